@@ -1,0 +1,35 @@
+"""Geometry of boxes, each a row of left, top, right and bottom."""
+
+import numpy as np
+
+from logocli._base.arrays import Array
+
+
+def box_areas(boxes: Array) -> Array:
+    """Return the (N,) areas of (N, 4) boxes."""
+    return (boxes[:, 2] - boxes[:, 0]) * (boxes[:, 3] - boxes[:, 1])
+
+
+def box_intersections(first: Array, second: Array) -> Array:
+    """Return the (N, M) areas that N boxes share with M others."""
+    low = np.maximum(first[:, None, :2], second[None, :, :2])
+    high = np.minimum(first[:, None, 2:], second[None, :, 2:])
+    sides = np.maximum(high - low, 0)
+    return sides[..., 0] * sides[..., 1]
+
+
+def box_overlaps(first: Array, second: Array) -> Array:
+    """Return the (N, M) intersections over union of N boxes with M others."""
+    shared = box_intersections(first, second)
+    union = box_areas(first)[:, None] + box_areas(second)[None, :] - shared
+    return shared / np.maximum(union, 1e-12)
+
+
+def to_xywh(boxes: Array) -> Array:
+    """Return boxes as COCO writes them: left, top, width, height."""
+    return np.hstack([boxes[:, :2], boxes[:, 2:] - boxes[:, :2]])
+
+
+def from_xywh(boxes: Array) -> Array:
+    """Return the corners of boxes given as left, top, width, height."""
+    return np.hstack([boxes[:, :2], boxes[:, 2:] + boxes[:, :2]])

@@ -1,0 +1,34 @@
+"""Errors that a user can act on. Each message is one line: the cause, then what to do."""
+
+import difflib
+from collections.abc import Iterable
+
+from pydantic import ValidationError
+
+
+class LogocliError(Exception):
+    """The job cannot be done."""
+
+
+class UsageError(LogocliError):
+    """The request itself is wrong: an unknown name, or choices that do not go together."""
+
+
+class PhotoError(LogocliError):
+    """One photo cannot be read. A batch lists it and goes on."""
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """Return a sentence that offers the known name nearest to `name`, or else all of them."""
+    choices = sorted(known)
+    if close := difflib.get_close_matches(name.lower(), choices, n=1):
+        return f"Did you mean '{close[0]}'?"
+    return f"Choose from: {', '.join(choices)}." if choices else "There are none."
+
+
+def first_fault(error: ValidationError) -> str:
+    """Return the place and the cause of the first fault that pydantic found."""
+    fault = error.errors()[0]
+    place = ".".join(str(step) for step in fault["loc"])
+    cause = fault["msg"].removeprefix("Value error, ")
+    return f"{place}: {cause}" if place else cause

@@ -1,0 +1,24 @@
+"""A labelled photo."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from logocli._base.photo import Photo
+from logocli._base.regions import Regions
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    """A photo's true boxes. The pixels are read on demand, so examples are cheap to send.
+
+    Attributes:
+        name: The photo's path within its data set, with forward slashes.
+        truth: The logos in it, labelled by brand; empty for a photo without any.
+        load: Returns the photo.
+    """
+
+    name: str
+    width: int
+    height: int
+    truth: Regions
+    load: Callable[[], Photo]

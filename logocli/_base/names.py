@@ -1,0 +1,16 @@
+"""Brand names."""
+
+import unicodedata
+
+BACKGROUND = ""
+"""The label of a region that has no brand."""
+
+UNKNOWN = "unknown"
+"""The label of a logo whose brand the model cannot name."""
+
+
+def brand_key(name: str) -> str:
+    """Return what two spellings of one brand share: case, spaces and punctuation are dropped."""
+    folded = unicodedata.normalize("NFKC", name).casefold()
+    kept = "".join(letter for letter in folded if unicodedata.category(letter)[0] in "LMN")
+    return kept or folded.strip()

@@ -1,0 +1,1 @@
+"""The command line: it parses and prints, and leaves the work to the jobs."""

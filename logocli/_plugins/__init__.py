@@ -1,0 +1,1 @@
+"""The plugin contract, and finding and configuring plugins."""

@@ -1,0 +1,89 @@
+"""What plugins are given to learn from."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Protocol, TypeVar
+
+from logocli._base.arrays import Array, Floats, Labels, Pixels
+from logocli._base.example import Example
+from logocli._base.photo import Photo
+from logocli._base.regions import Regions
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+class Mapper(Protocol):
+    def __call__(
+        self, task: Callable[[Item], Result], items: Sequence[Item], label: str
+    ) -> Iterator[Result]:
+        """Yield `task(item)` for each item in order, computed in the worker processes.
+
+        `task` is sent to each worker once, and `label` titles the progress bar.
+        """
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    """The photos that a proposer or a feature learns from.
+
+    Attributes:
+        examples: The labelled photos, and those without logos.
+        scenes: Shrunk, turned, skewed and blurred copies of whole photos.
+        closeups: Such copies of single logos with a little of their surroundings.
+        map: Runs a function over photos in parallel.
+    """
+
+    examples: Sequence[Example]
+    scenes: Sequence[Example]
+    closeups: Sequence[Example]
+    brands: Sequence[str]
+    seed: int
+    map: Mapper
+
+
+class Describer(Protocol):
+    """The model's features, joined."""
+
+    def describe(self, photo: Photo, regions: Regions) -> Floats:
+        """Return one row for each region."""
+
+    def describe_text(self, texts: Iterable[str]) -> Floats | None:
+        """Return one row for each text, or None if no feature can place text."""
+
+
+@dataclass(frozen=True)
+class Samples:
+    """The described regions that a classifier learns from.
+
+    Background far outnumbers the logos: a classifier picks the hard negatives that it needs.
+
+    Attributes:
+        features: (N, D) rows.
+        regions: The regions with the proposer's scores and labels.
+        labels: (N,) the true brand, or `BACKGROUND`.
+        proposed: (N,) false for a true box or a jittered copy of one, whose score is 1.
+        targets: (N, 4) the true box that each region overlaps most; its own box if none.
+        overlaps: (N,) the intersection over union with that box.
+        photos: (N,) numbers the source photos; altered copies keep their source's number.
+        describer: Describes other pictures, or text, in the space of `features`.
+    """
+
+    features: Floats
+    regions: Regions
+    labels: Labels
+    proposed: Array
+    targets: Floats
+    overlaps: Floats
+    photos: Array
+    brands: Sequence[str]
+    seed: int
+    describer: Describer
+
+
+@dataclass(frozen=True)
+class Brand:
+    """A brand known by its name, and by any (height, width, 4) RGBA pictures of its mark."""
+
+    name: str
+    artwork: Sequence[Pixels] = ()

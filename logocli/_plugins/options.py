@@ -1,0 +1,27 @@
+"""Typed options, as plugins declare them."""
+
+from typing import Any, TypeVar, cast
+
+from pydantic import BaseModel, ConfigDict, Field
+from pydantic.fields import FieldInfo
+
+T = TypeVar("T")
+
+
+class Options(BaseModel):
+    """The base of a plugin's options. Declare each field with `option`."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+def option(default: T, help: str, *, tunable: bool = False, **limits: Any) -> T:
+    """Declare an option. `limits` are pydantic's, such as `ge=1`.
+
+    A `tunable` option may be changed on a trained model, because nothing learned depends on it.
+    """
+    extra = {"tunable": tunable}
+    return cast(T, Field(default, description=help, json_schema_extra=extra, **limits))  # type: ignore[call-overload]
+
+
+def is_tunable(field: FieldInfo) -> bool:
+    return isinstance(field.json_schema_extra, dict) and bool(field.json_schema_extra["tunable"])
