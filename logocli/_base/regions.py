@@ -54,7 +54,7 @@ class Regions:
     @classmethod
     def merge(cls, parts: Iterable["Regions"]) -> Self:
         """Return all the regions of `parts`, in order."""
-        listed = [cls.empty(), *parts]
+        listed: list[Regions] = [cls.empty(), *parts]
         return cls(
             np.concatenate([part.boxes for part in listed]),
             np.concatenate([part.scores for part in listed]),

@@ -1,6 +1,6 @@
 """Typed options, as plugins declare them."""
 
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic.fields import FieldInfo
@@ -19,8 +19,7 @@ def option(default: T, help: str, *, tunable: bool = False, **limits: Any) -> T:
 
     A `tunable` option may be changed on a trained model, because nothing learned depends on it.
     """
-    extra = {"tunable": tunable}
-    return cast(T, Field(default, description=help, json_schema_extra=extra, **limits))  # type: ignore[call-overload]
+    return Field(default, description=help, json_schema_extra={"tunable": tunable}, **limits)
 
 
 def is_tunable(field: FieldInfo) -> bool:

@@ -1,0 +1,46 @@
+"""The `logocli` command. Nothing here may import a heavy library before a command runs."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+import logocli
+from logocli._cli import crossval, detect, evaluate, info, plugins, propose, train
+from logocli._cli.console import Exit, complain
+
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
+app.command()(detect.detect)
+app.command()(train.train)
+app.command("eval")(evaluate.evaluate)
+app.command()(propose.propose)
+app.command()(crossval.crossval)
+app.command()(plugins.plugins)
+app.command()(info.info)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"logocli {version('logocli')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version.", callback=_show_version)
+    ] = False,
+) -> None:
+    """Find and name brand logos in folders of photos."""
+
+
+def main() -> None:
+    try:
+        app(prog_name="logocli")
+    except Exception as error:
+        if not isinstance(error, logocli.LogocliError | OSError):
+            raise
+        complain(f"Error: {error}")
+        sys.exit(Exit.USAGE if isinstance(error, logocli.UsageError) else Exit.FAILED)

@@ -1,0 +1,39 @@
+"""`logocli info`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument
+
+import logocli
+from logocli._cli.console import counted, installed_plugins, print_table, say
+
+if TYPE_CHECKING:
+    from logocli import Model
+
+
+def info(
+    model: Annotated[str, Argument(help="A model file, or a method's name for its bundled model.")],
+) -> None:
+    """Show a model's plugins, options, brands and thresholds."""
+    loaded = logocli.info(model, registry=installed_plugins())
+    print_model(loaded)
+    sections = {**loaded.settings, "training": loaded.training.get("options", {})}
+    rows = [
+        (f"{section}.{name}", value)
+        for section, values in sections.items()
+        for name, value in values.items()
+    ]
+    print_table("Options", ["Option", "Value"], rows, text_columns=2)
+
+
+def print_model(model: "Model") -> None:
+    say(f"Method: {model.method} ({', '.join(part.name for part in model.parts)}).")
+    record = model.training
+    if "photos" in record and "logos" in record:
+        logos, photos = counted(record["logos"], "logo"), counted(record["photos"], "photo")
+        say(f"Trained on {logos} in {photos}.")
+    if record.get("calibrated") is False:
+        say("Too few logos were found in held-back photos to calibrate the scores. Label more.")
+    say("")
+    rows = [(brand, f"{threshold:.3f}") for brand, threshold in model.thresholds.items()]
+    print_table(counted(len(model.brands), "brand"), ["Brand", "Threshold"], rows)

@@ -1,0 +1,35 @@
+"""Option values, from a TOML file and from the command line."""
+
+import tomllib
+from collections.abc import Iterable
+from pathlib import Path
+
+from logocli._base.errors import UsageError
+from logocli._plugins.contract import Settings
+from logocli._plugins.settings import merge_settings
+
+
+def read_settings(config: Path | None = None, assignments: Iterable[str] = ()) -> Settings:
+    """Return the values of a TOML file, overridden by assignments such as `plugin.option=4`."""
+    return merge_settings(_read_file(config) if config else {}, *map(_parse, assignments))
+
+
+def _read_file(path: Path) -> Settings:
+    try:
+        tables = tomllib.loads(path.read_text("utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise UsageError(f"Cannot read {path}: {error}. Give a TOML file in UTF-8.") from None
+    for name, table in tables.items():
+        if not isinstance(table, dict):
+            raise UsageError(
+                f"{path}: '{name}' belongs to no plugin. Put it under a [plugin] line."
+            )
+    return tables
+
+
+def _parse(assignment: str) -> Settings:
+    target, equals, value = assignment.partition("=")
+    section, dot, name = target.strip().partition(".")
+    if not (equals and dot):
+        raise UsageError(f"Cannot read the setting '{assignment}'. Write PLUGIN.OPTION=VALUE.")
+    return {section: {name.replace("-", "_"): value.strip()}}

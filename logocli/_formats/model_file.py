@@ -1,0 +1,140 @@
+"""A model as one safetensors file: arrays, and a JSON header. Nothing in it is code."""
+
+import hashlib
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import BaseModel, Field, FiniteFloat, ValidationError
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from logocli._base.errors import LogocliError, first_fault
+from logocli._formats.outputs import replacing
+from logocli._pipeline.model import Calibration, Model
+from logocli._pipeline.suppression import SuppressionOptions
+from logocli._plugins.contract import Classifier, Feature, Parts, Plugin, Proposer, State
+from logocli._plugins.registry import Registry
+
+FORMAT_VERSION = 1
+_HEADER_KEY = "logocli"
+
+_Chance = Annotated[float, Field(ge=0, le=1)]
+
+
+class _Version(BaseModel):
+    format_version: int
+
+
+class _Part(BaseModel):
+    name: str
+    package: str
+    options: dict[str, Any]
+    texts: dict[str, Any]
+    """The arrays of text in the plugin's state, which safetensors has no type for."""
+
+
+class _Header(_Version):
+    method: str
+    proposer: _Part
+    features: list[_Part] = Field(min_length=1)
+    classifier: _Part
+    thresholds: dict[str, _Chance]
+    default_threshold: _Chance
+    calibration: tuple[FiniteFloat, FiniteFloat]
+    suppression: SuppressionOptions
+    training: dict[str, Any]
+
+
+def save_model(model: Model, path: Path | str, registry: Registry | None = None) -> None:
+    """Write a model, in place of any file at `path`."""
+    with replacing(Path(path)) as temporary:
+        temporary.write_bytes(_encode(model, registry or Registry.installed()))
+
+
+def model_digest(model: Model) -> str:
+    """Return a hash of everything in a model."""
+    return hashlib.sha256(_encode(model, Registry())).hexdigest()
+
+
+def load_model(path: Path | str, registry: Registry | None = None) -> Model:
+    """Read a model. Its plugins must be installed."""
+    path = Path(path)
+    if not path.is_file():
+        raise LogocliError(f"There is no model file {path}. Make one with 'logocli train'.")
+    try:
+        with safe_open(path, "numpy") as file:
+            text = (file.metadata() or {})[_HEADER_KEY]
+            arrays = {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118
+        if (version := _Version.model_validate_json(text).format_version) > FORMAT_VERSION:
+            raise LogocliError(
+                f"{path} has format version {version}, and this logocli reads up to "
+                f"{FORMAT_VERSION}. Upgrade logocli."
+            )
+        return _decode(_Header.model_validate_json(text), arrays, registry or Registry.installed())
+    except (OSError, SafetensorError, LookupError, TypeError, ValueError) as error:
+        cause = first_fault(error) if isinstance(error, ValidationError) else error
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else cause
+        raise LogocliError(
+            f"{path} is damaged or is not a logocli model ({cause}). Copy or train it again."
+        ) from None
+
+
+def _encode(model: Model, registry: Registry) -> bytes:
+    arrays: State = {}
+
+    def record(plugin: Plugin) -> _Part:
+        texts = {}
+        for key, value in plugin.state().items():
+            array = np.asarray(value, order="C")
+            if array.dtype.kind == "U":
+                texts[key] = array.tolist()
+            else:
+                arrays[f"{plugin.name}.{key}"] = array
+        origin = registry.plugin_origins.get(plugin.name)
+        package = origin.package if origin else type(plugin).__module__.partition(".")[0]
+        options = plugin.options.model_dump(mode="json")
+        return _Part(name=plugin.name, package=package, options=options, texts=texts)
+
+    header = _Header(
+        format_version=FORMAT_VERSION,
+        method=model.method,
+        proposer=record(model.parts.proposer),
+        features=[record(feature) for feature in model.parts.features],
+        classifier=record(model.parts.classifier),
+        thresholds=dict(model.thresholds),
+        default_threshold=model.default_threshold,
+        calibration=model.calibration,
+        suppression=model.suppression,
+        training=dict(model.training),
+    )
+    return save(arrays, {_HEADER_KEY: header.model_dump_json()})
+
+
+def _decode(header: _Header, arrays: State, registry: Registry) -> Model:
+    def rebuild(kind: type[Plugin], part: _Part) -> Any:
+        if part.name not in registry.plugins:
+            raise LogocliError(
+                f"This model needs the {kind.kind} '{part.name}', which is not available. "
+                f"Install the package '{part.package}', then check 'logocli plugins'."
+            )
+        cls = registry.plugin(kind, part.name)
+        prefix = f"{part.name}."
+        state = {key[len(prefix) :]: arrays[key] for key in arrays if key.startswith(prefix)}
+        state |= {key: np.array(texts, np.str_) for key, texts in part.texts.items()}
+        return cls.rebuilt(cls.options_type.model_validate(part.options), state)
+
+    parts = Parts(
+        rebuild(Proposer, header.proposer),
+        tuple(rebuild(Feature, part) for part in header.features),
+        rebuild(Classifier, header.classifier),
+    )
+    return Model(
+        header.method,
+        parts,
+        header.thresholds,
+        header.default_threshold,
+        Calibration(*header.calibration),
+        header.suppression,
+        header.training,
+    )

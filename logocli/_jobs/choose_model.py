@@ -1,0 +1,80 @@
+"""The model that a job runs: a file or a bundled one, with the user's changes."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from logocli._base.errors import UsageError
+from logocli._formats.model_file import load_model
+from logocli._jobs.paths import PathLike
+from logocli._pipeline.model import Model
+from logocli._plugins.contract import Parts, Plugin, Proposer, Settings
+from logocli._plugins.registry import Registry
+from logocli._plugins.settings import check_parts, check_sections, make_options, tune_options
+
+
+@dataclass(frozen=True)
+class ChosenModel:
+    """A model, how to name it to the user, and the file that it came from."""
+
+    model: Model
+    title: str
+    path: Path | None
+
+
+def choose_model(
+    registry: Registry, model: Model | PathLike | None, proposer: str | None = None
+) -> ChosenModel:
+    """Return the model given, or else the bundled one of the proposer's or the default method."""
+    if isinstance(model, Model):
+        return ChosenModel(model, f"a {model.method} model", None)
+    if model is not None:
+        return ChosenModel(load_model(model, registry), Path(model).name, Path(model))
+    method = registry.method_with(proposer) if proposer else registry.method()
+    if method is None or method.model is None:
+        wanted = f"the proposer '{proposer}'" if proposer else "the default method"
+        raise UsageError(
+            f"No model is bundled for {wanted}. Make one with 'logocli train', and give it "
+            "with --model."
+        )
+    return ChosenModel(load_model(method.model, registry), f"bundled {method.name}", method.model)
+
+
+def adjust_model(
+    registry: Registry, model: Model, proposer: str | None, settings: Settings
+) -> Model:
+    """Return the model with another proposer, if one is named, and with tunable options set."""
+
+    def tuned(plugin: Plugin) -> Any:
+        options = tune_options(plugin.options, plugin.name, settings.get(plugin.name, {}))
+        return plugin if options == plugin.options else plugin.rebuilt(options, plugin.state())
+
+    old = model.parts
+    swapped = proposer not in (None, old.proposer.name)
+    parts = Parts(
+        untrained_proposer(registry, proposer, settings)
+        if proposer and swapped
+        else tuned(old.proposer),
+        tuple(map(tuned, old.features)),
+        tuned(old.classifier),
+    )
+    if swapped and parts.proposer.learns:
+        raise UsageError(
+            f"The proposer '{proposer}' must be trained, and this model has "
+            f"'{old.proposer.name}'. Use 'logocli train --proposer {proposer}'."
+        )
+    check_sections(settings, [*(part.name for part in parts), "suppression"])
+    suppression = tune_options(model.suppression, "suppression", settings.get("suppression", {}))
+    return replace(model, parts=check_parts(parts), suppression=suppression)
+
+
+def untrained_proposer(registry: Registry, name: str, settings: Settings) -> Proposer:
+    cls = registry.plugin(Proposer, name)
+    return cls(make_options(cls.options_type, name, settings.get(name, {})))
+
+
+def info(model: PathLike, *, registry: Registry | None = None) -> Model:
+    """Return the model in a file or, given a method's name, its bundled model."""
+    registry = registry or Registry.installed()
+    method = None if Path(model).is_file() else registry.methods.get(str(model))
+    return load_model(method.model if method and method.model else model, registry)

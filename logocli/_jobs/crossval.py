@@ -1,0 +1,121 @@
+"""Repeated cross-validation, as in Aoki et al."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+
+from logocli._base.errors import UsageError
+from logocli._base.names import UNKNOWN
+from logocli._batch.pool import Pool
+from logocli._batch.progress import progress_bar
+from logocli._formats.labels.dataset import read_dataset, read_negatives
+from logocli._formats.outputs import check_output, replacing
+from logocli._jobs.paths import PathLike, Paths, as_paths
+from logocli._metrics.comparison import Comparison
+from logocli._metrics.scores import Scores, score_photos
+from logocli._plugins.contract import Settings
+from logocli._plugins.registry import Registry
+from logocli._training.recipe import make_recipe
+from logocli._training.splits import assign_folds
+from logocli._training.trainer import Trainer, open_trainer
+
+_MEASURES = (
+    *("paper_recall", "paper_precision", "paper_f"),
+    *("recall", "precision", "f1", "map50", "map"),
+)
+
+
+@dataclass(frozen=True)
+class Spread:
+    """One measure over the repeats. `std` is the sample deviation, and 0 for a single repeat."""
+
+    mean: float
+    std: float
+    max: float
+    min: float
+
+
+@dataclass(frozen=True)
+class CrossValidation:
+    """Each repeat scores every photo once, by the model of the folds that it is not in."""
+
+    method: str
+    photos: int
+    folds: int
+    repeats: list[Scores]
+
+    @property
+    def measures(self) -> dict[str, Spread]:
+        spreads = {}
+        for name in _MEASURES:
+            values = np.array([getattr(scores, name) for scores in self.repeats])
+            deviation = values.std(ddof=1) if len(values) > 1 else 0
+            spreads[name] = Spread(
+                *map(float, (values.mean(), deviation, max(values), min(values)))
+            )
+        return spreads
+
+
+def crossval(
+    data: Paths,
+    *,
+    method: str | None = None,
+    proposer: str | None = None,
+    features: Sequence[str] = (),
+    classifier: str | None = None,
+    negatives: Paths = (),
+    settings: Settings | None = None,
+    folds: int = 3,
+    repeats: int = 10,
+    iou: float = 0.5,
+    json_file: PathLike | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+    progress: bool = False,
+    registry: Registry | None = None,
+) -> CrossValidation:
+    """Train and test on random folds. Arguments are as for `train`; `negatives` only train."""
+    registry = registry or Registry.installed()
+    recipe = make_recipe(registry, method, proposer, features, classifier, settings or {})
+    labelled, logo_free = read_dataset(as_paths(data)), read_negatives(as_paths(negatives))
+    if json_file is not None:
+        check_output(Path(json_file), [*labelled.files(), *logo_free.files()])
+    count, pool, scores = len(labelled.examples), Pool(jobs, progress), []
+    with (
+        open_trainer(recipe, labelled.examples, logo_free.examples, pool, seed, True) as trainer,
+        progress_bar("Cross-validating", folds * repeats, progress, "fold") as bar,
+    ):
+        groups = trainer.groups[:count]
+        if not 2 <= folds <= len(set(groups)):
+            raise UsageError(
+                f"{len(set(groups))} different photos cannot fill {folds} folds. Use at least "
+                "two folds, and label at least as many photos."
+            )
+        for repeat in range(repeats):
+            rng = np.random.default_rng([seed, repeat])
+            fold_of = assign_folds(labelled.examples, groups, folds, rng)
+            compared = []
+            for fold in range(folds):
+                compared += _test_fold(trainer, np.flatnonzero(fold_of == fold).tolist())
+                bar.update()
+            scores.append(score_photos(compared, iou)[0])
+
+    outcome = CrossValidation(recipe.method, count, folds, scores)
+    if json_file is not None:
+        measures = {name: asdict(spread) for name, spread in outcome.measures.items()}
+        with replacing(Path(json_file)) as temporary:
+            temporary.write_text(json.dumps({**measures, **asdict(outcome)}, indent=2))
+    return outcome
+
+
+def _test_fold(trainer: Trainer, tested: list[int]) -> list[Comparison]:
+    model = trainer.train(np.flatnonzero(~np.isin(trainer.groups, trainer.groups[tested])).tolist())
+    return [
+        Comparison(
+            trainer.examples[number].truth, *(part[part.labels != UNKNOWN] for part in found)
+        )
+        for number, found in zip(tested, trainer.test(model, tested), strict=True)
+    ]

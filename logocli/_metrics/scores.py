@@ -1,0 +1,117 @@
+"""Every measure, overall and by brand."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from logocli._base.arrays import Array
+from logocli._metrics.average_precision import COCO_IOUS, precision_curves
+from logocli._metrics.comparison import Comparison, best_overlaps, match, weighted_hits
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Measures as fractions. One that has nothing to count is 0.
+
+    Attributes:
+        logos: The number of true boxes.
+        map: COCO AP, averaged over IoUs from 0.5 to 0.95; `map50` is at 0.5 alone.
+        map_at_iou: AP at the chosen IoU, which `precision`, `recall` and `f1` use too.
+        abo: The mean of each true box's best overlap with a detection of any brand.
+        coverage: The share of true boxes whose best overlap reaches the chosen IoU.
+        paper_precision: With `paper_recall` and `paper_f`, the overlap-weighted measures of
+            Aoki et al., averaged over the photos that have a detection, or a logo.
+        curve: Precision at 101 recalls from 0 to 1, at the chosen IoU.
+    """
+
+    logos: int
+    detections: int
+    map: float
+    map50: float
+    map_at_iou: float
+    precision: float
+    recall: float
+    f1: float
+    abo: float
+    coverage: float
+    paper_precision: float
+    paper_recall: float
+    paper_f: float
+    curve: list[float] = field(repr=False)
+
+
+@dataclass
+class _Tally:
+    hits: list[bool] = field(default_factory=list)
+    overlaps: list[float] = field(default_factory=list)
+    photo_precisions: list[float] = field(default_factory=list)
+    photo_recalls: list[float] = field(default_factory=list)
+
+    def add_detections(self, hits: Array, weighted: Array) -> None:
+        self.hits += hits.tolist()
+        self.photo_precisions.append(float(weighted.mean()))
+
+    def add_logos(self, overlaps: Array, weighted: Array) -> None:
+        self.overlaps += overlaps.tolist()
+        self.photo_recalls.append(float(weighted.mean()))
+
+    def scores(self, curves: Array, iou: float) -> Scores:
+        """`curves` is (11, brands, 101): at the ten COCO IoUs, then at the chosen one."""
+        precision = _mean(self.hits)
+        recall = sum(self.hits) / max(len(self.overlaps), 1)
+        paper_precision, paper_recall = _mean(self.photo_precisions), _mean(self.photo_recalls)
+        return Scores(
+            logos=len(self.overlaps),
+            detections=len(self.hits),
+            map=_mean(curves[:-1]),
+            map50=_mean(curves[0]),
+            map_at_iou=_mean(curves[-1]),
+            precision=precision,
+            recall=recall,
+            f1=_harmonic_mean(precision, recall),
+            abo=_mean(self.overlaps),
+            coverage=_mean(np.array(self.overlaps) >= iou),
+            paper_precision=paper_precision,
+            paper_recall=paper_recall,
+            paper_f=_harmonic_mean(paper_precision, paper_recall),
+            curve=[_mean(column) for column in curves[-1].T],
+        )
+
+
+def score_photos(photos: Sequence[Comparison], iou: float) -> tuple[Scores, dict[str, Scores]]:
+    """Return the measures over all brands, and for each brand that has a logo or a detection."""
+    overall = _Tally()
+    tallies: defaultdict[str, _Tally] = defaultdict(_Tally)
+    for photo in photos:
+        truth, found = photo.truth, photo.detections
+        if len(found):
+            hits, weighted = match(truth, found, iou) >= 0, weighted_hits(found, truth)
+            overall.add_detections(hits, weighted)
+            for brand in set(found.labels.tolist()):
+                own = found.labels == brand
+                tallies[brand].add_detections(hits[own], weighted[own])
+        if len(truth):
+            overlaps, weighted = best_overlaps(truth, found), weighted_hits(truth, found)
+            overall.add_logos(overlaps, weighted)
+            for brand in set(truth.labels.tolist()):
+                own = truth.labels == brand
+                tallies[brand].add_logos(overlaps[own], weighted[own])
+
+    ordered = sorted(tallies, key=str.casefold)
+    present = [brand for brand in ordered if tallies[brand].overlaps]
+    curves = precision_curves(photos, present, np.append(COCO_IOUS, iou))
+    columns = {brand: [index] for index, brand in enumerate(present)}
+    by_brand = {
+        brand: tallies[brand].scores(curves[:, columns.get(brand, [])], iou) for brand in ordered
+    }
+    return overall.scores(curves, iou), by_brand
+
+
+def _mean(values: Sequence[float] | Array) -> float:
+    return float(np.mean(values)) if np.size(values) else 0.0
+
+
+def _harmonic_mean(first: float, second: float) -> float:
+    return 2 * first * second / (first + second) if first + second else 0.0

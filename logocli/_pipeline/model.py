@@ -1,0 +1,119 @@
+"""A trained pipeline, and what it finds in one photo."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from scipy.special import expit
+
+from logocli._base.arrays import Array, Floats
+from logocli._base.errors import UsageError, suggest
+from logocli._base.names import UNKNOWN, brand_key
+from logocli._base.photo import Photo
+from logocli._base.regions import Regions
+from logocli._pipeline.suppression import SuppressionOptions, suppress
+from logocli._plugins.contract import OpenClassifier, Parts
+from logocli._plugins.lessons import Brand
+
+
+class Calibration(NamedTuple):
+    """The logistic curve from a classifier's score to the chance of being right."""
+
+    slope: float = 1.0
+    intercept: float = 0.0
+
+    def chances(self, scores: Array) -> Array:
+        return expit(self.slope * scores + self.intercept)
+
+
+class Findings(NamedTuple):
+    """One photo's detections, and its best candidates below the threshold. Both are best first."""
+
+    detections: Regions
+    candidates: Regions
+
+
+@dataclass(frozen=True)
+class Model:
+    """Fitted plugins, with the brands that they report.
+
+    Attributes:
+        method: The name of the method that it started from.
+        thresholds: The least score of a detection, for each reported brand. The classifier may
+            know further brands, which then serve as rivals. With `UNKNOWN` among the keys,
+            logos that it cannot name are reported too.
+        default_threshold: The threshold of a brand that is added later.
+        training: A record of how it was trained.
+    """
+
+    method: str
+    parts: Parts
+    thresholds: Mapping[str, float]
+    default_threshold: float = 0.5
+    calibration: Calibration = field(default_factory=Calibration)
+    suppression: SuppressionOptions = field(default_factory=SuppressionOptions)
+    training: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def brands(self) -> list[str]:
+        """The brands that it reports."""
+        return [name for name in self.thresholds if name != UNKNOWN]
+
+    @property
+    def settings(self) -> dict[str, dict[str, Any]]:
+        """Every option that bears on detection, by section."""
+        sections = {part.name: part.options for part in self.parts}
+        sections["suppression"] = self.suppression
+        return {name: options.model_dump(mode="json") for name, options in sections.items()}
+
+    def prepare(self) -> None:
+        """Let the plugins fetch or build what they need."""
+        for part in self.parts:
+            part.prepare()
+
+    def find(self, photo: Photo) -> Findings:
+        """Return the logos in one photo."""
+        regions = self.parts.proposer.propose(photo).clipped(photo.width, photo.height)
+        features = self.parts.describe(photo, regions)
+        return self.decide(self.rank(features, regions, photo.width, photo.height))
+
+    def rank(self, features: Floats, regions: Regions, width: int, height: int) -> Regions:
+        """Return described regions named and suppressed, with the classifier's own scores."""
+        if not len(regions):
+            return regions
+        named = self.parts.classifier.classify(features, regions)
+        return suppress(named.clipped(width, height), self.suppression)
+
+    def decide(self, ranked: Regions) -> Findings:
+        """Keep the reported brands, turn scores into chances, and apply the thresholds."""
+        spellings = {brand_key(name): name for name in self.thresholds}
+        names = [spellings.get(brand_key(label)) for label in ranked.labels]
+        reported = ranked[np.array([name is not None for name in names], bool)]
+        labels = [name for name in names if name is not None]
+        scored = Regions(reported.boxes, self.calibration.chances(reported.scores), labels)
+        weak = scored.scores < np.array([self.thresholds[name] for name in labels], np.float32)
+        return Findings(scored[~weak], scored[weak][: self.suppression.candidates])
+
+    def with_threshold(self, score: float) -> Self:
+        """Return the model with one threshold for all brands."""
+        return replace(self, thresholds=dict.fromkeys(self.thresholds, score))
+
+    def looking_for(self, names: Sequence[str]) -> Self:
+        """Return a model that reports just these brands, as spelt here, learning any new names."""
+        known = {brand_key(name): score for name, score in self.thresholds.items()}
+        wanted: dict[str, str] = {}
+        for name in names:
+            wanted.setdefault(brand_key(name), name)
+        parts = self.parts
+        if new := [name for key, name in wanted.items() if key not in known]:
+            if not isinstance(parts.classifier, OpenClassifier):
+                raise UsageError(
+                    f"This model does not know the brand '{new[0]}', and its classifier cannot "
+                    f"learn one by name. {suggest(new[0], self.brands)}"
+                )
+            learner = parts.classifier.rebuilt(parts.classifier.options, parts.classifier.state())
+            learner.add_brands([Brand(name) for name in new], parts)
+            parts = replace(parts, classifier=learner)
+        thresholds = {name: known.get(key, self.default_threshold) for key, name in wanted.items()}
+        return replace(self, parts=parts, thresholds=thresholds)

@@ -1,0 +1,63 @@
+"""Keeping one box for each logo."""
+
+import numpy as np
+
+from logocli._base.boxes import box_areas, box_intersections
+from logocli._base.regions import Regions
+from logocli._plugins.options import Options, option
+
+# Weaker regions than these never reach a photo's best few, and the pairwise table stays small.
+_CONSIDERED = 300
+
+
+class SuppressionOptions(Options):
+    """Which of several overlapping boxes are kept."""
+
+    overlap: float = option(
+        0.3, "Drop a box at this IoU with a better one of its brand.", tunable=True, gt=0, le=1
+    )
+    nesting: float = option(
+        0.75,
+        "Drop a box when this share of it, or of a better one of its brand, lies in the other.",
+        tunable=True,
+        gt=0,
+        le=1,
+    )
+    rival_overlap: float = option(
+        0.5, "Drop a box above this IoU with a better one of any brand.", tunable=True, gt=0, le=1
+    )
+    vote_margin: float = option(
+        0.0,
+        "Average each kept box with its neighbours that score within this of it; 0 for none.",
+        tunable=True,
+        ge=0,
+    )
+    candidates: int = option(
+        10, "Boxes below the threshold to keep for each photo.", tunable=True, ge=0, le=100
+    )
+
+
+def suppress(regions: Regions, options: SuppressionOptions) -> Regions:
+    """Return, best first, the regions that no better kept region covers."""
+    ranked = regions.best_first()[:_CONSIDERED]
+    areas = box_areas(ranked.boxes)
+    shared = box_intersections(ranked.boxes, ranked.boxes)
+    overlaps = shared / (areas[:, None] + areas - shared)
+    nested = shared / np.minimum(areas[:, None], areas) > options.nesting
+    same_brand = ranked.labels[:, None] == ranked.labels
+    covers = same_brand & (nested | (overlaps > options.overlap))
+    covers |= overlaps > options.rival_overlap
+
+    kept, dropped = [], np.zeros(len(ranked), bool)
+    for index in range(len(ranked)):
+        if not dropped[index]:
+            kept.append(index)
+            dropped |= covers[index]
+    winners = ranked[kept]
+    if not options.vote_margin:
+        return winners
+
+    closeness = 1 - np.abs(winners.scores[:, None] - ranked.scores) / options.vote_margin
+    votes = np.maximum(closeness, 0) * same_brand[kept] * (overlaps[kept] >= 0.4)
+    boxes = votes @ ranked.boxes / votes.sum(axis=1, keepdims=True)
+    return Regions(boxes, winners.scores, winners.labels)

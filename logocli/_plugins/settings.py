@@ -1,0 +1,66 @@
+"""From the values that a user sets to checked options."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+
+from logocli._base.errors import UsageError, first_fault, suggest
+from logocli._plugins.contract import Parts, Settings
+from logocli._plugins.options import Options, is_tunable
+
+OptionsT = TypeVar("OptionsT", bound=Options)
+
+
+def merge_settings(*layers: Settings) -> dict[str, dict[str, Any]]:
+    """Return all the layers' values; a later layer wins."""
+    merged: dict[str, dict[str, Any]] = {}
+    for layer in layers:
+        for section, values in layer.items():
+            merged.setdefault(section, {}).update(values)
+    return merged
+
+
+def check_sections(settings: Settings, in_use: Iterable[str]) -> None:
+    """Refuse settings that would have no effect."""
+    sections = list(in_use)
+    for section in settings:
+        if section not in sections:
+            raise UsageError(
+                f"Options are set for '{section}', which this job does not use. "
+                f"{suggest(section, sections)}"
+            )
+
+
+def make_options(kind: type[OptionsT], section: str, values: Mapping[str, Any]) -> OptionsT:
+    """Return checked options. Text is read as the declared type."""
+    for name in values:
+        if name not in kind.model_fields:
+            raise UsageError(
+                f"'{section}' has no option '{name}'. {suggest(name, kind.model_fields)}"
+            )
+    try:
+        return kind.model_validate(values)
+    except ValidationError as error:
+        raise UsageError(
+            f"Wrong value for {section}.{first_fault(error)}. See 'logocli plugins {section}'."
+        ) from None
+
+
+def tune_options(options: OptionsT, section: str, values: Mapping[str, Any]) -> OptionsT:
+    """Return a trained plugin's options with new values, if what it learned allows them."""
+    tuned = make_options(type(options), section, {**options.model_dump(), **values})
+    for name, declared in type(options).model_fields.items():
+        if getattr(tuned, name) != getattr(options, name) and not is_tunable(declared):
+            raise UsageError(
+                f"{section}.{name} is fixed when a model is trained. Set it in 'logocli train'."
+            )
+    return tuned
+
+
+def check_parts(parts: Parts) -> Parts:
+    """Refuse plugins that cannot work together."""
+    for part in parts:
+        if reason := part.objection(parts):
+            raise UsageError(f"The {part.kind} '{part.name}' cannot work here: {reason}")
+    return parts

@@ -1,0 +1,65 @@
+"""Setting scores and the threshold from photos that the classifier has not seen."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.optimize import minimize
+
+from logocli._base.arrays import Array
+from logocli._base.names import UNKNOWN
+from logocli._base.regions import Regions
+from logocli._metrics.comparison import match
+from logocli._pipeline.model import Calibration
+
+_IOU = 0.5
+_LEAST_HITS = 3
+_CONSIDERED = 20
+
+
+def calibrate(
+    outcomes: Sequence[tuple[Regions, Regions]], precision: float | None = None
+) -> tuple[Calibration, float] | None:
+    """Return the curve and the threshold that suit held-back photos, or None if too few hit.
+
+    Args:
+        outcomes: Each photo's true boxes, and what `Model.rank` made of it.
+        precision: Take the lowest threshold that reaches this, not the one with the best F1.
+    """
+    named = [(truth, found[found.labels != UNKNOWN][:_CONSIDERED]) for truth, found in outcomes]
+    hits = np.concatenate([[], *(match(truth, found, _IOU) >= 0 for truth, found in named)])
+    if hits.sum() < _LEAST_HITS:
+        return None
+    scores = np.concatenate([found.scores for _, found in named], dtype=float)
+    curve = _fit_curve(scores, hits > 0)
+    logos = sum(len(truth) for truth, _ in named)
+    return curve, float(curve.chances(_best_cut(scores, hits, logos, precision)))
+
+
+def _fit_curve(scores: Array, hits: Array) -> Calibration:
+    """Platt's method: softened targets keep the curve finite when hits and misses never mix."""
+    targets = np.where(hits, 1 - 1 / (hits.sum() + 2), 1 / ((~hits).sum() + 2))
+    centre, spread = scores.mean(), scores.std() or 1.0
+    standard = (scores - centre) / spread
+
+    def loss(curve: Array) -> float:
+        logits = curve[0] * standard + curve[1]
+        return float(np.mean(np.logaddexp(0, logits) - targets * logits))
+
+    # A positive slope keeps the classifier's order.
+    slope, intercept = minimize(loss, [1.0, 0.0], bounds=[(0.05, None), (None, None)]).x
+    return Calibration(float(slope / spread), float(intercept - slope * centre / spread))
+
+
+def _best_cut(scores: Array, hits: Array, logos: int, precision: float | None) -> Array:
+    order = np.argsort(-scores, kind="stable")
+    falling, right, taken = scores[order], np.cumsum(hits[order]), np.arange(1, len(order) + 1)
+    if precision is None:
+        last = np.argmax(right / (taken + logos))
+    else:
+        precisions = right / taken
+        last = np.flatnonzero((precisions >= min(precision, precisions.max())) & (hits[order] > 0))[
+            -1
+        ]
+    # Halfway to the next score leaves room on both sides.
+    following = falling[last + 1] if last + 1 < len(falling) else falling[last] - 2 * scores.std()
+    return (falling[last] + following) / 2

@@ -1,0 +1,59 @@
+"""A checked choice of plugins and options, from which fresh parts are made."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from logocli._pipeline.suppression import SuppressionOptions
+from logocli._plugins.contract import Classifier, Feature, Parts, Plugin, Proposer, Settings
+from logocli._plugins.registry import CORE_SECTIONS, Registry
+from logocli._plugins.settings import check_parts, check_sections, make_options, merge_settings
+from logocli._training.options import TrainingOptions
+
+
+@dataclass(frozen=True)
+class Recipe:
+    method: str
+    template: Parts
+    training: TrainingOptions
+    suppression: SuppressionOptions
+
+    def fresh_parts(self) -> Parts:
+        """Return parts that have learned nothing."""
+
+        def fresh(plugin: Plugin) -> Any:
+            return type(plugin)(plugin.options)
+
+        proposer, *features, classifier = map(fresh, self.template)
+        return Parts(proposer, tuple(features), classifier)
+
+
+def make_recipe(
+    registry: Registry,
+    method: str | None,
+    proposer: str | None,
+    features: Sequence[str],
+    classifier: str | None,
+    settings: Settings,
+) -> Recipe:
+    """Fill in the rest from a method: the one named, the proposer's, or the default."""
+    implied = registry.method_with(proposer) if proposer and not method else None
+    base = implied or registry.method(method)
+    values = merge_settings(base.settings, settings)
+
+    def make(kind: type[Plugin], name: str) -> Any:
+        cls = registry.plugin(kind, name)
+        return cls(make_options(cls.options_type, name, values.get(name, {})))
+
+    parts = Parts(
+        make(Proposer, proposer or base.proposer),
+        tuple(make(Feature, name) for name in dict.fromkeys(features or base.features)),
+        make(Classifier, classifier or base.classifier),
+    )
+    check_sections(settings, [*(part.name for part in parts), *CORE_SECTIONS])
+    return Recipe(
+        base.name,
+        check_parts(parts),
+        make_options(TrainingOptions, "training", values.get("training", {})),
+        make_options(SuppressionOptions, "suppression", values.get("suppression", {})),
+    )

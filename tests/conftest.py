@@ -1,0 +1,34 @@
+from functools import partial
+
+import pytest
+from hypothesis import settings
+
+import logocli
+from support import COLOURS, run_cli, write_toy_folder
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def cli(tmp_path):
+    """Run the real command in the test's own folder, and check its exit status."""
+    return partial(run_cli, cwd=tmp_path)
+
+
+@pytest.fixture(scope="session")
+def toy_data(tmp_path_factory):
+    """Twelve labelled photos, four of each toy brand."""
+    photos = {
+        f"{number:02}.png": [(brand, 20 + 7 * number, 15 + 4 * number, 44, 36)]
+        for number, brand in enumerate(list(COLOURS) * 4)
+    }
+    return write_toy_folder(tmp_path_factory.mktemp("toy-data"), photos)
+
+
+@pytest.fixture(scope="session")
+def toy_model(toy_data, tmp_path_factory):
+    """A model file that finds the rectangles of `support.toy_pixels` exactly."""
+    path = tmp_path_factory.mktemp("toy-model") / "toy.model"
+    logocli.train(toy_data, path, method="toy", jobs=1)
+    return path
