@@ -5,35 +5,17 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
 from logocli._base.boxes import to_xywh
 from logocli._base.regions import Regions
+from logocli._formats.entries import PhotoResult as PhotoResult
+from logocli._formats.entries import Skipped as Skipped
 from logocli._formats.outputs import move_aside, replacing
 
 FORMAT_VERSION = 1
 PROPOSAL_LABEL = "region"
-
-
-@dataclass(frozen=True)
-class PhotoResult:
-    """What was found in one photo."""
-
-    name: str
-    width: int
-    height: int
-    detections: Regions
-    candidates: Regions
-
-
-@dataclass(frozen=True)
-class Skipped:
-    """A file that could not be done."""
-
-    name: str
-    reason: str
 
 
 def write_results(

@@ -1,8 +1,8 @@
 """Reading results: our COCO files, other tools', and plain COCO results lists."""
 
 import json
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from array import array
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,15 +10,21 @@ from typing import Any
 import numpy as np
 
 from logocli._base.boxes import from_xywh
-from logocli._base.errors import LogocliError
+from logocli._base.errors import LogocliError, PhotoError
+from logocli._base.photo import Photo
 from logocli._base.regions import Regions
+from logocli._formats.entries import PhotoResult, Skipped
 from logocli._formats.labels.dataset import Dataset
-from logocli._formats.results import FORMAT_VERSION, PhotoResult, Skipped
+from logocli._formats.media import read_picture
+from logocli._formats.results import FORMAT_VERSION
+from logocli._formats.storage import Location, as_location, locate
+
+_TIMES = ("timestamp", "duration")
 
 
 @dataclass(frozen=True)
 class Results:
-    """A results file, in memory."""
+    """A results file, in memory. `photos` holds the sampled frames of videos too."""
 
     photos: list[PhotoResult]
     brands: list[str]
@@ -26,13 +32,20 @@ class Results:
     info: Mapping[str, Any] = field(default_factory=dict)
 
     @property
-    def root(self) -> Path | None:
-        """The folder that the photos' names start from, if the file says."""
-        return Path(self.info["root"]) if "root" in self.info else None
+    def root(self) -> Location | None:
+        """The folder or URL that the photos' names start from, if the file says."""
+        root = self.info.get("root")
+        return as_location(root) if isinstance(root, str) else None
 
     @property
     def are_proposals(self) -> bool:
         return self.info.get("kind") == "proposals"
+
+    def picture(self, photo: PhotoResult) -> Photo:
+        """Read one entry's photo or frame again, or raise `PhotoError` with the reason."""
+        if self.root is None:
+            raise PhotoError("the results do not say where the photos are")
+        return read_picture(locate(self.root, photo.name), photo.timestamp)
 
 
 def read_results(path: Path | str, truth: Dataset | None = None) -> Results:
@@ -40,16 +53,68 @@ def read_results(path: Path | str, truth: Dataset | None = None) -> Results:
     path = Path(path)
     if not path.is_file():
         raise LogocliError(f"There is no results file {path}. Run 'logocli detect' first.")
+    if path.suffix.lower() == ".csv":
+        raise LogocliError(
+            f"{path} is a table, which lacks the candidates. Run 'logocli detect' with "
+            "-o FILE.json, and use that file."
+        )
     try:
-        document = json.loads(path.read_bytes())
+        boxes = _Boxes()
+        document = json.loads(path.read_text("utf-8-sig"), object_hook=boxes.take)
         if isinstance(document, list):
             document = _with_ids_of(truth, document, path)
-        return _parse(document, path)
+        return _parse(document, boxes, path)
     except (OSError, AttributeError, LookupError, TypeError, ValueError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise LogocliError(
             f"{path} is not a whole COCO results file ({cause}). Run 'logocli detect' again."
         ) from None
+
+
+class _Row(int):
+    """Stands in the parsed document for an entry that `_Boxes` holds."""
+
+    __slots__ = ()
+
+
+class _Boxes:
+    """Takes entries as they are parsed, since millions of dictionaries would fill the memory."""
+
+    def __init__(self) -> None:
+        self._values = array("d")
+        self._ids: dict[str, int] = {}
+
+    def take(self, entry: dict[str, Any]) -> Any:
+        if "image_id" not in entry or "category_id" not in entry:
+            return entry
+        image = self._ids.setdefault(str(entry["image_id"]), len(self._ids))
+        category = self._ids.setdefault(str(entry["category_id"]), len(self._ids))
+        x, y, width, height = entry["bbox"]
+        self._values.extend((x, y, width, height, entry.get("score", 1), image, category))
+        return _Row(len(self._values) // 7 - 1)
+
+    def by_image(
+        self, rows: Sequence[Any], images: Mapping[str, Any], brands: Mapping[str, str]
+    ) -> dict[str, Regions]:
+        if not all(isinstance(row, _Row) for row in rows):
+            raise ValueError("an entry lacks 'image_id' or 'category_id'")
+        if not rows:
+            return {}
+        table, ids = np.frombuffer(self._values).reshape(-1, 7)[rows], list(self._ids)
+        owners, categories = table[:, 5:].T.astype(int)
+        is_image, is_brand = (np.array([key in known for key in ids]) for known in (images, brands))
+        if not (listed := is_image[owners] & is_brand[categories]).all():
+            number = listed.argmin() + 1
+            raise ValueError(f"entry {number} has an image or a category that is not listed")
+        # A box of no area overlaps nothing, but it still counts as a detection.
+        table[:, 2:4] = table[:, 2:4].clip(min=0.01)
+        corners, order = from_xywh(table[:, :4]), np.argsort(owners, kind="stable")
+        return {
+            ids[owners[own[0]]]: Regions(
+                corners[own], table[own, 4], [brands[ids[key]] for key in categories[own]]
+            )
+            for own in np.split(order, np.flatnonzero(np.diff(owners[order])) + 1)
+        }
 
 
 def _with_ids_of(truth: Dataset | None, entries: list[Any], path: Path) -> dict[str, Any]:
@@ -68,43 +133,29 @@ def _with_ids_of(truth: Dataset | None, entries: list[Any], path: Path) -> dict[
     return {"images": images, "categories": categories, "annotations": entries}
 
 
-def _parse(document: Mapping[str, Any], path: Path) -> Results:
+def _parse(document: Mapping[str, Any], boxes: _Boxes, path: Path) -> Results:
     info = document.get("info") or {}
     if info.get("format_version", 0) > FORMAT_VERSION:
         raise LogocliError(f"{path} was written by a newer logocli. Upgrade logocli.")
     brands = {str(entry["id"]): str(entry["name"]) for entry in document["categories"]}
     images = {str(entry["id"]): entry for entry in document["images"]}
-    detections = _by_image(document["annotations"], images, brands)
-    candidates = _by_image(document.get("candidates", ()), images, brands)
+    if len(images) < len(document["images"]):
+        raise ValueError("two images have one id")
+    detections = boxes.by_image(document["annotations"], images, brands)
+    candidates = boxes.by_image(document.get("candidates", []), images, brands)
     nothing = Regions.empty()
+    # Other tools on Windows write backslashes; in a name of ours, one is part of the name.
+    separator = "/" if "format_version" in info else "\\"
     photos = [
         PhotoResult(
-            image["file_name"].replace("\\", "/"),
+            image["file_name"].replace(separator, "/"),
             int(image["width"]),
             int(image["height"]),
             detections.get(key, nothing),
             candidates.get(key, nothing),
+            *(None if image.get(name) is None else float(image[name]) for name in _TIMES),
         )
         for key, image in images.items()
     ]
     skipped = [Skipped(item["file_name"], item["reason"]) for item in document.get("skipped", ())]
     return Results(photos, list(brands.values()), skipped, info)
-
-
-def _by_image(
-    entries: Iterable[Mapping[str, Any]], images: Mapping[str, Any], brands: Mapping[str, str]
-) -> dict[str, Regions]:
-    grouped = defaultdict(list)
-    for number, entry in enumerate(entries, 1):
-        if str(entry["image_id"]) not in images or str(entry["category_id"]) not in brands:
-            raise ValueError(f"entry {number} has an image or a category that is not listed")
-        # A box of no area overlaps nothing, but it still counts as a detection.
-        x, y, width, height = entry["bbox"]
-        box = x, y, max(width, 0.01), max(height, 0.01)
-        row = box, entry.get("score", 1), brands[str(entry["category_id"])]
-        grouped[str(entry["image_id"])].append(row)
-    columns = ((key, *zip(*rows, strict=True)) for key, rows in grouped.items())
-    return {
-        key: Regions(from_xywh(np.array(boxes, float)), scores, labels)
-        for key, boxes, scores, labels in columns
-    }

@@ -83,7 +83,7 @@ def _refuse_near_matches(lone_truth: Iterable[str], lone_found: dict[str, str]) 
 
 
 def _pair_by_place(truth: Dataset, results: Results) -> list[PhotoResult | None]:
-    if (root := results.root) is None:
+    if not isinstance(root := results.root, Path):
         return [None] * len(truth.examples)
     places = {_place(root / photo.name): photo for photo in results.photos}
     return [places.get(_place(path)) for path in truth.paths]

@@ -35,7 +35,7 @@ class Dataset:
         return [*(sheet.path for sheet in self.sheets), *self.paths]
 
 
-def read_dataset(sources: Iterable[Path | str]) -> Dataset:
+def read_dataset(sources: Iterable[Path | str], split: str | None = None) -> Dataset:
     """Read annotation files, or folders that each hold one."""
     sheets = [read_coco(_annotation_file(Path(source))) for source in sources]
     spellings: dict[str, str] = {}
