@@ -1,0 +1,70 @@
+"""The rules for classifiers."""
+
+import numpy as np
+
+from logocli._base.errors import UsageError
+from logocli._base.names import BACKGROUND, UNKNOWN
+from logocli._base.photo import Photo
+from logocli._base.regions import Regions
+from logocli._plugins.contract import Classifier, OpenClassifier
+from logocli._plugins.lessons import Brand, Samples
+from logocli.testing._any_kind import check_copies
+from logocli.testing._rules import checking
+from logocli.testing._scenes import drawn_artwork
+
+
+def check_classifier(classifier: Classifier, samples: Samples) -> None:
+    features, regions = samples.features, samples.regions
+    with checking(classifier, "runs", "on the rows that it learned from"):
+        given = features.copy()
+        named = classifier.classify(given, regions)
+    with checking(classifier, "inputs-kept") as rule:
+        rule.require(np.array_equal(given, features), "it wrote to the features, which are cached")
+    with checking(classifier, "labels") as rule:
+        rule.require(isinstance(named, Regions), "'classify' must return logocli.Regions")
+        strays = set(named.labels.tolist()) - {*samples.brands, UNKNOWN}
+        rule.require(not strays, f"{sorted(strays)} are neither its brands nor logocli.UNKNOWN")
+    with checking(classifier, "odd-input", "on a single row of zeros"):
+        classifier.classify(np.zeros_like(features[:1]), regions[0])
+    with checking(classifier, "learns") as rule:
+        logos = np.flatnonzero(~samples.proposed)
+        best = [_best(classifier, samples, row) for row in logos]
+        right = [label == samples.labels[row] for row, (label, _) in zip(logos, best, strict=True)]
+        rule.require(np.mean(right) > 0.6, "it misnames the very logos that it learned from")
+        clutter = np.flatnonzero(samples.labels == BACKGROUND)[:50]
+        low = np.median([_best(classifier, samples, row)[1] for row in clutter])
+        high = np.median([score for _, score in best])
+        rule.require(high > low, "it must score logos above background")
+    check_copies(classifier, lambda plugin: plugin.classify(features, regions))
+    if isinstance(classifier, OpenClassifier):
+        _check_open(classifier.rebuilt(classifier.options, classifier.state()), samples)
+
+
+def _best(classifier: Classifier, samples: Samples, row: int) -> tuple[str, float]:
+    named = classifier.classify(samples.features[row : row + 1], samples.regions[row])
+    best = named[named.labels != UNKNOWN].best_first()
+    return (best.labels[0], best.scores[0]) if len(best) else (BACKGROUND, -np.inf)
+
+
+def _check_open(classifier: OpenClassifier, samples: Samples) -> None:
+    artwork = drawn_artwork()
+    photo = Photo(np.where(artwork[..., 3:] > 127, artwork[..., :3], 255).astype(np.uint8))
+    whole = Regions([[0, 0, photo.width, photo.height]])
+    row = samples.describer.describe(photo, whole)
+    with checking(classifier, "remove-brands") as rule:
+        gone = samples.brands[0]
+        classifier.remove_brands([gone.upper()])
+        rule.require(
+            gone not in classifier.classify(samples.features, samples.regions).labels,
+            f"it still names '{gone}' after '{gone.upper()}' was removed; see logocli.brand_key",
+        )
+    with checking(classifier, "add-brands") as rule:
+        try:
+            classifier.add_brands([Brand("Tooth", [artwork])], samples.describer)
+        except UsageError:
+            return  # It may learn from names alone, which these features cannot place.
+        copy = classifier.rebuilt(classifier.options, classifier.state())
+        rule.require(
+            "Tooth" in copy.classify(row, whole).labels,
+            "it does not name a brand's own artwork after 'add_brands' and a rebuild from 'state'",
+        )

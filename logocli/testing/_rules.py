@@ -1,0 +1,55 @@
+"""How a broken rule is reported."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+
+from logocli._base.arrays import Array
+from logocli._base.regions import Regions
+from logocli._plugins.contract import Plugin
+
+
+class ContractError(AssertionError):
+    """A plugin breaks the contract. `rule` is the rule's name, as the manual lists it."""
+
+    def __init__(self, plugin: Plugin, rule: str, fault: str) -> None:
+        title = f"The {plugin.kind} {type(plugin).__name__}"
+        super().__init__(f"{title} breaks the rule '{rule}': {fault}")
+        self.rule = rule
+
+
+@dataclass(frozen=True)
+class Rule:
+    """One rule, as it is being checked on one plugin."""
+
+    plugin: Plugin
+    name: str
+
+    def require(self, holds: object, fault: str) -> None:
+        if not holds:
+            raise ContractError(self.plugin, self.name, fault)
+
+
+@contextmanager
+def checking(plugin: Plugin, name: str, doing: str = "") -> Iterator[Rule]:
+    """Yield a rule. An exception in the block breaks it too, and is kept as the cause."""
+    try:
+        yield Rule(plugin, name)
+    except ContractError:
+        raise
+    except Exception as error:
+        fault = f"{doing} it raised {type(error).__name__}: {error}".strip()
+        raise ContractError(plugin, name, fault) from error
+
+
+def alike(first: Regions | Array, second: Regions | Array, tolerance: float = 1e-4) -> bool:
+    """Return whether two outputs differ by no more than rounding."""
+    if isinstance(first, Regions) and isinstance(second, Regions):
+        fields = zip(vars(first).values(), vars(second).values(), strict=True)
+        return all(alike(*pair, tolerance) for pair in fields)
+    one, other = np.asarray(first), np.asarray(second)
+    if one.shape != other.shape or one.dtype.kind != "f":
+        return np.array_equal(one, other)
+    return bool(np.linalg.norm(one - other) <= tolerance * np.linalg.norm(one))

@@ -1,0 +1,89 @@
+"""Fitting plugins in the pipeline's order, and checking each before the next depends on it."""
+
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+
+from logocli._plugins.contract import Classifier, Feature, Parts, Plugin, Proposer, Settings
+from logocli._plugins.lessons import Samples, TrainingSet
+from logocli._plugins.registry import Registry
+from logocli._plugins.settings import check_parts
+from logocli._training.options import TrainingOptions
+from logocli._training.recipe import make_recipe
+from logocli._training.sampling import Sampler, join_rows
+from logocli._training.scan import Store
+from logocli._training.views import Views, make_views
+from logocli.testing._any_kind import check_declaration, check_fit
+from logocli.testing._classifiers import check_classifier
+from logocli.testing._scenes import drawn_examples
+from logocli.testing._stages import check_feature, check_proposer
+from logocli.testing._stand_ins import Nothing, Thumbnail, Tiles
+
+_TRAINING = TrainingOptions(scenes=0, closeups=2, negatives=200)
+
+
+def check_plugins(*plugins: Plugin | type[Plugin]) -> None:
+    """Train plugins on drawn photos, and raise `ContractError` at the first rule that one breaks.
+
+    Args:
+        plugins: Classes, or unfitted instances with the options to try. Give together those that
+            need each other: at most one proposer and one classifier. A kind that is left out is
+            played by a plain stand-in.
+    """
+    tested = [plugin() if isinstance(plugin, type) else plugin for plugin in plugins]
+    parts = _assemble(tested)
+    for plugin in tested:
+        check_declaration(plugin)
+    for plugin in check_parts(parts):
+        plugin.prepare()
+
+    examples = drawn_examples()
+    views = make_views(examples, [], _TRAINING, seed=0)
+    closeups = [view for photo in views for view in photo.closeups]
+    brands = sorted({str(example.truth.labels[0]) for example in examples})
+    data = TrainingSet(examples, [], closeups, brands, 0, _map_copy)
+    if parts.proposer in tested:
+        check_fit(parts.proposer, lambda plugin: plugin.fit(data))
+        check_proposer(parts.proposer, examples[0])
+    for feature in filter(tested.__contains__, parts.features):
+        check_fit(feature, lambda plugin: plugin.fit(data))
+        check_feature(feature, examples[0])
+    if parts.classifier in tested:
+        samples = _sample(parts, views)
+        check_fit(parts.classifier, lambda plugin: plugin.fit(samples))
+        check_classifier(parts.classifier, samples)
+
+
+def check_method(
+    name: str, settings: Settings | None = None, registry: Registry | None = None
+) -> None:
+    """Check the plugins of an installed method together, with its options and any `settings`."""
+    recipe = make_recipe(registry or Registry.installed(), name, None, (), None, settings or {})
+    check_plugins(*recipe.fresh_parts())
+
+
+def _assemble(plugins: Sequence[Plugin]) -> Parts:
+    proposers = [plugin for plugin in plugins if isinstance(plugin, Proposer)]
+    features = [plugin for plugin in plugins if isinstance(plugin, Feature)]
+    classifiers = [plugin for plugin in plugins if isinstance(plugin, Classifier)]
+    if not plugins or len(proposers[:1] + features + classifiers[:1]) != len(plugins):
+        raise TypeError("Give plugins: at most one proposer, any features, at most one classifier.")
+    return Parts(
+        proposers[0] if proposers else Tiles(),
+        tuple(features) or (Thumbnail(),),
+        classifiers[0] if classifiers else Nothing(),
+    )
+
+
+def _map_copy(task: Callable[[Any], Any], items: Sequence[Any], label: str) -> Iterator[Any]:
+    """Run a copy of the task, as a worker does, so that what it changes in itself is lost."""
+    return map(cloudpickle.loads(cloudpickle.dumps(task)), items)
+
+
+def _sample(parts: Parts, views: Sequence[Views]) -> Samples:
+    with tempfile.TemporaryDirectory() as folder:
+        sampler = Sampler(parts, Store(Path(folder), False), _TRAINING, len(views), seed=0)
+        return join_rows([rows for photo in views for rows in sampler(photo)], parts, seed=0)

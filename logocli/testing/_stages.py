@@ -1,0 +1,94 @@
+"""The rules for proposers and for features."""
+
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+
+from logocli._base.arrays import Floats
+from logocli._base.example import Example
+from logocli._base.photo import Photo
+from logocli._base.regions import Regions
+from logocli._plugins.contract import Feature, Plugin, Proposer
+from logocli.testing._any_kind import check_copies
+from logocli.testing._rules import Rule, alike, checking
+from logocli.testing._scenes import odd_photos
+
+_ENLARGEMENT = 10
+# A network in 8 bits rounds a little differently in batches of different sizes.
+_BATCH_TOLERANCE = 0.1
+
+
+def check_proposer(proposer: Proposer, example: Example) -> None:
+    def propose(rule: Rule, photo: Photo) -> Regions:
+        regions = proposer.propose(photo)
+        rule.require(isinstance(regions, Regions), "'propose' must return logocli.Regions")
+        beyond = regions.boxes - [0, 0, photo.width, photo.height]
+        inside = (beyond[:, :2] > -0.5).all() and (beyond[:, 2:] < 0.5).all()
+        rule.require(inside, "a box leaves the photo; see Regions.clipped")
+        return regions
+
+    _check_pixels_kept(proposer, example, proposer.propose)
+    with checking(proposer, "regions") as rule:
+        regions = propose(rule, example.load())
+    for description, photo in odd_photos().items():
+        with checking(proposer, "odd-input", f"on {description}") as rule:
+            propose(rule, photo)
+    with checking(proposer, "full-size") as rule:
+        pixels = cv2.resize(example.load().pixels, None, fx=_ENLARGEMENT, fy=_ENLARGEMENT)
+        enlarged = propose(rule, Photo(pixels.astype(np.uint8)))
+        rule.require(
+            not (len(regions) and len(enlarged))
+            or enlarged.boxes.max() > 0.55 * _ENLARGEMENT * regions.boxes.max(),
+            "on a large photo its boxes keep to the top left; scale them back to full size",
+        )
+    with checking(proposer, "score-maps") as rule:
+        for title, scores in proposer.score_maps(example.load()).items():
+            sound = scores.ndim == 2 and np.isfinite(scores).all()
+            rule.require(sound, f"the map '{title}' must be 2-D and finite")
+    check_copies(proposer, lambda plugin: plugin.propose(example.load()))
+
+
+def check_feature(feature: Feature, example: Example) -> None:
+    def describe(rule: Rule, photo: Photo, regions: Regions, width: int | None = None) -> Floats:
+        rows = feature.describe(photo, regions)
+        rule.require(
+            isinstance(rows, np.ndarray) and rows.ndim == 2 and len(rows) == len(regions),
+            "'describe' must return a 2-D array with one row for each region",
+        )
+        rule.require(width in (None, rows.shape[1]), "rows must always have one length")
+        rule.require(np.isfinite(rows).all(), "its values must be finite")
+        return rows
+
+    regions = Regions([example.truth.boxes[0], [0, 0, 90, 90], [10.5, 80.5, 70.25, 170]])
+    _check_pixels_kept(feature, example, lambda photo: feature.describe(photo, regions))
+    with checking(feature, "rows") as rule:
+        rows = describe(rule, example.load(), regions)
+        rule.require(not alike(rows[0], rows[1]), "a logo and clutter got the same row")
+    with checking(feature, "independent-rows") as rule:
+        alone = [describe(rule, example.load(), regions[index]) for index in range(len(regions))]
+        rule.require(
+            alike(rows, np.vstack(alone), _BATCH_TOLERANCE),
+            "a region's row depends on which other regions are described with it",
+        )
+    for description, photo in {"a plain photo": example.load(), **odd_photos()}.items():
+        right, bottom = photo.width, photo.height
+        odd = Regions([[0, 0, right, bottom], [right - 0.4, bottom - 0.4, right, bottom]])
+        with checking(feature, "odd-input", f"on all of {description}, and a speck in it,") as rule:
+            describe(rule, photo, odd, rows.shape[1])
+    with checking(feature, "text") as rule:
+        placed = feature.describe_text(["Arrow", "Café Kite"])
+        rule.require(
+            placed is None or placed.shape == (2, rows.shape[1]),
+            "'describe_text' must return None, or rows as long as those of 'describe'",
+        )
+    check_copies(feature, lambda plugin: plugin.describe(example.load(), regions))
+
+
+def _check_pixels_kept(plugin: Plugin, example: Example, run: Callable[[Photo], object]) -> None:
+    photo = Photo(example.load().pixels.copy())
+    with checking(plugin, "runs", "on a plain photo"):
+        run(photo)
+    with checking(plugin, "inputs-kept") as rule:
+        same = np.array_equal(photo.pixels, example.load().pixels)
+        rule.require(same, "it wrote to the photo's pixels, which other plugins share")
