@@ -1,0 +1,53 @@
+"""`logocli brands`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+import logocli
+from logocli._cli.console import counted, installed_plugins, print_table, say
+
+app = Typer(no_args_is_help=True, help="List, add or remove a model's brands.")
+
+
+@app.command("list")
+def list_brands(
+    model: Annotated[
+        Path | None, Option(metavar="FILE", help="A model.", show_default="the bundled one")
+    ] = None,
+) -> None:
+    """Show the brands that a model reports."""
+    brands = logocli.list_brands(model, registry=installed_plugins())
+    rows = [(name, f"{threshold:.3f}") for name, threshold in brands.items()]
+    print_table(counted(len(rows), "brand"), ["Brand", "Threshold"], rows)
+
+
+@app.command()
+def add(
+    name: Annotated[str, Argument(help="The brand's name, as it is written.")],
+    model: Annotated[Path, Option(metavar="FILE", help="The model to edit, or to create.")],
+    artwork: Annotated[
+        list[Path] | None, Argument(metavar="[ARTWORK]...", help="PNG, JPEG or SVG files.")
+    ] = None,
+    use_name: Annotated[
+        bool,
+        Option("--use-name/--ignore-name", help="Ignore a name that is only a code or a label."),
+    ] = True,
+) -> None:
+    """Add a brand by its name and any artwork, with no training."""
+    edited = logocli.add_brand(
+        model, name, artwork or (), use_name=use_name, registry=installed_plugins()
+    )
+    source = counted(len(artwork), "picture") if artwork else "its name"
+    say(f"Added {name} from {source}. {model} now has {counted(len(edited.brands), 'brand')}.")
+
+
+@app.command()
+def remove(
+    names: Annotated[list[str], Argument(metavar="NAME...", help="The brands to remove.")],
+    model: Annotated[Path, Option(metavar="FILE", help="The model to edit.")],
+) -> None:
+    """Remove brands from a model."""
+    edited = logocli.remove_brands(model, names, registry=installed_plugins())
+    say(f"Removed {', '.join(names)}. {model} now has {counted(len(edited.brands), 'brand')}.")

@@ -1,0 +1,98 @@
+"""Listing, adding and removing a model's brands."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from filelock import FileLock
+
+from logocli._base.errors import UsageError, suggest
+from logocli._base.names import brand_key
+from logocli._formats.artwork import read_artwork
+from logocli._formats.brand_list import checked_name
+from logocli._formats.model_file import load_model, save_model
+from logocli._formats.outputs import check_output
+from logocli._jobs.choose_model import choose_model
+from logocli._jobs.paths import PathLike, Paths, as_paths
+from logocli._pipeline.model import Model
+from logocli._plugins.contract import OpenClassifier
+from logocli._plugins.lessons import Brand
+from logocli._plugins.registry import Registry
+
+
+def list_brands(
+    model: PathLike | None = None, *, registry: Registry | None = None
+) -> dict[str, float]:
+    """Return the threshold of each brand that a model reports; by default, the bundled model."""
+    chosen = choose_model(registry or Registry.installed(), model).model
+    return {name: chosen.thresholds[name] for name in sorted(chosen.brands, key=brand_key)}
+
+
+def add_brand(
+    model: PathLike,
+    name: str,
+    artwork: Paths = (),
+    *,
+    use_name: bool = True,
+    registry: Registry | None = None,
+) -> Model:
+    """Teach a model file a brand, or more of one that it has, and return the model.
+
+    A missing file is created from the default method's bundled model. It reports only the brands
+    added to it; the bundled ones stay as rivals.
+
+    Args:
+        artwork: PNG, JPEG or SVG files of the mark.
+        use_name: Whether the name is evidence too. If not, it only labels the artwork.
+    """
+    registry, path = registry or Registry.installed(), Path(model)
+    brand = Brand(checked_name(name), [read_artwork(file) for file in as_paths(artwork)], use_name)
+    if Path(brand.name).suffix.lower() in (".png", ".jpg", ".jpeg", ".svg"):
+        raise UsageError(f"'{name}' looks like a file. Give the brand's name, then its artwork.")
+    check_output(path, as_paths(artwork))
+    with _editing(path):
+        if path.exists():
+            edited = load_model(path, registry)
+        else:
+            edited = replace(choose_model(registry, None).model, thresholds={}, training={})
+        classifier = edited.parts.classifier
+        if not isinstance(classifier, OpenClassifier):
+            raise UsageError(
+                f"The classifier of {path}, '{classifier.name}', learns only from labelled photos. "
+                "Use 'logocli train', or give a new file as --model."
+            )
+        edited.prepare()
+        classifier.add_brands([brand], edited.parts)
+        if brand_key(brand.name) not in map(brand_key, edited.brands):
+            thresholds = {**edited.thresholds, brand.name: edited.default_threshold}
+            edited = replace(edited, thresholds=thresholds)
+        save_model(edited, path, registry)
+    return edited
+
+
+def remove_brands(
+    model: PathLike, names: Sequence[str], *, registry: Registry | None = None
+) -> Model:
+    """Make a model file stop reporting these brands, and return the model."""
+    registry, path = registry or Registry.installed(), Path(model)
+    known = {brand_key(name): name for name in load_model(path, registry).thresholds}
+    for name in names:
+        if brand_key(name) not in known:
+            raise UsageError(f"{path} has no brand '{name}'. {suggest(name, known.values())}")
+    gone = {known[brand_key(name)] for name in names}
+    with _editing(path):
+        edited = load_model(path, registry)
+        if isinstance(edited.parts.classifier, OpenClassifier):
+            edited.parts.classifier.remove_brands(sorted(gone))
+        kept = {name: score for name, score in edited.thresholds.items() if name not in gone}
+        edited = replace(edited, thresholds=kept)
+        save_model(edited, path, registry)
+    return edited
+
+
+@contextmanager
+def _editing(path: Path) -> Iterator[None]:
+    """Let edits of one model take turns, so that none is lost."""
+    with FileLock(path.with_name(f".{path.name}.lock")):
+        yield
