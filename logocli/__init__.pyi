@@ -14,6 +14,7 @@ from ._base.names import brand_key as brand_key
 from ._base.photo import Photo as Photo
 from ._base.regions import Regions as Regions
 from ._base.threads import thread_count as thread_count
+from ._formats.artwork import read_artwork as read_artwork
 from ._formats.brand_list import read_brand_list as read_brand_list
 from ._formats.config import read_settings as read_settings
 from ._formats.labels.dataset import Dataset as Dataset
@@ -25,15 +26,20 @@ from ._formats.results import PhotoResult as PhotoResult
 from ._formats.results import Skipped as Skipped
 from ._formats.results_reader import Results as Results
 from ._formats.results_reader import read_results as read_results
+from ._jobs.brands import add_brand as add_brand
+from ._jobs.brands import list_brands as list_brands
+from ._jobs.brands import remove_brands as remove_brands
 from ._jobs.catalogue import Catalogue as Catalogue
 from ._jobs.catalogue import list_plugins as list_plugins
 from ._jobs.choose_model import info as info
 from ._jobs.crossval import CrossValidation as CrossValidation
 from ._jobs.crossval import crossval as crossval
 from ._jobs.detect import detect as detect
-from ._jobs.evaluate import Evaluation as Evaluation
 from ._jobs.evaluate import evaluate as evaluate
+from ._jobs.evaluate import evaluate_each as evaluate_each
+from ._jobs.evaluation import Evaluation as Evaluation
 from ._jobs.propose import propose as propose
+from ._jobs.report import report as report
 from ._jobs.summary import Summary as Summary
 from ._jobs.train import Trained as Trained
 from ._jobs.train import train as train
@@ -58,5 +64,6 @@ from ._plugins.lessons import TrainingSet as TrainingSet
 from ._plugins.options import Options as Options
 from ._plugins.options import option as option
 from ._plugins.registry import Registry as Registry
+from ._report.visibility_page import Report as Report
 from ._training.calibration import calibrate as calibrate
 from .hookspecs import hookimpl as hookimpl

@@ -6,15 +6,17 @@ from typing import Annotated
 import typer
 
 import logocli
-from logocli._cli import crossval, detect, evaluate, info, plugins, propose, train
+from logocli._cli import brands, crossval, detect, evaluate, info, plugins, propose, report, train
 from logocli._cli.console import Exit, complain
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(detect.detect)
 app.command()(train.train)
 app.command("eval")(evaluate.evaluate)
+app.command()(report.report)
 app.command()(propose.propose)
 app.command()(crossval.crossval)
+app.add_typer(brands.app, name="brands")
 app.command()(plugins.plugins)
 app.command()(info.info)
 
@@ -38,8 +40,13 @@ def _root(
 
 def main() -> None:
     try:
-        app(prog_name="logocli")
+        # Outside standalone mode, Typer leaves usage errors to us and returns the exit status.
+        sys.exit(app(prog_name="logocli", standalone_mode=False))
     except Exception as error:
+        if hasattr(error, "format_message"):
+            if message := error.format_message().rstrip("."):
+                complain(f"Error: {message}. Add --help to see the usage.")
+            sys.exit(Exit.USAGE)
         if not isinstance(error, logocli.LogocliError | OSError):
             raise
         complain(f"Error: {error}")

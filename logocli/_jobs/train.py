@@ -49,7 +49,10 @@ def train(
     """
     registry = registry or Registry.installed()
     recipe = make_recipe(registry, method, proposer, features, classifier, settings or {})
-    labelled, logo_free = read_dataset(as_paths(data)), read_negatives(as_paths(negatives))
+    labelled, logo_free = (
+        read_dataset(as_paths(data), split="train"),
+        read_negatives(as_paths(negatives)),
+    )
     if output is not None:
         check_output(Path(output), [*labelled.files(), *logo_free.files()])
     pool = Pool(jobs, progress)

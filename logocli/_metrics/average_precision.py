@@ -20,11 +20,13 @@ def precision_curves(photos: Sequence[Comparison], brands: Sequence[str], ious: 
     Candidates count as well as detections. Every brand must have a true box.
     """
     numbers = {brand: number for number, brand in enumerate(brands, 1)}
-    found = (Regions.merge([photo.detections, photo.candidates]) for photo in photos)
-    truth_set = _coco((photo.truth for photo in photos), len(photos), numbers)
-    found_set = _coco(found, len(photos), numbers)
-    if not (brands and found_set.anns):
+    found = _entries((photo.detections for photo in photos), numbers)
+    found += _entries((photo.candidates for photo in photos), numbers)
+    if not found:
         return np.zeros((len(ious), len(brands), 101))
+    truth = _entries((photo.truth for photo in photos), numbers)
+    truth += _entries((photo.crowds for photo in photos), numbers, iscrowd=1)
+    truth_set, found_set = (_coco(entries, len(photos), numbers) for entries in (truth, found))
     scorer = COCOeval_faster(truth_set, found_set, "bbox", print_function=lambda *_: None)
     scorer.params.iouThrs = ious
     scorer.params.maxDets = [100]
@@ -34,19 +36,36 @@ def precision_curves(photos: Sequence[Comparison], brands: Sequence[str], ious: 
     return scorer.eval["precision"][:, :, :, 0, 0].transpose(0, 2, 1)
 
 
-def _coco(photos: Iterable[Regions], count: int, numbers: dict[str, int]) -> Any:
-    annotations: list[dict[str, Any]] = []
-    for image_id, regions in enumerate(photos, 1):
-        boxes = to_xywh(regions.boxes.astype(float)).tolist()
-        for box, score, label in zip(boxes, regions.scores.tolist(), regions.labels, strict=True):
-            if label in numbers:
-                ids = {"id": len(annotations) + 1, "image_id": image_id}
-                shape = {"bbox": box, "area": box[2] * box[3], "iscrowd": 0}
-                annotations.append({**ids, **shape, "category_id": numbers[label], "score": score})
+def _entries(
+    photos: Iterable[Regions], numbers: dict[str, int], iscrowd: int = 0
+) -> list[dict[str, Any]]:
+    return [
+        {
+            "image_id": image_id,
+            "category_id": numbers[label],
+            "bbox": box,
+            "area": box[2] * box[3],
+            "score": score,
+            "iscrowd": iscrowd,
+        }
+        for image_id, regions in enumerate(photos, 1)
+        for box, score, label in zip(
+            to_xywh(regions.boxes.astype(float)).tolist(),
+            regions.scores.tolist(),
+            regions.labels,
+            strict=True,
+        )
+        if label in numbers
+    ]
+
+
+def _coco(entries: list[dict[str, Any]], photos: int, numbers: dict[str, int]) -> Any:
+    for number, entry in enumerate(entries, 1):
+        entry["id"] = number
     return COCO(
         {
-            "images": [{"id": number} for number in range(1, count + 1)],
+            "images": [{"id": number} for number in range(1, photos + 1)],
             "categories": [{"id": number, "name": name} for name, number in numbers.items()],
-            "annotations": annotations,
+            "annotations": entries,
         }
     )

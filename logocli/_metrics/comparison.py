@@ -1,21 +1,31 @@
 """One photo's truth beside what was found in it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from logocli._base.arrays import Array
-from logocli._base.boxes import box_overlaps
+from logocli._base.boxes import box_areas, box_intersections, box_overlaps
 from logocli._base.regions import Regions
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """Labels are spelt alike in all three."""
+    """Labels are spelt alike throughout. `crowds` are COCO's regions of uncounted logos."""
 
     truth: Regions
     detections: Regions
     candidates: Regions
+    crowds: Regions = field(default_factory=Regions.empty)
+
+    def judged(self, iou: float) -> Regions:
+        """Return the detections, less the unmatched ones that lie in a crowd of their brand."""
+        found = self.detections
+        if not len(self.crowds):
+            return found
+        within = box_intersections(found.boxes, self.crowds.boxes) / box_areas(found.boxes)[:, None]
+        crowded = ((within >= iou) & (found.labels[:, None] == self.crowds.labels)).any(axis=1)
+        return found[~crowded | (match(self.truth, found, iou) >= 0)]
 
 
 def match(truth: Regions, found: Regions, iou: float) -> Array:

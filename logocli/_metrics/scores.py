@@ -85,7 +85,7 @@ def score_photos(photos: Sequence[Comparison], iou: float) -> tuple[Scores, dict
     overall = _Tally()
     tallies: defaultdict[str, _Tally] = defaultdict(_Tally)
     for photo in photos:
-        truth, found = photo.truth, photo.detections
+        truth, found = photo.truth, photo.judged(iou)
         if len(found):
             hits, weighted = match(truth, found, iou) >= 0, weighted_hits(found, truth)
             overall.add_detections(hits, weighted)

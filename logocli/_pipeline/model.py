@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from scipy.special import expit
 
 from logocli._base.arrays import Array, Floats
 from logocli._base.errors import UsageError, suggest
@@ -24,7 +23,7 @@ class Calibration(NamedTuple):
     intercept: float = 0.0
 
     def chances(self, scores: Array) -> Array:
-        return expit(self.slope * scores + self.intercept)
+        return np.exp(-np.logaddexp(0, -(self.slope * scores + self.intercept)))
 
 
 class Findings(NamedTuple):

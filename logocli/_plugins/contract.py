@@ -104,6 +104,8 @@ class Classifier(Plugin, ABC):
     """Names described regions."""
 
     kind = "classifier"
+    needs_background: ClassVar[bool] = True
+    """Whether training is refused when the photos yield no background region."""
 
     @abstractmethod
     def fit(self, samples: Samples) -> None:

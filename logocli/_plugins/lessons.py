@@ -83,7 +83,11 @@ class Samples:
 
 @dataclass(frozen=True)
 class Brand:
-    """A brand known by its name, and by any (height, width, 4) RGBA pictures of its mark."""
+    """A brand known by its name, and by any (height, width, 4) RGBA pictures of its mark.
+
+    Without `use_name`, the name is only a label for the artwork and is no evidence itself.
+    """
 
     name: str
     artwork: Sequence[Pixels] = ()
+    use_name: bool = True

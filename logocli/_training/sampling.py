@@ -101,7 +101,7 @@ class Sampler:
 
 def join_rows(rows: Sequence[Rows], parts: Parts, seed: int) -> Samples:
     targets = Regions.merge(part.targets for part in rows)
-    if BACKGROUND not in targets.labels:
+    if parts.classifier.needs_background and BACKGROUND not in targets.labels:
         raise LogocliError(
             "The photos show no background to tell the logos from. Add photos without logos "
             "with --negatives."

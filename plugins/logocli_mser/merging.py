@@ -1,0 +1,78 @@
+"""Iterative region integration: section 2.1.2 of Aoki et al."""
+
+import numpy as np
+from numba import njit
+
+from logocli import Floats
+
+_GONE = np.float32(-1e30)
+
+
+@njit(cache=True, fastmath=True)
+def merge_regions(boxes: Floats, histograms: Floats, sizes: Floats, near: bool) -> Floats:
+    """Merge the most alike pair of regions until one is left; return the N - 1 new boxes in order.
+
+    Args:
+        boxes: (N, 4) corners.
+        histograms: (N, bins) shares that sum to 1.
+        sizes: (N,) pixel counts, which weight a merged region's histogram.
+        near: Depart from the paper, which goes by histogram intersection alone, and also prefer
+            pairs whose joint box is small and well filled.
+    """
+    count = len(boxes)
+    corners, shares, sizes = boxes.T.copy(), histograms.T.copy(), sizes.copy()
+    closed = np.zeros(count, np.float32)
+    likeness = np.empty(count, np.float32)
+    # Each region's best partner when last looked at, and that partner's age then.
+    partners, partner_ages = np.zeros(count, np.int64), np.zeros(count, np.int64)
+    best, ages = np.empty(count, np.float32), np.zeros(count, np.int64)
+
+    def look(region: int) -> None:
+        _likeness(corners, shares, closed, region, near, likeness)
+        partners[region] = likeness.argmax()
+        best[region], partner_ages[region] = likeness[partners[region]], ages[partners[region]]
+
+    for region in range(count):
+        look(region)
+    merged = np.empty((count - 1, 4), np.float32)
+    for step in range(count - 1):
+        first = best.argmax()
+        while partner_ages[first] != ages[partners[first]]:
+            look(first)
+            first = best.argmax()
+        second = partners[first]
+        total = sizes[first] + sizes[second]
+        shares[:, first] += (shares[:, second] - shares[:, first]) * (sizes[second] / total)
+        corners[:2, first] = np.minimum(corners[:2, first], corners[:2, second])
+        corners[2:, first] = np.maximum(corners[2:, first], corners[2:, second])
+        sizes[first], merged[step] = total, corners[:, first]
+        closed[second] = best[second] = _GONE
+        ages[first] += 1
+        ages[second] += 1
+        look(first)
+    return merged
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def _likeness(
+    corners: Floats, shares: Floats, closed: Floats, region: int, near: bool, out: Floats
+) -> None:
+    """Fill `out` with one region's likeness to each other. Arrays have a column a region."""
+    out[:] = closed
+    for row in shares:
+        own = row[region]
+        for other in range(len(out)):
+            out[other] += min(own, row[other])
+    if near:
+        left, top, right, bottom = corners[0], corners[1], corners[2], corners[3]
+        x0, y0, x1, y1 = left[region], top[region], right[region], bottom[region]
+        for other in range(len(out)):
+            joint = (max(x1, right[other]) - min(x0, left[other])) * (
+                max(y1, bottom[other]) - min(y0, top[other])
+            )
+            both = (x1 - x0) * (y1 - y0) + (right[other] - left[other]) * (
+                bottom[other] - top[other]
+            )
+            filled = min(both / joint, np.float32(1))
+            out[other] = (out[other] + np.float32(0.3)) * filled / np.sqrt(np.sqrt(joint))
+    out[region] = _GONE

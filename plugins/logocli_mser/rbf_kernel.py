@@ -1,0 +1,48 @@
+"""The kernel exp(-|a - b|²), as one matrix product and one exponential."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from logocli import Floats, thread_count
+
+# A block of this many points by this many centres stays in the processor's cache.
+_POINTS, _CENTRES = 256, 512
+
+
+class RbfKernel:
+    """The kernel between any points and fixed (M, D) centres."""
+
+    def __init__(self, centres: Floats) -> None:
+        squares = np.square(centres).sum(axis=1, keepdims=True)
+        self._right = np.hstack([2 * centres, -squares, -np.ones_like(squares)])
+
+    def matrix(self, points: Floats) -> Floats:
+        """Return the (N, M) kernel values."""
+        values = _extended(points) @ self._right.T
+        return np.exp(values, out=values)
+
+    def weighted_sums(self, points: Floats, weights: Floats) -> Floats:
+        """Return `matrix(points) @ weights` without holding the matrix."""
+        sums = np.zeros((len(points), weights.shape[1]), np.float32)
+        for start in range(0, len(points), _POINTS):
+            left = _extended(points[start : start + _POINTS])
+            for first in range(0, len(weights), _CENTRES):
+                values = left @ self._right[first : first + _CENTRES].T
+                np.exp(values, out=values)
+                sums[start : start + _POINTS] += values @ weights[first : first + _CENTRES]
+        return sums
+
+    def parallel_sums(self, points: Floats, weights: Floats) -> Floats:
+        """Return `weighted_sums` on all of this process's threads."""
+        shares = np.split(points, range(8 * _POINTS, len(points), 8 * _POINTS))
+        with threadpool_limits(1), ThreadPoolExecutor(thread_count()) as threads:
+            return np.vstack(
+                list(threads.map(lambda part: self.weighted_sums(part, weights), shares))
+            )
+
+
+def _extended(points: Floats) -> Floats:
+    squares = np.square(points).sum(axis=1, keepdims=True)
+    return np.hstack([points, np.ones_like(squares), squares])
