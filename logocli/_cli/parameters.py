@@ -5,6 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+import logocli
+
 Photos = Annotated[
     list[Path], Argument(metavar="PATH...", help="Photos, or folders to search at any depth.")
 ]
@@ -49,3 +51,16 @@ Jobs = Annotated[
     int | None,
     Option("--jobs", "-j", min=1, metavar="N", help="Worker processes.", show_default="one a core"),
 ]
+Aliases = Annotated[
+    list[str] | None, Option("--alias", metavar="NAME=NAME", help="Two names of one brand.")
+]
+
+
+def parse_aliases(texts: list[str] | None) -> dict[str, str]:
+    aliases = {}
+    for text in texts or ():
+        first, _, second = text.partition("=")
+        if not (first and second):
+            raise logocli.UsageError(f"Cannot read the alias '{text}'. Write NAME=NAME.")
+        aliases[first] = second
+    return aliases

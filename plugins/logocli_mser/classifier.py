@@ -5,10 +5,8 @@ from functools import cached_property
 import numpy as np
 
 from logocli import BACKGROUND, Array, Classifier, Floats, Options, Regions, Samples, State, option
-from logocli_mser.box_regression import fit_offsets, move_boxes
 from logocli_mser.rbf_kernel import RbfKernel
 
-_KEPT_REGIONS = 150
 _PCA_ROWS = 8000
 
 
@@ -19,7 +17,6 @@ class RbfSvmOptions(Options):
     rounds: int = option(2, "Rounds of adding the background that scores highest.", ge=0, le=20)
     negatives: int = option(3000, "Background regions at the start, and added each round.", ge=1)
     positives: int = option(16_000, "The most logo regions; memory grows as the square.", ge=1)
-    move_boxes: bool = option(True, "Move each box as training suggests.", tunable=True)
 
 
 class RbfSvm(Classifier):
@@ -37,7 +34,7 @@ class RbfSvm(Classifier):
         return self._learned
 
     def restore(self, state: State) -> None:
-        names = "brands", "mean", "axes", "vectors", "steps", "coefficients", "offsets"
+        names = "brands", "mean", "axes", "vectors", "steps", "coefficients"
         self._learned = {name: state[name] for name in names}
         vars(self).pop("_machine", None)
 
@@ -49,10 +46,6 @@ class RbfSvm(Classifier):
         rows, coefficients = self._train(points, samples, logos, rng)
         # Support vectors are stored in one byte a value, which is far finer than the kernel.
         steps = np.maximum(np.abs(points[rows]).max(axis=0, initial=0), 1e-9) / 127
-        offsets = [
-            fit_offsets(points[own], samples.regions.boxes[own], samples.targets[own])
-            for own in (samples.labels == brand for brand in samples.brands)
-        ]
         self.restore(
             {
                 "brands": np.array(samples.brands),
@@ -61,7 +54,6 @@ class RbfSvm(Classifier):
                 "vectors": np.rint(points[rows] / steps).astype(np.int8),
                 "steps": steps,
                 "coefficients": coefficients.astype(np.float16),
-                "offsets": np.stack(offsets),
             }
         )
 
@@ -69,11 +61,7 @@ class RbfSvm(Classifier):
         learned, (kernel, coefficients) = self._learned, self._machine
         points = (features - learned["mean"]) @ learned["axes"]
         scores = kernel.weighted_sums(points, coefficients) - 1
-        best = np.argsort(-scores.max(axis=1), kind="stable")[:_KEPT_REGIONS]
-        boxes = regions.boxes[best]
-        if self.options.move_boxes:
-            boxes = move_boxes(points[best], boxes, learned["offsets"][scores[best].argmax(axis=1)])
-        return Regions(boxes).named(scores[best], learned["brands"].tolist())
+        return regions.named(scores, learned["brands"].tolist())
 
     @cached_property
     def _machine(self) -> tuple[RbfKernel, Floats]:

@@ -6,7 +6,6 @@ from logocli import Feature, Floats, Options, Photo, Regions, option
 
 
 class GradientOptions(Options):
-    margin: float = option(0.1, "Surroundings to include, as a share of each side.", ge=0, le=1)
     signed: bool = option(False, "Tell light-on-dark from dark-on-light, as the paper does.")
     power: float = option(0.5, "The power that each value is raised to.", gt=0, le=1)
     faint: float = option(
@@ -26,9 +25,7 @@ class GradientFeature(Feature):
 
         options = self.options
         pyramid = photo.shared("grey pyramid", lambda: grey_pyramid(photo.pixels))
-        margins = (regions.boxes[:, 2:] - regions.boxes[:, :2]) * options.margin
-        boxes = regions.boxes + np.hstack([-margins, margins])
-        values = gradient_histograms(pyramid, boxes, options.signed) ** options.power
+        values = gradient_histograms(pyramid, regions.boxes, options.signed) ** options.power
         # Dividing out the contrast would otherwise make flat noise look like a pattern.
         floor = values.shape[1] * (options.faint / 32) ** (2 * options.power)
         return values / np.sqrt(np.square(values).sum(axis=1, keepdims=True) + floor)

@@ -10,6 +10,7 @@ from logocli import Array, Floats, Pixels
 
 BINS = 16
 _COLOUR_SIGMA = 40
+_FULLEST_BIN = 16
 _SAMPLED_PIXELS = 128
 
 
@@ -21,7 +22,9 @@ def smooth(pixels: Pixels, diameter: int) -> Array:
 def planes_of(pixels: Array, grey: bool) -> Sequence[Array]:
     """Return the R, G and B planes, or the grey one, each with its histogram equalised."""
     planes = [cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)] if grey else cv2.split(pixels)
-    return [cv2.equalizeHist(plane) for plane in planes]
+    # Unlimited, a flat ground takes nearly all the levels, and a mark on it is no longer stable.
+    equaliser = cv2.createCLAHE(_FULLEST_BIN, (1, 1))
+    return [equaliser.apply(plane) for plane in planes]
 
 
 def make_detector(delta: int, min_area: int, max_area: int, max_variation: float) -> Any:

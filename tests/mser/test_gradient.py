@@ -9,7 +9,7 @@ from logocli_mser.gradient_histogram import gradient_histograms
 def describe(grey, **options):
     photo = Photo(np.repeat(grey.astype(np.uint8)[..., None], 3, axis=2))
     whole = Regions([[0, 0, photo.width, photo.height]])
-    return GradientFeature(GradientOptions(**options)).describe(photo, whole)[0]
+    return GradientFeature(GradientOptions(faint=1e-6, **options)).describe(photo, whole)[0]
 
 
 def disc(size, ink=0, ground=255):

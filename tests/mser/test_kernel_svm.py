@@ -34,16 +34,15 @@ def test_the_solver_reaches_the_optimum_of_the_dual():
 
 
 def trained(rounds):
-    """Brand `a`, whose boxes are too narrow, is at (1, 0), and rare background at (1, 0.5)."""
+    """Brand `a` is at (1, 0), and a rare kind of background beside it at (1, 0.5)."""
     rng = np.random.default_rng(0)
     centres, counts = [(1, 0), (-1, 0), (0, -3), (1, 0.5)], [40, 40, 5000, 5]
     features = np.repeat(centres, counts, axis=0) + rng.normal(0, 0.05, (sum(counts), 2))
     labels, count = np.repeat(["a", "b", "", ""], counts), sum(counts)
     boxes = np.tile(np.float32([0, 0, 100, 100]), (count, 1))
-    targets = boxes + (labels == "a")[:, None] * np.float32([0, 0, 20, 0])
     ones = np.ones(count)
     samples = Samples(
-        np.float32(features), Regions(boxes), labels, ones, targets, ones, ones, ["a", "b"], 0, None
+        np.float32(features), Regions(boxes), labels, ones, boxes, ones, ones, ["a", "b"], 0, None
     )
     classifier = RbfSvm(RbfSvmOptions(rounds=rounds, negatives=20))
     classifier.fit(samples)
@@ -54,10 +53,9 @@ def test_hard_negatives_teach_a_rare_lookalike():
     assert trained(rounds=0)((1, 0.5)).scores[0] > 0 > trained(rounds=2)((1, 0.5)).scores[0]
 
 
-def test_brands_are_named_and_boxes_moved():
+def test_brands_are_named_and_far_points_are_background():
     classify = trained(rounds=2)
     first, second = classify((1, 0)), classify((-1, 0))
     assert (first.labels[0], second.labels[0]) == ("a", "b")
     assert min(first.scores[0], second.scores[0]) > 0.5
-    assert first.boxes[0] == pytest.approx([0, 0, 120, 100], abs=1)
     assert classify((9, 9)).scores[0] == pytest.approx(-1)

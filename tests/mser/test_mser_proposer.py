@@ -32,7 +32,7 @@ def test_merging_joins_the_stripes_of_one_mark(merge, whole):
     assert (best_overlap(pixels, [100, 60, 165, 120], merge=merge) == 1) == whole
 
 
-def test_boxes_are_in_full_size_pixels_and_large_marks_are_found():
+def test_a_large_soft_edged_mark_on_a_flat_ground_is_found_in_full_size_pixels():
     pixels = np.full((1600, 2400, 3), 230, np.uint8)
     pixels[300:1200, 600:1800] = 20
     assert best_overlap(pixels, [600, 300, 1800, 1200]) > 0.98
