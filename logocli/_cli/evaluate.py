@@ -1,5 +1,6 @@
 """`logocli eval`."""
 
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -33,48 +34,100 @@ def evaluate(
         Option("--gt", metavar="DATA", help="An annotation file, or its folder; repeat to join."),
     ],
     results: Annotated[
-        Path, Option("--pred", metavar="FILE", help="Detections or proposals.")
-    ] = Path("detections.json"),
-    iou: parameters.Iou = 0.5,
-    aliases: Annotated[
-        list[str] | None, Option("--alias", metavar="NAME=NAME", help="Two names of one brand.")
+        list[Path] | None,
+        Option(
+            "--pred",
+            metavar="FILE",
+            help="Detections or proposals; repeat to compare.",
+            show_default="detections.json",
+        ),
     ] = None,
+    iou: parameters.Iou = 0.5,
+    aliases: parameters.Aliases = None,
     json_file: parameters.JsonFile = None,
+    report: Annotated[
+        Path | None,
+        Option(metavar="FILE.html", help="Also write a page of curves and the worst mistakes."),
+    ] = None,
 ) -> None:
     """Measure results against labelled photos."""
-    pairs = dict(map(_parse_alias, aliases or ()))
-    _print_evaluation(logocli.evaluate(truth, results, iou=iou, aliases=pairs, json_file=json_file))
+    evaluations = logocli.evaluate_each(
+        truth,
+        results or "detections.json",
+        iou=iou,
+        aliases=parameters.parse_aliases(aliases),
+        json_file=json_file,
+        report=report,
+        progress=True,
+    )
+    if len(evaluations) == 1:
+        _print_evaluation(*evaluations.values())
+    else:
+        _print_side_by_side(evaluations)
+    for name, evaluation in evaluations.items():
+        for remark in _remarks(evaluation):
+            say(f"{name}: {remark}" if len(evaluations) > 1 else remark)
+    if report is not None:
+        say(f"Wrote {report}.")
 
 
-def _parse_alias(text: str) -> tuple[str, str]:
-    first, _, second = text.partition("=")
-    if not (first and second):
-        raise logocli.UsageError(f"Cannot read the alias '{text}'. Write NAME=NAME.")
-    return first, second
+def _main_measures(evaluation: "Evaluation") -> list[str]:
+    if evaluation.proposals:
+        return ["abo", "coverage"]
+    return ["map50", "map", *["map_at_iou"] * (evaluation.iou != 0.5), "precision", "recall", "f1"]
+
+
+def _scope(evaluation: "Evaluation") -> str:
+    return f"{counted(evaluation.photos, 'photo')}, IoU {evaluation.iou:g}"
 
 
 def _print_evaluation(evaluation: "Evaluation") -> None:
-    scope = f"{counted(evaluation.photos, 'photo')}, IoU {evaluation.iou:g}"
     if evaluation.proposals:
         each = evaluation.overall.detections / evaluation.photos
-        _print_measures(evaluation, f"{scope}, {each:.0f} regions a photo", ["abo", "coverage"])
+        title = f"{_scope(evaluation)}, {each:.0f} regions a photo"
+        _print_measures(evaluation, title, _main_measures(evaluation))
     else:
-        usual = ["map50", "map", *["map_at_iou"] * (evaluation.iou != 0.5), "precision", "recall"]
-        _print_measures(evaluation, scope, [*usual, "f1"])
+        _print_measures(evaluation, _scope(evaluation), _main_measures(evaluation))
         weighted = ["abo", "paper_precision", "paper_recall", "paper_f"]
         _print_measures(evaluation, "Weighted by overlap, as in Aoki et al.", weighted)
 
+
+def _print_side_by_side(evaluations: Mapping[str, "Evaluation"]) -> None:
+    every = list(evaluations.values())
+    first = every[0]
+
+    def figures(scores: list["Scores"], measure: str) -> list[str]:
+        base, *others = (round(getattr(one, measure), 3) for one in scores)
+        return [f"{base:.3f}", *(f"{value:.3f} ({value - base:+z.3f})" for value in others)]
+
+    overall = [evaluation.overall for evaluation in every]
+    rows = [[MEASURE_TITLES[name], *figures(overall, name)] for name in _main_measures(first)]
+    rows.append(["Found", *(str(scores.detections) for scores in overall)])
+    print_table(
+        f"{_scope(first)}; changes are from the first file", ["Measure", *evaluations], rows
+    )
+
+    measure, title = ("abo", "ABO") if first.proposals else ("map_at_iou", f"AP@{first.iou:g}")
+    by_brand = [
+        [brand, scores.logos, *figures([one.per_brand[brand] for one in every], measure)]
+        for brand, scores in first.per_brand.items()
+        if scores.logos
+    ]
+    print_table(f"{title} by brand", ["Brand", "Logos", *evaluations], by_brand)
+
+
+def _remarks(evaluation: "Evaluation") -> Iterator[str]:
     if evaluation.without_results:
         missing = counted(evaluation.without_results, "labelled photo")
-        say(f"Not in the results, so counted as missed: {missing}.")
+        yield f"Not in the results, so counted as missed: {missing}."
     if evaluation.without_labels:
-        say(f"Not labelled, so left out: {counted(evaluation.without_labels, 'photo')}.")
+        yield f"Not labelled, so left out: {counted(evaluation.without_labels, 'photo')}."
     if evaluation.unknown:
         unknown = counted(evaluation.unknown, "unknown logo")
-        say(f"Scored apart: {unknown}, {evaluation.unknown_on_logos} on a labelled logo.")
+        yield f"Scored apart: {unknown}, {evaluation.unknown_on_logos} on a labelled logo."
     if others := evaluation.other_brands:
         left_out = counted(sum(others.values()), "detection")
-        say(f"Left out: {left_out} of brands that are not labelled ({some_of(list(others), 5)}).")
+        yield f"Left out: {left_out} of brands that are not labelled ({some_of(list(others), 5)})."
 
 
 def _print_measures(evaluation: "Evaluation", title: str, measures: list[str]) -> None:

@@ -1,61 +1,18 @@
 """Measuring results against the ground truth."""
 
 import json
-from collections import Counter
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-
-from logocli._base.errors import LogocliError
-from logocli._base.names import UNKNOWN, brand_key
-from logocli._base.regions import Regions
+from logocli._base.errors import UsageError
+from logocli._base.names import brand_key
 from logocli._formats.labels.dataset import Dataset, read_dataset
 from logocli._formats.outputs import check_output, replacing
-from logocli._formats.results import PROPOSAL_LABEL
 from logocli._formats.results_reader import Results, read_results
+from logocli._jobs.evaluation import Evaluation, compare
 from logocli._jobs.paths import PathLike, Paths, as_paths
-from logocli._metrics.comparison import Comparison, best_overlaps
-from logocli._metrics.pairing import pair_brands, pair_photos
-from logocli._metrics.scores import Scores, score_photos
-
-
-@dataclass(frozen=True)
-class Evaluation:
-    """How well one results file matches the truth.
-
-    Attributes:
-        photos: The labelled photos.
-        without_results: Those of them that the results lack; their logos count as missed.
-        without_labels: Photos in the results that are not labelled; they are left out.
-        proposals: The results are unnamed regions, so only `abo` and `coverage` are by brand.
-        unknown: Detections labelled `unknown`, which are scored apart.
-        unknown_on_logos: Those of them that lie on a labelled logo.
-        other_brands: Detections of brands that the truth does not list, and so cannot judge.
-        comparisons: What was scored for each labelled photo.
-    """
-
-    overall: Scores
-    per_brand: dict[str, Scores]
-    iou: float
-    photos: int
-    without_results: int
-    without_labels: int
-    proposals: bool
-    unknown: int
-    unknown_on_logos: int
-    other_brands: dict[str, int]
-    comparisons: list[Comparison] = field(repr=False)
-
-    def as_json(self) -> dict[str, Any]:
-        nested = ("overall", "per_brand", "comparisons")
-        return {
-            **asdict(self.overall),
-            **{name: value for name, value in vars(self).items() if name not in nested},
-            "per_brand": {brand: asdict(scores) for brand, scores in self.per_brand.items()},
-        }
+from logocli._report.accuracy_page import Run, write_accuracy_page
+from logocli._report.page import check_page
 
 
 def evaluate(
@@ -65,6 +22,7 @@ def evaluate(
     iou: float = 0.5,
     aliases: Mapping[str, str] | None = None,
     json_file: PathLike | None = None,
+    report: PathLike | None = None,
 ) -> Evaluation:
     """Score detections or proposals.
 
@@ -74,71 +32,93 @@ def evaluate(
         iou: The overlap at which a detection is right.
         aliases: Pairs of names for one brand.
         json_file: Where to write the measures.
+        report: Where to write a page of curves, confusions and the worst mistakes.
     """
-    dataset = read_dataset(as_paths(truth))
-    if json_file is not None:
-        check_output(Path(json_file), [Path(results), *dataset.files()])
-    evaluation = compare(dataset, read_results(results, dataset), iou, aliases or {})
-    if json_file is not None:
-        with replacing(Path(json_file)) as temporary:
-            temporary.write_text(json.dumps(evaluation.as_json(), indent=2))
+    (evaluation,) = evaluate_each(
+        truth, [results], iou=iou, aliases=aliases, json_file=json_file, report=report
+    ).values()
     return evaluation
 
 
-def compare(truth: Dataset, results: Results, iou: float, aliases: Mapping[str, str]) -> Evaluation:
-    pairs = pair_photos(truth, results)
-    names = _brand_names(truth, results, aliases)
-    comparisons, nothing = [], Regions.empty()
-    left_out: Counter[str] = Counter()
-    unknown_on_logos = 0
-    for example, photo in zip(truth.examples, pairs, strict=True):
-        logos = example.truth[~_is_unknown(example.truth)]
-        found, weak = (photo.detections, photo.candidates) if photo else (nothing, nothing)
-        comparisons.append(Comparison(logos, _renamed(found, names), _renamed(weak, names)))
-        left_out.update(label for label in found.labels.tolist() if label not in names)
-        if UNKNOWN in found.labels:
-            unnamed = found[found.labels == UNKNOWN]
-            unknown_on_logos += int((best_overlaps(unnamed, example.truth) >= iou).sum())
+def evaluate_each(
+    truth: Paths,
+    results: Paths,
+    *,
+    iou: float = 0.5,
+    aliases: Mapping[str, str] | None = None,
+    json_file: PathLike | None = None,
+    report: PathLike | None = None,
+    progress: bool = False,
+) -> dict[str, Evaluation]:
+    """Score several results files against one truth, as `evaluate` scores one.
 
-    overall, per_brand = score_photos(comparisons, iou)
-    if results.are_proposals:
-        per_brand.pop(PROPOSAL_LABEL, None)
-    paired = {id(photo) for photo in pairs if photo}
-    return Evaluation(
-        overall=overall,
-        per_brand=per_brand,
-        iou=iou,
-        photos=len(pairs),
-        without_results=sum(photo is None for photo in pairs),
-        without_labels=len(results.photos) - len(paired),
-        proposals=results.are_proposals,
-        unknown=left_out.pop(UNKNOWN, 0),
-        unknown_on_logos=unknown_on_logos,
-        other_brands=dict(left_out.most_common()),
-        comparisons=comparisons,
-    )
-
-
-def _brand_names(truth: Dataset, results: Results, aliases: Mapping[str, str]) -> dict[str, str]:
-    """Return the name under which each scored brand of the results is scored."""
-    found = [brand for brand in results.brands if brand != UNKNOWN]
-    # In photos that are declared free of logos, a detection of any brand is wrong.
-    if results.are_proposals or not (truth.brands and found):
-        return {brand: brand for brand in found}
-    if names := pair_brands(truth.brands, found, aliases):
-        return names
-    raise LogocliError(
-        f"The ground truth and the results share no brand: one has {', '.join(truth.brands[:3])}, "
-        f"the other {', '.join(found[:3])}. Use another model, or join names with --alias."
-    )
+    The keys are the files' names, with as much of their paths as tells them apart. With more than
+    one file, `json_file` holds the measures under those keys, and `report` compares them.
+    """
+    files = _by_short_name(as_paths(results))
+    dataset = read_dataset(as_paths(truth), split="val")
+    _check_outputs(json_file, report, [*files.values(), *dataset.files()])
+    read = {name: read_results(path, dataset) for name, path in files.items()}
+    proposals = [name for name, one in read.items() if one.are_proposals]
+    if proposals and (report is not None or len(proposals) < len(read)):
+        raise UsageError(
+            f"{proposals[0]} holds proposals, which name no brands. Score it without --report, "
+            "beside other proposals only."
+        )
+    evaluations = {
+        name: compare(dataset, one, iou, _aliases_for(one, read.values(), dataset, aliases or {}))
+        for name, one in read.items()
+    }
+    if json_file is not None:
+        measures = {name: evaluation.as_json() for name, evaluation in evaluations.items()}
+        document = measures if len(measures) > 1 else next(iter(measures.values()))
+        with replacing(Path(json_file)) as temporary:
+            temporary.write_text(json.dumps(document, indent=2))
+    if report is not None:
+        title = ", ".join(_title(path.resolve()) for path in as_paths(truth))
+        runs = [_as_run(name, evaluation) for name, evaluation in evaluations.items()]
+        write_accuracy_page(Path(report), title, dataset.examples, runs, iou, progress)
+    return evaluations
 
 
-def _is_unknown(regions: Regions) -> Any:
-    return np.array([brand_key(label) == UNKNOWN for label in regions.labels], bool)
+def _by_short_name(paths: list[Path]) -> dict[str, Path]:
+    steps = [path.resolve().parts for path in paths]
+    for length in range(1, max(map(len, steps), default=0) + 1):
+        names = ["/".join(parts[-length:]) for parts in steps]
+        if len(set(names)) == len(paths):
+            return dict(zip(names, paths, strict=True))
+    raise UsageError("Give one or more results files, each of them once.")
 
 
-def _renamed(regions: Regions, names: Mapping[str, str]) -> Regions:
-    labels = regions.labels.tolist()
-    kept = np.array([label in names for label in labels], bool)
-    renamed = [names[label] for label in labels if label in names]
-    return Regions(regions.boxes[kept], regions.scores[kept], renamed)
+def _check_outputs(json_file: PathLike | None, report: PathLike | None, inputs: list[Path]) -> None:
+    if json_file is not None:
+        check_output(Path(json_file), inputs)
+    if report is not None:
+        check_page(Path(report), inputs)
+        if json_file is not None and Path(json_file).resolve() == Path(report).resolve():
+            raise UsageError(f"The measures and the report are both {report}. Give two names.")
+
+
+def _aliases_for(
+    results: Results, every: Iterable[Results], truth: Dataset, aliases: Mapping[str, str]
+) -> dict[str, str]:
+    """Return the aliases without those that name a brand which only other files have."""
+    elsewhere = {brand_key(brand) for one in every for brand in one.brands}
+    elsewhere -= {brand_key(brand) for brand in (*results.brands, *truth.brands)}
+    pairs = aliases.items()
+    return dict(pair for pair in pairs if elsewhere.isdisjoint(map(brand_key, pair)))
+
+
+def _title(truth: Path) -> str:
+    return truth.name if truth.is_dir() else f"{truth.parent.name}/{truth.name}"
+
+
+def _as_run(name: str, evaluation: Evaluation) -> Run:
+    remarks = {
+        "Unknown logos, scored apart": evaluation.unknown,
+        "Detections of unlabelled brands, left out": sum(evaluation.other_brands.values()),
+        "Photos without results, counted as missed": evaluation.without_results,
+        "Photos without labels, left out": evaluation.without_labels,
+    }
+    scored = evaluation.overall, evaluation.per_brand, evaluation.comparisons
+    return Run(name, *scored, evaluation.unscored, remarks)

@@ -1,8 +1,8 @@
 import numpy as np
-from logocli_outlines.zernike import Zernike
 
 import logocli
 from logocli import testing
+from logocli_outlines.zernike import Zernike
 
 
 def test_the_plugins_keep_the_contract():

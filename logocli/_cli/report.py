@@ -1,0 +1,59 @@
+"""`logocli report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+import logocli
+from logocli._cli import parameters
+from logocli._cli.console import Exit, counted, installed_plugins, say, some_of
+
+
+def report(
+    results: Annotated[
+        Path, Argument(metavar="[RESULTS]", help="A file from 'logocli detect'.")
+    ] = Path("detections.json"),
+    output: Annotated[
+        Path, Option("--output", "-o", metavar="FILE.html", help="The page to write.")
+    ] = Path("report.html"),
+    title: Annotated[
+        str | None, Option(metavar="TEXT", help="The heading.", show_default="the folder's name")
+    ] = None,
+    photos: Annotated[
+        str | None, Option(metavar="DIR", help="Where the photos are now, if they have moved.")
+    ] = None,
+    model: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Groups unknown logos.", show_default="the results' own"),
+    ] = None,
+    picture_size: Annotated[
+        int, Option(metavar="PIXELS", min=160, max=8000, help="The longest side of a photo.")
+    ] = 1280,
+    inside: Annotated[
+        float,
+        Option(metavar="MB", min=0, max=300, help="More pictures go in a folder beside the page."),
+    ] = 15,
+    jobs: parameters.Jobs = None,
+) -> None:
+    """Make a page of brand totals and crops, where detections can be corrected."""
+    written = logocli.report(
+        results,
+        output,
+        title=title,
+        photos=photos,
+        model=model,
+        picture_size=picture_size,
+        inside_megabytes=inside,
+        jobs=jobs,
+        progress=True,
+        registry=installed_plugins(),
+    )
+    if written.unread:
+        names = some_of([f"{item.name} ({item.reason})" for item in written.unread], 3)
+        say(f"Counted but not shown: {counted(len(written.unread), 'file')}. {names}.")
+    beside = f" Keep the folder {written.pictures} beside it." if written.pictures else ""
+    say(f"Wrote {output}.{beside} Open it in a browser.")
+    if written.unread:
+        raise typer.Exit(Exit.SKIPPED)

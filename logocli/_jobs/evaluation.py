@@ -1,0 +1,118 @@
+"""One results file set against the ground truth."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import numpy as np
+
+from logocli._base.errors import LogocliError
+from logocli._base.names import UNKNOWN, brand_key
+from logocli._base.regions import Regions
+from logocli._formats.labels.dataset import Dataset
+from logocli._formats.results import PROPOSAL_LABEL
+from logocli._formats.results_reader import Results
+from logocli._metrics.comparison import Comparison, best_overlaps
+from logocli._metrics.pairing import pair_brands, pair_photos
+from logocli._metrics.scores import Scores, score_photos
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """How well one results file matches the truth.
+
+    Attributes:
+        photos: The labelled photos.
+        without_results: Those of them that the results lack; their logos count as missed.
+        without_labels: Photos in the results that are not labelled; they are left out.
+        proposals: The results are unnamed regions, so only `abo` and `coverage` are by brand.
+        unknown: Detections labelled `unknown`, which are scored apart.
+        unknown_on_logos: Those of them that lie on a labelled logo.
+        other_brands: Detections of brands that the truth does not list, and so cannot judge.
+        comparisons: What was scored for each labelled photo.
+        unscored: Each labelled photo's unknown logos and detections of other brands.
+    """
+
+    overall: Scores
+    per_brand: dict[str, Scores]
+    iou: float
+    photos: int
+    without_results: int
+    without_labels: int
+    proposals: bool
+    unknown: int
+    unknown_on_logos: int
+    other_brands: dict[str, int]
+    comparisons: list[Comparison] = field(repr=False)
+    unscored: list[Regions] = field(repr=False)
+
+    def as_json(self) -> dict[str, Any]:
+        nested = ("overall", "per_brand", "comparisons", "unscored")
+        return {
+            **asdict(self.overall),
+            **{name: value for name, value in vars(self).items() if name not in nested},
+            "per_brand": {brand: asdict(scores) for brand, scores in self.per_brand.items()},
+        }
+
+
+def compare(truth: Dataset, results: Results, iou: float, aliases: Mapping[str, str]) -> Evaluation:
+    pairs = pair_photos(truth, results)
+    names = _brand_names(truth, results, aliases)
+    comparisons, unscored, nothing = [], [], Regions.empty()
+    left_out: Counter[str] = Counter()
+    unknown_on_logos = 0
+    for example, photo in zip(truth.examples, pairs, strict=True):
+        logos = example.truth[~_is_unknown(example.truth)]
+        found, weak = (photo.detections, photo.candidates) if photo else (nothing, nothing)
+        comparisons.append(Comparison(logos, _renamed(found, names), _renamed(weak, names)))
+        others = [row for row, label in enumerate(found.labels.tolist()) if label not in names]
+        unscored.append(found[others] if others else nothing)
+        left_out.update(unscored[-1].labels.tolist())
+        if UNKNOWN in found.labels:
+            unnamed = found[found.labels == UNKNOWN]
+            unknown_on_logos += int((best_overlaps(unnamed, example.truth) >= iou).sum())
+
+    overall, per_brand = score_photos(comparisons, iou)
+    if results.are_proposals:
+        per_brand.pop(PROPOSAL_LABEL, None)
+    paired = {id(photo) for photo in pairs if photo}
+    return Evaluation(
+        overall=overall,
+        per_brand=per_brand,
+        iou=iou,
+        photos=len(pairs),
+        without_results=sum(photo is None for photo in pairs),
+        without_labels=len(results.photos) - len(paired),
+        proposals=results.are_proposals,
+        unknown=left_out.pop(UNKNOWN, 0),
+        unknown_on_logos=unknown_on_logos,
+        other_brands=dict(left_out.most_common()),
+        comparisons=comparisons,
+        unscored=unscored,
+    )
+
+
+def _brand_names(truth: Dataset, results: Results, aliases: Mapping[str, str]) -> dict[str, str]:
+    """Return the name under which each scored brand of the results is scored."""
+    found = [brand for brand in results.brands if brand != UNKNOWN]
+    # In photos that are declared free of logos, a detection of any brand is wrong.
+    if results.are_proposals or not (truth.brands and found):
+        return {brand: brand for brand in found}
+    if names := pair_brands(truth.brands, found, aliases):
+        return names
+    raise LogocliError(
+        f"The ground truth and the results share no brand: one has {', '.join(truth.brands[:3])}, "
+        f"the other {', '.join(found[:3])}. Use another model, or join names with --alias."
+    )
+
+
+def _is_unknown(regions: Regions) -> Any:
+    return np.array([brand_key(label) == UNKNOWN for label in regions.labels], bool)
+
+
+def _renamed(regions: Regions, names: Mapping[str, str]) -> Regions:
+    labels = regions.labels.tolist()
+    kept = np.array([label in names for label in labels], bool)
+    renamed = [names[label] for label in labels if label in names]
+    return Regions(regions.boxes[kept], regions.scores[kept], renamed)

@@ -1,0 +1,1 @@
+"""HTML pages that open offline: what was found, and how right it was."""

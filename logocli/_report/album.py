@@ -1,0 +1,115 @@
+"""Reading the photos of a results file again, to make the pictures of its page."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from pathlib import Path
+
+from logocli._base.arrays import Floats
+from logocli._base.errors import PhotoError
+from logocli._base.photo import Photo
+from logocli._base.regions import Regions
+from logocli._batch.pool import Pool
+from logocli._batch.progress import progress_bar
+from logocli._batch.worker import Failure
+from logocli._formats.entries import PhotoResult
+from logocli._formats.outputs import replacing
+from logocli._formats.photos import read_photo
+from logocli._formats.storage import Location, locate
+from logocli._formats.video import read_frames
+from logocli._report.pictures import crop_sheet, preview
+
+Describe = Callable[[Photo, Regions], Floats]
+
+_FRAMES_AT_ONCE = 24
+# So few are done before workers would have started.
+_FEW_PICTURES = 40
+
+
+@dataclass(frozen=True)
+class Shot:
+    """One photo or frame to picture.
+
+    Attributes:
+        logos: The boxes that the page holds: the detections, then the likelier candidates.
+        unknown: Which of them to describe, for grouping.
+    """
+
+    number: int
+    result: PhotoResult
+    logos: Regions
+    unknown: list[int]
+
+
+@dataclass
+class Album:
+    """What came of the shots, by their numbers."""
+
+    pictured: set[int] = field(default_factory=set)
+    faults: dict[int, str] = field(default_factory=dict)
+    rows: dict[int, Floats] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Camera:
+    """Writes `PREFIX-N.jpg` and `PREFIX-N-crops.jpg` for each shot."""
+
+    root: Location
+    folder: Path
+    prefix: str
+    longest: int
+    describe: Describe
+
+    def __call__(self, shots: Sequence[Shot]) -> Album:
+        """Picture one photo, or some frames of one video."""
+        album = Album()
+        try:
+            for shot, photo in zip(shots, self._read(shots), strict=True):
+                self._take(shot, photo, album)
+        except PhotoError as error:
+            album.faults = {s.number: str(error) for s in shots if s.number not in album.pictured}
+        return album
+
+    def _read(self, shots: Sequence[Shot]) -> Iterable[Photo]:
+        location = locate(self.root, shots[0].result.name)
+        times = [shot.result.timestamp for shot in shots if shot.result.timestamp is not None]
+        return read_frames(location, times) if times else [read_photo(location)]
+
+    def _take(self, shot: Shot, photo: Photo, album: Album) -> None:
+        if (photo.width, photo.height) != (shot.result.width, shot.result.height):
+            raise PhotoError("its size has changed since it was searched")
+        stem = f"{self.prefix}-{shot.number}"
+        self._save(f"{stem}.jpg", preview(photo, self.longest))
+        if len(shot.logos):
+            self._save(f"{stem}-crops.jpg", crop_sheet(photo, shot.logos.boxes))
+        if shot.unknown:
+            boxes = Regions(shot.logos.boxes[shot.unknown]).clipped(photo.width, photo.height)
+            album.rows[shot.number] = self.describe(photo, boxes)
+        album.pictured.add(shot.number)
+
+    def _save(self, name: str, jpeg: bytes) -> None:
+        with replacing(self.folder / name) as temporary:
+            temporary.write_bytes(jpeg)
+
+
+def take_pictures(camera: Camera, shots: Sequence[Shot], pool: Pool) -> Album:
+    batches, album = list(_batches(shots)), Album()
+    few = len(shots) <= _FEW_PICTURES
+    with pool, progress_bar("Picturing", len(shots), pool.progress) as bar:
+        done = enumerate(map(camera, batches)) if few else pool.as_completed(camera, batches)
+        for index, part in done:
+            if isinstance(part, Failure):
+                part = Album(faults={shot.number: part.reason for shot in batches[index]})
+            album.pictured |= part.pictured
+            album.faults |= part.faults
+            album.rows |= part.rows
+            bar.update(len(batches[index]))
+    return album
+
+
+def _batches(shots: Iterable[Shot]) -> Iterator[list[Shot]]:
+    for (_, is_still), group in groupby(
+        shots, lambda shot: (shot.result.name, shot.result.timestamp is None)
+    ):
+        listed, step = list(group), 1 if is_still else _FRAMES_AT_ONCE
+        yield from (listed[start : start + step] for start in range(0, len(listed), step))

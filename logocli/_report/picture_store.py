@@ -1,0 +1,67 @@
+"""Where a page's pictures end up: inside it, or past a size in a folder beside it."""
+
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from logocli._formats.outputs import OUTPUT_MARKER, claim_folder
+from logocli._report.pictures import data_address
+
+_OUR_PICTURE = re.compile(r"[0-9a-f]{12}-\d+(-crops)?\.jpg")
+
+
+class PictureStore:
+    """Pictures are written to `staging`, and then given their place.
+
+    Attributes:
+        folder: The folder beside the page, once pictures have gone there.
+    """
+
+    def __init__(self, page: Path, staging: Path) -> None:
+        self.staging = staging
+        self.folder: Path | None = None
+        self._beside = page.with_name(f"{page.stem}-pictures")
+        self._kept: set[str] = set()
+
+    def place(self, most_inside: float) -> dict[str, Any]:
+        """Return how the page finds the pictures. Up to `most_inside` bytes go inside it."""
+        files = sorted(self.staging.glob("*.jpg"))
+        if sum(file.stat().st_size for file in files) <= most_inside:
+            return {"inside": {file.name: data_address(file.read_bytes()) for file in files}}
+        self.folder = self._own_folder()
+        claim_folder(self.folder)
+        self._kept = {file.replace(self.folder / file.name).name for file in files}
+        return {"folder": quote(self.folder.name, errors="surrogateescape")}
+
+    def remove_stale(self) -> None:
+        """Delete the pictures of the page that was replaced, and nothing else."""
+        folder = self._own_folder()
+        if not folder.exists():
+            return
+        for file in folder.iterdir():
+            if _OUR_PICTURE.fullmatch(file.name) and file.name not in self._kept:
+                file.unlink()
+        if [file.name for file in folder.iterdir()] == [OUTPUT_MARKER]:
+            (folder / OUTPUT_MARKER).unlink()
+            folder.rmdir()
+
+    def _own_folder(self) -> Path:
+        """Return the usual folder or, if a user's has its name, the next name that is free."""
+        folder, number = self._beside, 1
+        while folder.exists() and not (folder / OUTPUT_MARKER).exists():
+            number += 1
+            folder = self._beside.with_name(f"{self._beside.name}-{number}")
+        return folder
+
+
+@contextmanager
+def picture_store(page: Path) -> Iterator[PictureStore]:
+    """Yield a store. An earlier page keeps its pictures unless the block succeeds."""
+    with tempfile.TemporaryDirectory(".partial", ".", page.parent) as staging:
+        store = PictureStore(page, Path(staging))
+        yield store
+        store.remove_stale()

@@ -1,0 +1,64 @@
+"""The JPEGs in a page. None carries anything of its source file but pixels."""
+
+import base64
+import io
+
+import numpy as np
+from PIL import Image
+
+from logocli._base.arrays import Array, Pixels
+from logocli._base.photo import Photo
+
+CROP_SIDE = 128
+CROP_COLUMNS = 16
+_CROP_MARGIN = 0.12
+_CROP_GROUND = 238
+
+
+def preview(photo: Photo, longest: int) -> bytes:
+    """Return the whole photo, at most `longest` pixels a side."""
+    return _jpeg(photo.shrunk(longest)[0])
+
+
+def crop_sheet(photo: Photo, boxes: Array) -> bytes:
+    """Return the boxes' crops as rows of square cells. One file a photo keeps a folder small."""
+    rows, columns = -(-len(boxes) // CROP_COLUMNS), min(len(boxes), CROP_COLUMNS)
+    sheet = np.full((rows * CROP_SIDE, columns * CROP_SIDE, 3), _CROP_GROUND, np.uint8)
+    for number, box in enumerate(boxes):
+        margin = _CROP_MARGIN * (box[2:] - box[:2]).min()
+        crop = cut(photo, box + margin * np.array([-1, -1, 1, 1]))
+        scale = CROP_SIDE / max(crop.width, crop.height)
+        width, height = (max(1, round(side * scale)) for side in (crop.width, crop.height))
+        row, column = divmod(number, CROP_COLUMNS)
+        top = row * CROP_SIDE + (CROP_SIDE - height) // 2
+        left = column * CROP_SIDE + (CROP_SIDE - width) // 2
+        sheet[top : top + height, left : left + width] = crop.resized(width, height)
+    return _jpeg(sheet)
+
+
+def surroundings(photo: Photo, box: Array, longest: int) -> tuple[bytes, list[int]]:
+    """Return a box with what lies around it, and that view's left, top, width and height."""
+    full = np.array([photo.width, photo.height])
+    height = max(1.6 * (box[3] - box[1]), 1.2 * (box[2] - box[0]), 48)
+    size = np.minimum([height * 4 / 3, height], full).astype(int)
+    corner = np.clip((box[:2] + box[2:] - size) / 2, 0, full - size).astype(int)
+    view = cut(photo, np.concatenate([corner, corner + size]))
+    return preview(view, longest), [*corner.tolist(), *size.tolist()]
+
+
+def cut(photo: Photo, box: Array) -> Photo:
+    """Return the part of a photo within a box: one pixel at least, wherever the box lies."""
+    last = np.array([photo.width, photo.height]) - 1
+    left, top = low = np.clip(np.floor(box[:2]), 0, last).astype(int)
+    right, bottom = np.maximum(np.ceil(box[2:]), low + 1).astype(int)
+    return Photo(photo.pixels[top:bottom, left:right])
+
+
+def data_address(jpeg: bytes) -> str:
+    return "data:image/jpeg;base64," + base64.b64encode(jpeg).decode()
+
+
+def _jpeg(pixels: Pixels) -> bytes:
+    file = io.BytesIO()
+    Image.fromarray(pixels).save(file, "JPEG", quality=78)
+    return file.getvalue()

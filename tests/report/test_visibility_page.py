@@ -1,0 +1,152 @@
+import re
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+import logocli
+from draw_examples import MARKS, write_folder
+from logocli._formats.exposure import totals_by_brand
+
+FOUND = {
+    "north/a.png": [("Ruby", 0, 0, 80, 60, 0.9), ("Ruby", 40, 0, 80, 60, 0.6)],
+    "north/b.png": [("Ruby", 0, 0, 40, 60, 0.7), ("Moss", 80, 0, 80, 120, 0.8)],
+    "south/c.png": [("Café", 0, 0, 16, 12, 0.3), ("unknown", 50, 50, 20, 20, 0.9)],
+    "south/d.png": [],
+}
+
+
+@pytest.fixture
+def report(write_found, tmp_path):
+    skipped = [{"file_name": "south/e.jpg", "reason": "cut short"}]
+    return logocli.report(write_found(FOUND, skipped=skipped), tmp_path / "report.html").output
+
+
+def ranking(page):
+    rows = page.locator("#ranking tbody tr").all_inner_texts()
+    return [" ".join(row.split()) for row in rows]
+
+
+def test_brands_are_ranked_by_any_measure(report, visit):
+    page = visit(report)
+    # Ruby covers three eighths of one photo, with the overlap counted once, and one of the other.
+    assert ranking(page) == ["Ruby 2 3 25.0%", "Moss 1 1 50.0%"]
+    expect(page.locator(".headlines b")).to_have_text(["2", "4", "2"])
+    page.get_by_role("button", name="Share of picture").click()
+    assert ranking(page) == ["Moss 1 1 50.0%", "Ruby 2 3 25.0%"]
+    page.get_by_role("link", name="Skipped").click()
+    expect(page.locator(".files tr > *")).to_have_text(["south/e.jpg", "cut short"])
+
+
+def test_the_slider_and_the_search_narrow_totals_and_crops(report, visit):
+    page = visit(report)
+    page.get_by_label("Score").first.fill("0.75")
+    assert ranking(page) == ["Moss 1 1 50.0%", "Ruby 1 1 25.0%"]
+    page.get_by_label("Score").first.fill("0.3")
+    page.get_by_role("searchbox").fill("CAFE")
+    assert ranking(page) == ["Café 1 1 1.0%"]
+    page.get_by_role("button", name="Reset").click()
+    page.get_by_role("searchbox").fill("north/b")
+    page.get_by_role("link", name="Logos").click()
+    expect(page.locator(".tile")).to_have_text(["0.80", "0.70"])
+
+
+@pytest.mark.parametrize("width", [1280, 390])
+def test_a_crop_opens_its_photo_with_the_boxes_in_place(report, visit, width):
+    page = visit(report, "logos", width)
+    page.get_by_title("Moss, north/b.png").click()
+    expect(page.locator("#viewer-title")).to_have_text("north/b.png")
+    expect(page.locator("#boxes .box")).to_have_text(["Ruby", "Moss"])
+    expect(page.locator("#confirm")).to_be_enabled()
+    photo, box = (page.locator(part).bounding_box() for part in ("#stage img", ".box.selected"))
+    assert photo["width"] / photo["height"] == pytest.approx(4 / 3, abs=0.01)
+    assert (box["x"] - photo["x"], box["height"]) == pytest.approx(
+        (photo["width"] / 2, photo["height"]), abs=1
+    )
+    page.keyboard.press("Escape")
+    for tab in page.locator("#tabs a").all():
+        tab.click()
+        expect(tab).to_have_attribute("aria-current", "page")
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_totals_equal_those_of_the_summary(write_found, visit, tmp_path):
+    """The page adds them up itself. Here are crowded photos, and two videos of uneven frames."""
+    rng = np.random.default_rng(0)
+
+    def logos():
+        boxes = rng.integers((0, 0, 5, 5), (90, 60, 70, 60), (rng.integers(0, 6), 4)).tolist()
+        return [(str(rng.choice(list("ABC"))), *box, rng.integers(5, 99) / 100) for box in boxes]
+
+    images = [{"file_name": f"{number}.png"} for number in range(5)]
+    for video in "one.mp4", "two.mp4":
+        times = rng.uniform(0.1, 1, 16).cumsum()
+        images += [
+            {"file_name": video, "timestamp": round(start, 3), "duration": round(length, 3)}
+            for start, length in zip(times, np.diff(times), strict=False)
+        ]
+    images = [{"id": n, "width": 160, "height": 120, **image} for n, image in enumerate(images)]
+    path = write_found({f"{image['id']}.png": logos() for image in images}, images=images)
+    page = visit(logocli.report(path, tmp_path / "report.html").output)
+    for score in None, 0.2, 0.8:
+        if score:
+            page.get_by_label("Score").first.fill(str(score))
+        expected = totals_by_brand(logocli.read_results(path).photos, score)
+        shown = {brand: figures for brand, *figures in map(str.split, ranking(page))}
+        assert shown.keys() == expected.keys()
+        for brand, (photos, seconds, _, appearances, count, share) in shown.items():
+            own = expected[brand]
+            counts = own.photos, len(own.appearances), own.logos
+            assert tuple(map(int, (photos, appearances, count))) == counts
+            assert float(seconds) == pytest.approx(own.seconds, abs=0.051)
+            assert share == f"{own.mean_share:.1%}"
+
+
+def test_unknown_logos_are_grouped_by_likeness(tmp_path, visit):
+    folder = write_folder(tmp_path / "street", [[brand] for brand in MARKS] * 4, seed=7)
+    labels = folder / "annotations.json"
+    labels.write_text(re.sub("|".join(MARKS), "unknown", labels.read_text()))
+    page = visit(logocli.report(labels, tmp_path / "report.html").output, "unknown")
+    groups = [
+        sorted(int(tile.get_attribute("title")[-6:-4]) for tile in group.locator(".tile").all())
+        for group in page.locator(".groups .card").all()
+    ]
+    assert sorted(groups) == [[1, 4, 7, 10], [2, 5, 8, 11], [3, 6, 9, 12]]
+
+    page.get_by_role("button", name="Name all").first.click()
+    page.keyboard.type("Newcomer\n")
+    page.get_by_role("link", name="Overview").click()
+    expect(page.locator("#ranking tbody tr")).to_have_text([re.compile(r"Newcomer\s*4\s*4")])
+
+
+def test_names_stay_text(write_found, visit, tmp_path):
+    brands = ["</script><b id=made>", "__proto__", "<!--<script>", "{{ 1 }} & \"'"]
+    name = "<i id=made> #1 100%.png"
+    skipped = [{"file_name": "\udcff<u id=made>", "reason": "<s id=made>"}]
+    rows = [(brand, 30 * place, 0, 20, 20, 0.9) for place, brand in enumerate(brands)]
+    found = write_found({name: rows}, skipped=skipped)
+    title, output = "</title><p id=made>", tmp_path / "a #1? 100%.html"
+    page = visit(logocli.report(found, output, title=title, inside_megabytes=0).output)
+    expect(page.locator("h1")).to_have_text(title)
+    assert sorted(page.locator("#ranking bdi").all_inner_texts()) == sorted(brands)
+    for tab in "Skipped", "Logos", "Photos":
+        page.get_by_role("link", name=tab).click()
+        expect(page.locator(f"#tab-{tab.lower()}")).to_have_attribute("aria-current", "page")
+        expect(page.locator("#made")).to_have_count(0)
+    page.locator(".photo").click()
+    expect(page.locator("#viewer-title")).to_have_text(name)
+    expect(page.locator("#boxes .box")).to_have_text(brands)
+    expect(page.locator("#confirm")).to_be_enabled()
+
+
+def test_long_lists_are_built_a_part_at_a_time(write_found, visit, tmp_path):
+    rows = [("Ruby", number % 100, 0, 20, 20, 0.9) for number in range(700)]
+    page = visit(logocli.report(write_found({"a.png": rows}), tmp_path / "r.html").output, "logos")
+    expect(page.locator(".tile")).to_have_count(60)
+    page.get_by_role("button", name="640 left").click()
+    expect(page.locator(".tile")).to_have_count(300)
+
+
+def test_results_without_a_logo_say_so(write_found, visit, tmp_path):
+    page = visit(logocli.report(write_found({"a.png": []}), tmp_path / "report.html").output)
+    expect(page.get_by_role("heading", name="No named logos")).to_be_visible()
