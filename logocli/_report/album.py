@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 
-from logocli._base.arrays import Floats
+from logocli._base.arrays import Array, Floats
 from logocli._base.errors import PhotoError
 from logocli._base.photo import Photo
 from logocli._base.regions import Regions
@@ -33,12 +33,18 @@ class Shot:
     Attributes:
         logos: The boxes that the page holds: the detections, then the likelier candidates.
         unknown: Which of them to describe, for grouping.
+        plain: Boxes around nothing special, to describe after those.
     """
 
     number: int
     result: PhotoResult
     logos: Regions
-    unknown: list[int]
+    unknown: list[int] = field(default_factory=list)
+    plain: list[Array] = field(default_factory=list)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.result.width, self.result.height
 
 
 @dataclass
@@ -76,14 +82,14 @@ class Camera:
         return read_frames(location, times) if times else [read_photo(location)]
 
     def _take(self, shot: Shot, photo: Photo, album: Album) -> None:
-        if (photo.width, photo.height) != (shot.result.width, shot.result.height):
+        if (photo.width, photo.height) != shot.size:
             raise PhotoError("its size has changed since it was searched")
         stem = f"{self.prefix}-{shot.number}"
         self._save(f"{stem}.jpg", preview(photo, self.longest))
         if len(shot.logos):
             self._save(f"{stem}-crops.jpg", crop_sheet(photo, shot.logos.boxes))
         if shot.unknown:
-            boxes = Regions(shot.logos.boxes[shot.unknown]).clipped(photo.width, photo.height)
+            boxes = Regions([*shot.logos.boxes[shot.unknown], *shot.plain]).clipped(*shot.size)
             album.rows[shot.number] = self.describe(photo, boxes)
         album.pictured.add(shot.number)
 

@@ -14,19 +14,18 @@ from logocli._base.errors import LogocliError
 from logocli._base.names import UNKNOWN
 from logocli._base.regions import Regions
 from logocli._batch.pool import Pool
-from logocli._formats.entries import Skipped
+from logocli._formats.entries import PhotoResult, Skipped
 from logocli._formats.exposure import Totals, totals_by_brand
 from logocli._formats.results_reader import Results
 from logocli._formats.storage import Location, without_password
 from logocli._report import pictures
-from logocli._report.album import Album, Camera, Describe, Shot, take_pictures
-from logocli._report.likeness import describe_edges, group_alike
+from logocli._report.album import Camera, Describe, Shot, take_pictures
+from logocli._report.likeness import Likeness, by_edges, choose_crops, group_alike
 from logocli._report.page import write_page
 from logocli._report.picture_store import picture_store
 
 _LEAST_CANDIDATE = 0.05
 _MOST_EMPTY_PHOTOS = 2000
-_MOST_GROUPED = 2000
 
 
 @dataclass(frozen=True)
@@ -59,13 +58,13 @@ def write_visibility_page(
     pool: Pool,
 ) -> Report:
     """Write the page. `find_describer` is called only if there are unknown logos to group."""
-    shots = _plan(results)
-    describe = find_describer() if any(shot.unknown for shot in shots) else None
+    shots = [Shot(number, photo, _logos_of(photo)) for number, photo in enumerate(results.photos)]
+    choose_crops(shots)
+    describe = find_describer() if sum(len(shot.unknown) for shot in shots) > 1 else None
+    likeness = Likeness(describe) if describe else by_edges()
     data = _data(shots, root)
     with picture_store(path) as store:
-        camera = Camera(
-            root, store.staging, data["id"], options.picture_size, describe or describe_edges
-        )
+        camera = Camera(root, store.staging, data["id"], options.picture_size, likeness.describe)
         album = take_pictures(camera, _worth_picturing(shots), pool)
         faults = {shots[number].result.name: why for number, why in sorted(album.faults.items())}
         unread = [Skipped(name, reason) for name, reason in faults.items()]
@@ -76,7 +75,7 @@ def write_visibility_page(
             )
         data |= {
             "pictured": sorted(album.pictured),
-            "groups": _groups(shots, album),
+            "groups": group_alike(shots, album, likeness.distance),
             "skipped": [(item.name, item.reason) for item in results.skipped],
             "unread": list(faults.items()),
             "cropColumns": pictures.CROP_COLUMNS,
@@ -96,20 +95,13 @@ def write_visibility_page(
     return Report(path, store.folder, unread)
 
 
-def _plan(results: Results) -> list[Shot]:
-    shots, unknown = [], []
-    for number, photo in enumerate(results.photos):
-        logos = photo.detections
-        if len(photo.candidates):
-            likely = photo.candidates[photo.candidates.scores >= _LEAST_CANDIDATE]
-            logos = Regions.merge([logos, likely])
-        shots.append(Shot(number, photo, logos, []))
-        for row in np.flatnonzero(logos.labels == UNKNOWN).tolist():
-            if len(logos[row].clipped(photo.width, photo.height)):
-                unknown.append((row < len(photo.detections), logos.scores[row], number, row))
-    for *_, number, row in sorted(unknown, reverse=True)[:_MOST_GROUPED]:
-        shots[number].unknown.append(row)
-    return shots
+def _logos_of(photo: PhotoResult) -> Regions:
+    likely = photo.candidates.scores >= _LEAST_CANDIDATE
+    return (
+        Regions.merge([photo.detections, photo.candidates[likely]])
+        if likely.any()
+        else photo.detections
+    )
 
 
 def _worth_picturing(shots: Sequence[Shot]) -> list[Shot]:
@@ -139,13 +131,3 @@ def _data(shots: Sequence[Shot], root: Location) -> dict[str, Any]:
     # Marks are stored under the hash, so they return with the same results and with no others.
     digest = hashlib.sha256(json.dumps(data).encode()).hexdigest()[:12]
     return {"id": digest, "root": without_password(root), **data}
-
-
-def _groups(shots: Sequence[Shot], album: Album) -> list[tuple[int, int, int]]:
-    """Return the photo, the logo and the group of each unknown logo that was described."""
-    numbers = sorted(album.rows)
-    if not numbers:
-        return []
-    groups = group_alike(np.vstack([album.rows[number] for number in numbers]))
-    places = [(number, row) for number in numbers for row in shots[number].unknown]
-    return [(*place, group) for place, group in zip(places, groups, strict=True)]

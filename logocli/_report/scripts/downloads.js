@@ -4,7 +4,7 @@
 function cocoLabels() {
   const confirmed = photos.filter((photo) => photo.confirmed);
   const imageIds = new Map(confirmed.map((photo, place) => [photo, place + 1]));
-  const reviewed = confirmed.flatMap((photo) => photo.logos.filter(isShown));
+  const reviewed = confirmed.flatMap((photo) => photo.logos.filter((logo) => isShown(logo) && !(logo.drawn && logo.wrong)));
   // A brand whose every box was wrong is listed too, so that `logocli eval` judges it.
   const brands = [...new Set(reviewed.map((logo) => logo.brand))].sort();
   return {
@@ -34,6 +34,7 @@ function pageWithMarks() {
   // With "<" escaped, no name can end the script element that holds it.
   copy.querySelector("#saved-marks").textContent = JSON.stringify(Object.fromEntries(marks)).replaceAll("<", "\\u003c");
   for (const built of copy.querySelectorAll("#view, #tabs, #boxes, #viewer-list")) built.replaceChildren();
+  copy.querySelector("#stage img").removeAttribute("src");
   copy.querySelector("#notice").hidden = true;
   return `<!doctype html>\n${copy.outerHTML}`;
 }

@@ -20,7 +20,10 @@ function headlines(ranked) {
   const logos = ranked.flatMap((totals) => totals.logos);
   const showing = new Set(logos.map((logo) => logo.photo));
   const [stills, time] = [{ part: 0, all: 0 }, { part: 0, all: 0 }];
-  for (const photo of photos) {
+  // A search for files narrows the whole too; one for a brand is about every file.
+  const byBrand = ranked.some(({ brand }) => isSought(brand));
+  const byName = byBrand ? [] : photos.filter((photo) => isSought(photo.name));
+  for (const photo of byName.length ? byName : photos) {
     const [sum, weight] = photo.timestamp === null ? [stills, 1] : [time, photo.duration];
     sum.all += weight;
     if (showing.has(photo)) sum.part += weight;
@@ -29,7 +32,7 @@ function headlines(ranked) {
   return element("div.headlines", {},
     headline(count(ranked.length), ranked.length === 1 ? "brand seen" : "brands seen"),
     headline(count(logos.length), logos.length === 1 ? "logo" : "logos"),
-    stills.all && headline(count(stills.part), `of ${counted(stills.all, "photo")} show a brand`),
+    stills.all && headline(count(stills.part), `of ${counted(stills.all, "photo")} ${stills.part === 1 ? "shows" : "show"} a brand`),
     time.all && headline(seconds(time.part), `of ${seconds(time.all)} of video show a brand`),
   );
 }
