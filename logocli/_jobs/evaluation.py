@@ -62,10 +62,10 @@ def compare(truth: Dataset, results: Results, iou: float, aliases: Mapping[str, 
     comparisons, unscored, nothing = [], [], Regions.empty()
     left_out: Counter[str] = Counter()
     unknown_on_logos = 0
-    for example, photo in zip(truth.examples, pairs, strict=True):
+    for example, crowds, photo in zip(truth.examples, truth.crowds, pairs, strict=True):
         logos = example.truth[~_is_unknown(example.truth)]
         found, weak = (photo.detections, photo.candidates) if photo else (nothing, nothing)
-        comparisons.append(Comparison(logos, _renamed(found, names), _renamed(weak, names)))
+        comparisons.append(Comparison(logos, _renamed(found, names), _renamed(weak, names), crowds))
         others = [row for row, label in enumerate(found.labels.tolist()) if label not in names]
         unscored.append(found[others] if others else nothing)
         left_out.update(unscored[-1].labels.tolist())

@@ -1,5 +1,6 @@
 """Reading the photos of a results file again, to make the pictures of its page."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -14,7 +15,7 @@ from logocli._batch.progress import progress_bar
 from logocli._batch.worker import Failure
 from logocli._formats.entries import PhotoResult
 from logocli._formats.outputs import replacing
-from logocli._formats.photos import read_photo
+from logocli._formats.photos import MAX_MEGAPIXELS, read_photo
 from logocli._formats.storage import Location, locate
 from logocli._formats.video import read_frames
 from logocli._report.pictures import crop_sheet, preview
@@ -22,6 +23,7 @@ from logocli._report.pictures import crop_sheet, preview
 Describe = Callable[[Photo, Regions], Floats]
 
 _FRAMES_AT_ONCE = 24
+_MOST_SECONDS = 600.0
 # So few are done before workers would have started.
 _FEW_PICTURES = 40
 
@@ -79,7 +81,10 @@ class Camera:
     def _read(self, shots: Sequence[Shot]) -> Iterable[Photo]:
         location = locate(self.root, shots[0].result.name)
         times = [shot.result.timestamp for shot in shots if shot.result.timestamp is not None]
-        return read_frames(location, times) if times else [read_photo(location)]
+        if times:
+            return read_frames(location, times)
+        # A photo past the usual limit was searched by the user's leave.
+        return [read_photo(location, max(MAX_MEGAPIXELS, math.prod(shots[0].size) / 1e6 + 1))]
 
     def _take(self, shot: Shot, photo: Photo, album: Album) -> None:
         if (photo.width, photo.height) != shot.size:
@@ -99,17 +104,20 @@ class Camera:
 
 
 def take_pictures(camera: Camera, shots: Sequence[Shot], pool: Pool) -> Album:
-    batches, album = list(_batches(shots)), Album()
-    few = len(shots) <= _FEW_PICTURES
+    album = Album()
+    if len(shots) <= _FEW_PICTURES:
+        done: Iterable[tuple[Sequence[Shot], Album | Failure]]
+        done = ((batch, camera(batch)) for batch in _batches(shots))
+    else:
+        done = pool.as_completed(camera, ((batch, _MOST_SECONDS) for batch in _batches(shots)))
     with pool, progress_bar("Picturing", len(shots), pool.progress) as bar:
-        done = enumerate(map(camera, batches)) if few else pool.as_completed(camera, batches)
-        for index, part in done:
+        for batch, part in done:
             if isinstance(part, Failure):
-                part = Album(faults={shot.number: part.reason for shot in batches[index]})
+                part = Album(faults={shot.number: part.reason for shot in batch})
             album.pictured |= part.pictured
             album.faults |= part.faults
             album.rows |= part.rows
-            bar.update(len(batches[index]))
+            bar.update(len(batch))
     return album
 
 

@@ -27,11 +27,11 @@ def check_classifier(classifier: Classifier, samples: Samples) -> None:
     with checking(classifier, "odd-input", "on a single row of zeros"):
         classifier.classify(np.zeros_like(features[:1]), regions[0])
     with checking(classifier, "learns") as rule:
-        logos = np.flatnonzero(~samples.proposed)
+        logos = np.flatnonzero(~samples.proposed).tolist()
         best = [_best(classifier, samples, row) for row in logos]
         right = [label == samples.labels[row] for row, (label, _) in zip(logos, best, strict=True)]
         rule.require(np.mean(right) > 0.6, "it misnames the very logos that it learned from")
-        clutter = np.flatnonzero(samples.labels == BACKGROUND)[:50]
+        clutter = np.flatnonzero(samples.labels == BACKGROUND)[:50].tolist()
         low = np.median([_best(classifier, samples, row)[1] for row in clutter])
         high = np.median([score for _, score in best])
         rule.require(high > low, "it must score logos above background")

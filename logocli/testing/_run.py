@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import cloudpickle
+from threadpoolctl import threadpool_limits
 
 from logocli._plugins.contract import Classifier, Feature, Parts, Plugin, Proposer, Settings
 from logocli._plugins.lessons import Samples, TrainingSet
@@ -39,7 +40,20 @@ def check_plugins(*plugins: Plugin | type[Plugin]) -> None:
         check_declaration(plugin)
     for plugin in check_parts(parts):
         plugin.prepare()
+    # Workers run with one thread, and arrays this small gain nothing from more.
+    with threadpool_limits(1):
+        _fit_and_check(parts, tested)
 
+
+def check_method(
+    name: str, settings: Settings | None = None, registry: Registry | None = None
+) -> None:
+    """Check the plugins of an installed method together, with its options and any `settings`."""
+    recipe = make_recipe(registry or Registry.installed(), name, None, (), None, settings or {})
+    check_plugins(*recipe.fresh_parts())
+
+
+def _fit_and_check(parts: Parts, tested: Sequence[Plugin]) -> None:
     examples = drawn_examples()
     views = make_views(examples, [], _TRAINING, seed=0)
     closeups = [view for photo in views for view in photo.closeups]
@@ -55,14 +69,6 @@ def check_plugins(*plugins: Plugin | type[Plugin]) -> None:
         samples = _sample(parts, views)
         check_fit(parts.classifier, lambda plugin: plugin.fit(samples))
         check_classifier(parts.classifier, samples)
-
-
-def check_method(
-    name: str, settings: Settings | None = None, registry: Registry | None = None
-) -> None:
-    """Check the plugins of an installed method together, with its options and any `settings`."""
-    recipe = make_recipe(registry or Registry.installed(), name, None, (), None, settings or {})
-    check_plugins(*recipe.fresh_parts())
 
 
 def _assemble(plugins: Sequence[Plugin]) -> Parts:

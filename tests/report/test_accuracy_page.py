@@ -139,3 +139,14 @@ def test_a_report_of_proposals_is_refused(truth, write_found, tmp_path):
     found = write_found({"hit.png": [("region", *BIG, 1)]}, info={"kind": "proposals"})
     with pytest.raises(logocli.UsageError, match="holds proposals"):
         logocli.evaluate(truth, found, report=tmp_path / "eval.html")
+
+
+def test_a_detection_within_a_crowd_is_no_false_alarm(truth, write_found, visit, tmp_path):
+    labels = json.loads((truth / "annotations.json").read_text())
+    labels["annotations"][0]["iscrowd"] = 1
+    (truth / "annotations.json").write_text(json.dumps(labels))
+    found = write_found({"hit.png": [("Ruby", 30, 30, 10, 10, 0.9), ("Ruby", 0, 100, 9, 9, 0.6)]})
+    assert logocli.evaluate(truth, found, report=tmp_path / "eval.html").overall.detections == 1
+    assert cards(visit(tmp_path / "eval.html"), "False alarms") == [
+        ["Ruby 0.60", "No logo is labelled here"]
+    ]
