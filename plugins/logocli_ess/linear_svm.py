@@ -1,0 +1,94 @@
+"""The `linear-svm` classifier."""
+
+import numpy as np
+
+from logocli import (
+    BACKGROUND,
+    Array,
+    Classifier,
+    Floats,
+    Options,
+    Regions,
+    Samples,
+    State,
+    option,
+)
+
+_LOGO_COST = 2.0
+_RIDGE = 3.0
+_MOST_BOX_ROWS = 3000
+_LARGEST_MOVE = 0.25
+
+
+class LinearSvmOptions(Options):
+    cost: float = option(1.0, "The SVM's C, for rows scaled to unit length on average.", gt=0)
+    proposer_share: float = option(
+        0.0,
+        "How much of a brand's score is the proposer's own, where it names brands; 1 for all.",
+        ge=0,
+        le=1,
+    )
+    refine: bool = option(True, "Move each box's edges by a linear fit to the true boxes.")
+
+
+class LinearSvm(Classifier):
+    """A linear support vector machine for each brand, against all the rest."""
+
+    name = "linear-svm"
+    options_type = LinearSvmOptions
+    options: LinearSvmOptions
+
+    def __init__(self, options: LinearSvmOptions | None = None) -> None:
+        super().__init__(options)
+        self._state: State = {}
+
+    def fit(self, samples: Samples) -> None:
+        from logocli_ess.svm import fit_machines
+
+        rows, brands = samples.features, np.array(samples.brands)
+        signs = np.where(samples.labels[:, None] == brands, 1, -1)
+        # Scaling the cost and the bias stands in for scaling the rows, and spares a copy of them.
+        energy = float(np.einsum("ij,ij->i", rows, rows).mean()) or 1.0
+        costs = np.where(signs > 0, _LOGO_COST, 1) * self.options.cost / energy
+        weights = fit_machines(rows, signs, costs, np.full(len(rows), energy**0.5), samples.seed)
+        weights[:, -1] *= energy**0.5
+        self._state = {"brands": brands, "weights": weights}
+        if self.options.refine:
+            self._state["moves"] = _fit_moves(samples, energy)
+
+    def state(self) -> State:
+        return self._state
+
+    def restore(self, state: State) -> None:
+        self._state = state
+
+    def classify(self, features: Floats, regions: Regions) -> Regions:
+        brands, weights = self._state["brands"], self._state["weights"]
+        scores = features @ weights[:, :-1].T + weights[:, -1]
+        hinted = regions.labels[:, None] == brands
+        if self.options.proposer_share and hinted.any():
+            share = self.options.proposer_share
+            own = np.arcsinh(regions.scores)[:, None]
+            # A brand that the proposer passed over in this box counts as background, or less.
+            hints = np.where(hinted, own, np.minimum(own - 0.1, -1))
+            scores = (1 - share) * scores + share * hints
+        if self.options.refine:
+            moves = np.clip(features @ self._state["moves"], -_LARGEST_MOVE, _LARGEST_MOVE)
+            regions = Regions(regions.boxes + moves * _sides(regions.boxes))
+        return regions.named(scores, brands.tolist())
+
+
+def _sides(boxes: Array) -> Array:
+    return np.tile(boxes[:, 2:] - boxes[:, :2], 2)
+
+
+def _fit_moves(samples: Samples, energy: float) -> Floats:
+    """Return (D, 4) weights from features to each edge's error, as a share of the box's side."""
+    from scipy.linalg import solve
+
+    logos = np.flatnonzero(samples.labels != BACKGROUND)
+    chosen = np.random.default_rng(samples.seed).permutation(logos)[:_MOST_BOX_ROWS]
+    rows, boxes = samples.features[chosen], samples.regions.boxes[chosen]
+    errors = (samples.targets[chosen] - boxes) / _sides(boxes)
+    products = rows @ rows.T / energy + _RIDGE * np.eye(len(rows), dtype=np.float32)
+    return (rows.T @ solve(products, errors, assume_a="pos") / energy).astype(np.float32)

@@ -1,0 +1,53 @@
+"""Training logos on grids of their own, at the sizes at which the search will meet them."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from logocli import Array, Example, Photo, box_areas
+from logocli_ess.grids import Grid, resized
+from logocli_ess.options import EssOptions
+from logocli_ess.patches import dense_patches
+
+LOGO_SIDES = (5.5, 9.5)
+"""In cells. The range is wider than the ratio between scales, so every logo fits one of them."""
+
+_MARGIN = 4
+
+
+class LogoGrid(NamedTuple):
+    """A logo and its surroundings. `box` is in cells."""
+
+    grid: Grid
+    box: Array
+    brand: str
+
+
+def logo_grids(view: Example, options: EssOptions, rng: np.random.Generator) -> Iterator[LogoGrid]:
+    photo = view.load()
+    sides = np.sqrt(box_areas(view.truth.boxes))
+    for box, side, brand in zip(view.truth.boxes, sides, view.truth.labels.tolist(), strict=True):
+        fitted = side / np.exp(rng.uniform(*np.log(LOGO_SIDES)))
+        # With one scale there is no choice: a logo is met at whatever size it has.
+        cell = fitted if options.scales > 1 else max(options.step, side / 40)
+        grid, corner = _surroundings(photo, box, cell, options)
+        yield LogoGrid(grid, grid.to_cells(box - np.tile(corner, 2)), brand)
+
+
+def _surroundings(photo: Photo, box: Array, cell: float, options: EssOptions) -> tuple[Grid, Array]:
+    low = np.maximum(np.floor(box[:2] - _MARGIN * cell), 0).astype(int)
+    high = np.minimum(np.ceil(box[2:] + _MARGIN * cell), (photo.width, photo.height)).astype(int)
+    cells = np.maximum(np.rint((high - low) / cell), 1).astype(int)
+    pixels = resized(photo.pixels[low[1] : high[1], low[0] : high[0]], *cells * options.step)
+    patches = dense_patches(pixels, options.step, options.colour)
+    return Grid(patches, tuple((high - low) / cells)), low
+
+
+def inside(shape: tuple[int, int], boxes: Array, margin: float = 0) -> Array:
+    """Return a (rows, columns) mask of the patches centred within `margin` cells of any box."""
+    down, across = np.arange(shape[0])[:, None] + 0.5, np.arange(shape[1]) + 0.5
+    mask = np.zeros(shape, bool)
+    for left, top, right, bottom in boxes + margin * np.array([-1, -1, 1, 1]):
+        mask |= (top <= down) & (down < bottom) & (left <= across) & (across < right)
+    return mask

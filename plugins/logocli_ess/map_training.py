@@ -1,0 +1,161 @@
+"""Learning each brand's score map with a linear SVM.
+
+The paper asks three things of the score (section 4.1): that the logo's own box scores highest,
+that a larger one scores less, and that boxes elsewhere score less still. Each is a kind of row
+here. Rounds of search add the boxes that break them.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from logocli import Example, Floats, LogocliError, TrainingSet, box_overlaps
+from logocli_ess.grids import photo_grids
+from logocli_ess.logo_grids import LOGO_SIDES, LogoGrid, inside, logo_grids
+from logocli_ess.options import EssOptions
+from logocli_ess.pyramid import GridBox, cell_count, on_grid
+from logocli_ess.scorer import Codes, Scorer, encode
+from logocli_ess.svm import fit_machines
+from logocli_ess.word_training import train_words
+from logocli_ess.words import Words
+
+# The SVMs' rows and their length both grow with the brands: about 2 GB at this limit.
+_MOST_BRANDS = 200
+_LOGOS_PER_BRAND = 60
+_PHOTOS_PER_ROUND = 80
+_RANDOM_BOXES = 20
+_STRAY_BOXES = 4
+_BATCH = 32
+_EVERY_BRAND = -1
+# Sums over a box are scaled by this, and the bias by its own unit, to be of like size.
+_UNIT = 0.1
+_BIAS_UNIT = 2
+_LOGO_COST = 5.0
+
+
+class Row(NamedTuple):
+    """Pooled values that should score above 1 (`logo`), below -1 (`other`), or, being a logo's
+    less those of a box astray from it, above 1 without the bias (`lead`)."""
+
+    kind: str
+    brand: int
+    values: Floats
+
+
+def train_scorer(data: TrainingSet, options: EssOptions) -> Scorer:
+    if len(data.brands) > _MOST_BRANDS:
+        raise LogocliError(
+            f"The proposer 'ess' learns at most {_MOST_BRANDS} brands, and the labels have "
+            f"{len(data.brands)}. Train a model for each part of them, or use another method."
+        )
+    logos = _read_logos(data, options)
+    words = train_words(data, logos, options) if options.encoding == "words" else None
+    return train_maps(data, logos, words, options)
+
+
+def train_maps(
+    data: TrainingSet, logos: Sequence[LogoGrid], words: Words | None, options: EssOptions
+) -> Scorer:
+    rng = np.random.default_rng(data.seed)
+    rows: list[Row] = []
+    for number, brand in enumerate(data.brands):
+        own = [logo for logo in logos if logo.brand == brand]
+        for index in rng.permutation(len(own))[:_LOGOS_PER_BRAND]:
+            rows += _logo_rows(own[index], number, words, options.levels, rng)
+
+    scorer = None
+    for _ in range(options.rounds + 1):
+        chosen = rng.permutation(len(data.examples))[: _PHOTOS_PER_ROUND // (1 if scorer else 2)]
+        miner = _Miner(words, scorer, data.brands, options, data.seed)
+        for found in data.map(miner, [data.examples[n] for n in chosen], "Finding negatives"):
+            rows += found
+        scorer = _fit(rows, words, len(data.brands), options, data.seed)
+    assert scorer
+    return scorer
+
+
+def _read_logos(data: TrainingSet, options: EssOptions) -> list[LogoGrid]:
+    copied = {brand for view in data.closeups for brand in view.truth.labels.tolist()}
+    uncopied = [photo for photo in data.examples if not copied.issuperset(photo.truth.labels)]
+    views = [*data.closeups, *uncopied]
+    batches = [(start, views[start : start + _BATCH]) for start in range(0, len(views), _BATCH)]
+    read = data.map(partial(_read_batch, options, data.seed), batches, "Reading logos")
+    return [logo for logos in read for logo in logos]
+
+
+def _read_batch(
+    options: EssOptions, seed: int, batch: tuple[int, Sequence[Example]]
+) -> list[LogoGrid]:
+    rng = np.random.default_rng([seed, batch[0]])
+    return [logo for view in batch[1] for logo in logo_grids(view, options, rng)]
+
+
+def _logo_rows(
+    logo: LogoGrid, brand: int, words: Words | None, levels: int, rng: np.random.Generator
+) -> Iterator[Row]:
+    codes = encode(logo.grid, words)
+    box = on_grid(logo.box, codes.shape)
+    own = codes.pooled(box, levels)
+    yield Row("logo", brand, own)
+    sides = np.tile(logo.box[2:] - logo.box[:2], 2)
+    for _ in range(_STRAY_BOXES):
+        moves = rng.normal(0, 0.35, 4) * (rng.random(4) < 0.6)
+        stray = on_grid(logo.box + sides * moves, codes.shape)
+        if box_overlaps(np.array([stray]), np.array([box]))[0, 0] < 0.75:
+            yield Row("lead", brand, own - codes.pooled(stray, levels))
+
+
+@dataclass(frozen=True)
+class _Miner:
+    """Finds a photo's boxes that show no logo: by search or, before the first SVM, at random."""
+
+    words: Words | None
+    scorer: Scorer | None
+    brands: Sequence[str]
+    options: EssOptions
+    seed: int
+
+    def __call__(self, photo: Example) -> list[Row]:
+        grids = list(photo_grids(photo.load(), self.options))
+        coded = [encode(grid, self.words) for grid in grids]
+        rows = []
+        for brand, number, box in self._boxes(coded):
+            own = photo.truth.labels == self.brands[brand]
+            logos = photo.truth.boxes[own | (brand == _EVERY_BRAND)]
+            covered = inside(coded[number].shape, grids[number].to_cells(logos))
+            if not covered[box[1] : box[3], box[0] : box[2]].any():
+                rows.append(Row("other", brand, coded[number].pooled(box, self.options.levels)))
+        return rows
+
+    def _boxes(self, coded: Sequence[Codes]) -> Iterator[tuple[int, int, GridBox]]:
+        if self.scorer:
+            yield from (hit[1:] for hit in self.scorer.search(coded, self.options))
+            return
+        rng = np.random.default_rng([self.seed, *map(len, (codes.places for codes in coded))])
+        for number in rng.integers(len(coded), size=_RANDOM_BOXES).tolist():
+            shape = coded[number].shape
+            centre, half = rng.random(2) * shape[::-1], rng.uniform(1, LOGO_SIDES[1], 2)
+            yield _EVERY_BRAND, number, on_grid(np.append(centre - half, centre + half), shape)
+
+
+def _fit(
+    rows: Sequence[Row], words: Words | None, brands: int, options: EssOptions, seed: int
+) -> Scorer:
+    kinds = np.array([row.kind for row in rows])[:, None]
+    own = np.array([row.brand for row in rows])[:, None] == np.arange(brands)
+    anyone = np.array([row.brand == _EVERY_BRAND for row in rows])[:, None]
+    signs = np.select(
+        [kinds == "logo", kinds == "lead"],
+        [np.where(own, 1, -1), own],
+        np.where(own | anyone, -1, 0),
+    )
+    costs = options.cost * np.where((kinds == "logo") & own, _LOGO_COST, 1)
+    values = np.array([row.values for row in rows]) * np.float32(_UNIT)
+    fitted = fit_machines(values, signs, costs, _BIAS_UNIT * (kinds[:, 0] != "lead"), seed)
+    weights = fitted[:, :-2].reshape(brands, cell_count(options.levels), -1) * _UNIT
+    return Scorer(
+        words, weights, fitted[:, -2] * _UNIT / options.levels, _BIAS_UNIT * fitted[:, -1]
+    )

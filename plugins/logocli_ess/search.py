@@ -1,0 +1,235 @@
+"""Efficient subwindow search: the best of all rectangles, by branch and bound.
+
+After Lampert, Blaschko and Hofmann (2009), as used by Feng et al. (section 4.2). A box's score
+is the sum, over the cells of its pyramid, of that cell's own map. A set of boxes is eight
+numbers: the least and the greatest left, right, top and bottom. Its bound is the lesser of two
+true bounds, so the search is exact.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from logocli import Array
+from logocli_ess.pyramid import GridBox
+
+_LEFT, _RIGHT, _TOP, _BOTTOM = 0, 2, 4, 6
+_inner = njit(cache=True, error_model="numpy", forceinline=True)
+
+
+class Window(NamedTuple):
+    """A box and its score. It is `proven` the best unless the search ran out of splits."""
+
+    box: GridBox
+    score: float
+    proven: bool
+    splits: int
+
+
+def best_window(maps: Array, levels: int, floor: float, most_splits: int) -> Window | None:
+    """Return the best box of (cells, rows, columns) maps, if one is found to beat `floor`."""
+    most = ceiling(maps, levels)
+    if np.maximum(most, 0).sum() <= floor:
+        return None
+    edges, score, proven, splits = _search(_integrals(maps, most), levels, floor, most_splits)
+    if score <= floor:
+        return None
+    left, right, top, bottom = edges[::2].tolist()
+    return Window((left, top, right, bottom), score, proven, splits)
+
+
+def best_windows(
+    maps: Array, levels: int, floor: float, most_splits: int, count: int
+) -> list[Window]:
+    """Return up to `count` boxes that do not overlap, each the best once the others are removed."""
+    found: list[Window] = []
+    while len(found) < count and (window := best_window(maps, levels, floor, most_splits)):
+        found.append(window)
+        left, top, right, bottom = window.box
+        # One removed patch outweighs all that the rest of a box can gather.
+        forbidden = -1 - np.maximum(ceiling(maps, levels), 0).sum() - abs(floor)
+        maps = maps.copy()
+        maps[:, top:bottom, left:right] = forbidden
+    return found
+
+
+@njit(cache=True, fastmath=True)
+def ceiling(maps: Array, levels: int) -> Array:
+    """Return the (rows, columns) most that each patch can add to a box, wherever in it it lies."""
+    patches = maps.reshape(len(maps), -1)
+    total, most, cell = np.zeros(patches.shape[1]), np.empty_like(patches[0]), 0
+    for level in range(1, levels + 1):
+        for index in range(len(most)):
+            most[index] = patches[cell, index]
+        for scores in patches[cell + 1 : cell + level * level]:
+            for index in range(len(most)):
+                most[index] = max(most[index], scores[index])
+        for index in range(len(most)):
+            total[index] += most[index]
+        cell += level * level
+    return total.reshape(maps.shape[1:])
+
+
+@njit(cache=True, fastmath=True)
+def _integrate(scores: Array, sums: Array) -> None:
+    """Write the (rows + 1, columns + 1, 2) running sums of positive and of negative scores."""
+    sums[0] = 0
+    for row in range(len(scores)):
+        line, above, here = scores[row], sums[row], sums[row + 1]
+        gain = loss = here[0, 0] = here[0, 1] = 0.0
+        for column in range(len(line)):
+            gain += max(line[column], 0)
+            loss += min(line[column], 0)
+            here[column + 1, 0] = above[column + 1, 0] + gain
+            here[column + 1, 1] = above[column + 1, 1] + loss
+
+
+@njit(cache=True)
+def _integrals(maps: Array, most: Array) -> Array:
+    """Return the running sums of each cell's map and, last, of their ceiling."""
+    cells, rows, columns = maps.shape
+    sums = np.empty((cells + 1, rows + 1, columns + 1, 2))
+    for cell in range(cells):
+        _integrate(maps[cell], sums[cell])
+    _integrate(most, sums[cells])
+    return sums
+
+
+@_inner
+def _edge(sets: Array, node: int, side: int, part: int, level: int) -> tuple[int, int]:
+    """Return the least and the greatest place of a cell's edge, which rises with both box edges."""
+    rest = level - part
+    least = np.uint32(rest * sets[node, side] + part * sets[node, side + 2])
+    greatest = np.uint32(rest * sets[node, side + 1] + part * sets[node, side + 3])
+    return least // np.uint32(level), greatest // np.uint32(level)  # type: ignore[return-value]
+
+
+@_inner
+def _sum(sums: Array, cell: int, sign: int, left: int, top: int, right: int, bottom: int) -> float:
+    if right <= left or bottom <= top:
+        return 0.0
+    lower = sums[cell, bottom, right, sign] - sums[cell, bottom, left, sign]
+    return lower - (sums[cell, top, right, sign] - sums[cell, top, left, sign])
+
+
+@_inner
+def _bound(sums: Array, levels: int, sets: Array, node: int) -> float:
+    """Add each cell's positive scores at its largest and its negative scores at its smallest."""
+    total, cell = 0.0, 0
+    for level in range(1, levels + 1):
+        top = _edge(sets, node, _TOP, 0, level)
+        for row in range(level):
+            bottom = _edge(sets, node, _TOP, row + 1, level)
+            left = _edge(sets, node, _LEFT, 0, level)
+            for column in range(level):
+                right = _edge(sets, node, _LEFT, column + 1, level)
+                total += _sum(sums, cell, 0, left[0], top[0], right[1], bottom[1])
+                total += _sum(sums, cell, 1, left[1], top[1], right[0], bottom[0])
+                cell += 1
+                left = right
+            top = bottom
+    return total
+
+
+@_inner
+def _ceiling_bound(sums: Array, sets: Array, node: int) -> float:
+    """Bound a set by the ceiling alone. While its cells overlap, this is the tighter bound."""
+    left, right, top, bottom = _LEFT, _RIGHT, _TOP, _BOTTOM
+    own, last = sets[node], len(sums) - 1
+    gain = _sum(sums, last, 0, own[left], own[top], own[right + 1], own[bottom + 1])
+    return gain + _sum(sums, last, 1, own[left + 1], own[top + 1], own[right], own[bottom])
+
+
+@_inner
+def _copy(source: Array, target: Array) -> None:
+    """Numba takes seconds to compile the assignment of one array to another."""
+    for index in range(8):
+        target[index] = source[index]
+
+
+@_inner
+def _split(sets: Array, node: int, other: int) -> bool:
+    """Halve a set's widest interval between it and `other`. Return false if it is one box."""
+    widest, width = 0, 0
+    for side in range(0, 8, 2):
+        if sets[node, side + 1] - sets[node, side] > width:
+            widest, width = side, sets[node, side + 1] - sets[node, side]
+    if width == 0:
+        return False
+    _copy(sets[node], sets[other])
+    sets[node, widest + 1] = sets[node, widest] + width // 2
+    sets[other, widest] = sets[node, widest + 1] + 1
+    # Only boxes with some width and height are kept, so neither half is ever empty.
+    for start in (_LEFT, _TOP):
+        sets[node, start + 1] = min(sets[node, start + 1], sets[node, start + 3] - 1)
+        sets[other, start + 2] = max(sets[other, start + 2], sets[other, start] + 1)
+    return True
+
+
+@_inner
+def _push(bounds: Array, nodes: Array, size: int, bound: float, node: int) -> None:
+    place = size
+    while place and bounds[(place - 1) >> 1] <= bound:
+        parent = (place - 1) >> 1
+        bounds[place], nodes[place] = bounds[parent], nodes[parent]
+        place = parent
+    bounds[place], nodes[place] = bound, node
+
+
+@_inner
+def _drop_first(bounds: Array, nodes: Array, size: int) -> None:
+    last, place = size - 1, 0
+    while 2 * place + 1 < last:
+        child = 2 * place + 1 + int(bounds[2 * place + 2] > bounds[2 * place + 1])
+        if bounds[child] <= bounds[last]:
+            break
+        bounds[place], nodes[place] = bounds[child], nodes[child]
+        place = child
+    bounds[place], nodes[place] = bounds[last], nodes[last]
+
+
+@njit(cache=True, error_model="numpy")
+def _dive(sums: Array, levels: int, start: Array) -> tuple[Array, float]:
+    """Return the box reached by always taking the half with the higher bound."""
+    pair = np.empty((2, 8), np.int32)
+    kept, spare = 0, 1
+    _copy(start, pair[kept])
+    while _split(pair, kept, spare):
+        if _bound(sums, levels, pair, spare) > _bound(sums, levels, pair, kept):
+            kept, spare = spare, kept
+    return pair[kept], _bound(sums, levels, pair, kept)
+
+
+@njit(cache=True, error_model="numpy")
+def _search(
+    sums: Array, levels: int, floor: float, most_splits: int
+) -> tuple[Array, float, bool, int]:
+    rows, columns = sums.shape[1] - 1, sums.shape[2] - 1
+    sets = np.empty((most_splits + 2, 8), np.int32)
+    bounds, nodes = np.empty(most_splits + 2), np.empty(most_splits + 2, np.int64)
+    _copy(np.array([0, columns - 1, 1, columns, 0, rows - 1, 1, rows], np.int32), sets[0])
+    bounds[0], nodes[0], size = _bound(sums, levels, sets, 0), 0, 1
+    # A box in hand ends the search at once on a flat map, where countless sets tie.
+    box, score = _dive(sums, levels, sets[0])
+    splits = 0
+    while size and bounds[0] > max(score, floor):
+        node = nodes[0]
+        if splits == most_splits:
+            last_box, last_score = _dive(sums, levels, sets[node])
+            if last_score > score:
+                box, score = last_box, last_score
+            return box, score, False, splits
+        if not _split(sets, node, splits + 1):
+            return sets[node].copy(), bounds[0], True, splits
+        splits += 1
+        _drop_first(bounds, nodes, size)
+        size -= 1
+        for half in (node, splits):
+            bound = _ceiling_bound(sums, sets, half)
+            if levels > 1 and bound > max(score, floor):
+                bound = min(bound, _bound(sums, levels, sets, half))
+            if bound > max(score, floor):
+                _push(bounds, nodes, size, bound, half)
+                size += 1
+    return box, score, True, splits

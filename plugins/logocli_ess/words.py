@@ -1,0 +1,225 @@
+"""Learned visual words: each stands for one quarter of one brand's logo.
+
+A small network tells how strongly a patch shows each word. It sees one patch at a time, so a
+box's score remains a sum over its patches.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from numba import njit
+
+from logocli import Array, Floats, Pixels
+from logocli_ess.patches import BINS, DIRECTIONS, PATCH_VALUES, SIFT_VALUES
+
+QUARTERS = 4
+FAINTEST = 0.02
+"""A word less likely than this is absent from a patch."""
+
+_CHUNK = 512
+_BATCH = 512
+_STEPS = (1000, 40_000)
+_RATE = 3e-3
+_DECAY = 0.1
+_LOGO_SHARE = 0.4
+_HARD_SHARE = 0.1
+_MINING_POINTS = (0.25, 0.55)
+_INVERTED_SHARE = 0.15
+_RECOLOURED_SHARE = 0.25
+_CENTRES = np.repeat(np.array([32, 12], np.float32), [SIFT_VALUES, PATCH_VALUES - SIFT_VALUES])
+_SPREAD = 40
+
+
+@dataclass(frozen=True)
+class Words:
+    """The network's layers, each (inputs + 1, outputs) with the biases last.
+
+    Output 0 is the background, and the words follow brand by brand.
+    """
+
+    layers: Sequence[Floats]
+
+    @property
+    def count(self) -> int:
+        return self.layers[-1].shape[1] - 1
+
+    def encode(self, patches: Pixels) -> tuple[Array, Floats]:
+        """Return which of (N, 166) patches show any word, and their strengths from 0 to 1."""
+        shown = np.empty(len(patches), np.int64)
+        strengths = np.empty((len(patches), self.count), np.float32)
+        filled = 0
+        for start in range(0, len(patches), _CHUNK):
+            logits = _forward(self.layers, _inputs(patches[start : start + _CHUNK]))[-1]
+            filled = _keep_strong(logits, start, shown, strengths, filled)
+        return shown[:filled], strengths[:filled]
+
+
+def learn_words(
+    logos: Pixels,
+    words: Array,
+    background: Pixels,
+    count: int,
+    width: int,
+    passes: float,
+    seed: int,
+) -> Words:
+    """Learn `count` words from logo patches, each with its word from 0, and background patches."""
+    rng = np.random.default_rng(seed)
+    sizes = [PATCH_VALUES, width, width, count + 1]
+    layers = [
+        np.vstack([rng.normal(0, inputs**-0.5, (inputs, outputs)), np.zeros(outputs)], dtype="f4")
+        for inputs, outputs in pairwise(sizes)
+    ]
+    moments = [np.zeros((2, *layer.shape), np.float32) for layer in layers]
+    orders = symmetries()
+    logo_rows = int(_BATCH * _LOGO_SHARE)
+    steps = int(np.clip(passes * len(logos) / logo_rows, *_STEPS))
+    # Every brand gets the same share of the lessons, however many logos it has.
+    brands = words // QUARTERS
+    chances = 1 / np.bincount(brands)[brands]
+    lessons = rng.choice(len(logos), (steps, logo_rows), p=chances / chances.sum())
+    hard = np.arange(len(background))
+    for step, lesson in enumerate(lessons):
+        if step in [int(point * steps) for point in _MINING_POINTS]:
+            hard = _hardest(layers, background)
+        rest = _BATCH - logo_rows
+        others = np.append(
+            rng.choice(hard, rest // 2), rng.choice(len(background), rest - rest // 2)
+        )
+        patches = np.vstack([logos[lesson], background[others]])
+        targets = np.append(words[lesson] + 1, np.zeros(rest, int))
+        # Background stays background when turned or mirrored, and many logos come in any colours.
+        changes = np.append(
+            rng.random(logo_rows) < _INVERTED_SHARE,
+            rng.integers(len(orders), size=rest) * (rng.random(rest) < 0.5),
+        )
+        recoloured = rng.random(_BATCH) < _RECOLOURED_SHARE
+        recoloured[:logo_rows] |= changes[:logo_rows].astype(bool)
+        donors = np.where(recoloured, rng.permutation(_BATCH), np.arange(_BATCH))
+        inputs = _inputs(_altered(patches, orders, changes, donors))
+        rate = _RATE * min((step + 1) / 100, 1, 1.5 * (1 - step / steps))
+        slopes = _slopes(layers, inputs, targets)
+        for layer, slope, moment in zip(layers, slopes, moments, strict=True):
+            _adam(
+                layer.ravel(), slope.ravel(), moment[0].ravel(), moment[1].ravel(), rate, step + 1
+            )
+    # Rounded as the model file will hold them.
+    return Words([layer.astype(np.float16).astype(np.float32) for layer in layers])
+
+
+def symmetries() -> Array:
+    """Return orders of the SIFT values: unchanged, dark for light, then turned and mirrored."""
+    plain = np.arange(SIFT_VALUES).reshape(BINS, BINS, DIRECTIONS)
+    mirrored = plain[:, ::-1, (DIRECTIONS // 2 - np.arange(DIRECTIONS)) % DIRECTIONS]
+    return np.array(
+        [
+            np.roll(np.rot90(start, turns), inverted - turns * DIRECTIONS // 4, axis=2).ravel()
+            for start in (plain, mirrored)
+            for turns in range(4)
+            for inverted in (0, DIRECTIONS // 2)
+        ],
+        np.uint8,
+    )
+
+
+def _hardest(layers: Sequence[Floats], background: Pixels) -> Array:
+    chunks = np.array_split(background, -(-len(background) // (4 * _CHUNK)))
+    logits = (_forward(layers, _inputs(chunk))[-1] for chunk in chunks)
+    leads = np.concatenate([rows[:, 0] - rows[:, 1:].max(axis=1) for rows in logits])
+    return np.argsort(leads)[: int(_HARD_SHARE * len(leads)) + 1]
+
+
+def _forward(layers: Sequence[Floats], inputs: Floats) -> list[Floats]:
+    """Return the inputs of each layer, and then the logits."""
+    values = [inputs]
+    for layer in layers:
+        values.append(values[-1] @ layer[:-1])
+        _add_bias(values[-1], layer[-1], layer is not layers[-1])
+    return values
+
+
+def _slopes(layers: Sequence[Floats], inputs: Floats, targets: Array) -> list[Floats]:
+    """Return the gradient of the mean cross-entropy for each layer."""
+    *values, logits = _forward(layers, inputs)
+    # The floor keeps denormal numbers, which are slow, out of the products below.
+    errors = np.exp(np.maximum(logits - logits.max(axis=1, keepdims=True), -25))
+    errors /= errors.sum(axis=1, keepdims=True) * len(targets)
+    errors[np.arange(len(targets)), targets] -= 1 / len(targets)
+    slopes = [np.empty_like(layer) for layer in layers]
+    for depth in reversed(range(len(layers))):
+        np.matmul(values[depth].T, errors, out=slopes[depth][:-1])
+        errors.sum(axis=0, out=slopes[depth][-1])
+        if depth:
+            errors = errors @ layers[depth][:-1].T
+            errors *= values[depth] > 0
+    return slopes
+
+
+@njit(cache=True, fastmath=True)
+def _inputs(patches: Pixels) -> Floats:
+    inputs = np.empty(patches.shape, np.float32)
+    for row in range(len(patches)):
+        for column in range(patches.shape[1]):
+            value = np.float32(patches[row, column])
+            inputs[row, column] = (value - _CENTRES[column]) * np.float32(1 / _SPREAD)
+    return inputs
+
+
+@njit(cache=True)
+def _altered(patches: Pixels, orders: Array, changes: Array, donors: Array) -> Pixels:
+    altered = np.empty_like(patches)
+    for row in range(len(patches)):
+        order, own, donor = orders[changes[row]], patches[row], patches[donors[row]]
+        for column in range(SIFT_VALUES):
+            altered[row, column] = own[order[column]]
+        for column in range(SIFT_VALUES, PATCH_VALUES):
+            altered[row, column] = donor[column]
+    return altered
+
+
+@njit(cache=True, fastmath=True)
+def _add_bias(values: Floats, biases: Floats, rectify: bool) -> None:
+    least = np.float32(0 if rectify else -3e38)
+    for row in range(len(values)):
+        for column in range(len(biases)):
+            values[row, column] = max(values[row, column] + biases[column], least)
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def _adam(
+    weights: Floats, slopes: Floats, means: Floats, squares: Floats, rate: float, step: int
+) -> None:
+    pace = np.float32(rate * np.sqrt(1 - 0.99**step) / (1 - 0.9**step))
+    kept, tiny = np.float32(1 - rate * _DECAY), np.float32(1e-12)
+    for index in range(len(weights)):
+        slope = slopes[index] + tiny
+        means[index] += np.float32(0.1) * (slope - means[index])
+        squares[index] += np.float32(0.01) * (slope * slope - squares[index])
+        move = means[index] / (np.sqrt(squares[index]) + np.float32(1e-8))
+        weights[index] = kept * weights[index] - pace * move
+
+
+@njit(cache=True, fastmath=True)
+def _keep_strong(logits: Floats, start: int, shown: Array, strengths: Floats, filled: int) -> int:
+    """Append the rows that show a word. Strength rises with the logarithm of the word's chance."""
+    reach = np.float32(-np.log(FAINTEST))
+    for row in range(len(logits)):
+        own = logits[row, 1:]
+        likely, least = 0, logits[row, 0] - reach
+        for word in range(len(own)):
+            likely += own[word] > least
+        if not likely:
+            continue
+        top = logits[row].max()
+        total = np.float32(0)
+        for logit in logits[row]:
+            if logit > top - 6:
+                total += np.exp(logit - top)
+        least = top + np.log(total) - reach
+        for word in range(len(own)):
+            strengths[filled, word] = max(own[word] - least, np.float32(0)) / reach
+        shown[filled] = start + row
+        filled += 1
+    return filled
