@@ -1,84 +1,88 @@
-"""Spawned workers, each with one item at a time, so that a fault is known as that item's."""
+"""Workers with one item at a time each, so that a crash or a hang is known as that item's."""
 
+import math
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
 from multiprocessing.connection import wait
-from typing import Any, Self, TypeVar
+from typing import Any, Protocol, Self, TypeVar
+from weakref import WeakSet
 
 import cloudpickle
-from loky.backend import get_context
 
 from logocli._base.errors import LogocliError
-from logocli._base.threads import THREADS_VARIABLE, usable_cores
+from logocli._base.threads import usable_cores
+from logocli._batch.process import WorkerProcess
 from logocli._batch.progress import progress_bar
-from logocli._batch.worker import Failure, serve
+from logocli._batch.worker import READY, Failure
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-# One thread each keeps sums in one order, and so results the same, for any number of workers.
-_SINGLE_THREADED = (
-    "OMP_NUM_THREADS",
-    "OPENBLAS_NUM_THREADS",
-    "MKL_NUM_THREADS",
-    "VECLIB_MAXIMUM_THREADS",
-    "OPENCV_FOR_THREADS_NUM",
-)
+_TICK_SECONDS = 0.5
 
 
-class _Worker:
-    def __init__(self, threads: int) -> None:
-        # Forked workers hang in OpenCV, and loky spawns without running the caller's script again.
-        context = get_context("loky")
-        self.connection, far_end = context.Pipe()
-        environment = dict.fromkeys(_SINGLE_THREADED, "1") | {THREADS_VARIABLE: str(threads)}
-        self.process = context.Process(target=serve, args=(far_end,), env=environment, daemon=True)
-        self.process.start()
-        far_end.close()
-        self.task: bytes | None = None
+class Workers(Protocol):
+    """Processes on this machine, or a cluster."""
 
-    def send(self, task: bytes, item: object) -> None:
-        self.connection.send_bytes(cloudpickle.dumps((None if task is self.task else task, item)))
-        self.task = task
+    def __enter__(self) -> Self: ...
 
-    def stop(self) -> None:
-        self.process.terminate()
-        self.connection.close()
-        self.process.join()
+    def __exit__(self, *exception: object) -> None: ...
+
+    def as_completed(
+        self, task: Callable[[Item], Result], items: Iterable[tuple[Item, float]]
+    ) -> Iterator[tuple[Item, Result | Failure]]:
+        """Take items with the seconds that each may take; yield each with its outcome."""
+
+
+@dataclass
+class _Attempt:
+    item: Any
+    limit: float
+    spent: float = 0.0
+    is_repeat: bool = False
 
 
 class Pool:
     """Up to `jobs` workers, started when needed; one for each core by default."""
 
-    def __init__(self, jobs: int | None = None, progress: bool = False) -> None:
+    def __init__(
+        self, jobs: int | None = None, progress: bool = False, threads: int | None = None
+    ) -> None:
         self.jobs = jobs or usable_cores()
         self.progress = progress
-        self._idle: list[_Worker] = []
+        self._threads = threads or max(1, usable_cores() // self.jobs)
+        self._idle: list[WorkerProcess] = []
+        self._started: WeakSet[WorkerProcess] = WeakSet()
+        self._is_cancelled = False
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        while self._idle:
-            self._idle.pop().stop()
+        for worker in list(self._started):
+            worker.stop()
+        self._idle.clear()
+
+    def cancel(self) -> None:
+        """Kill the workers for good. Another thread may be waiting for them."""
+        self._is_cancelled = True
+        for worker in list(self._started):
+            worker.kill()
 
     def map(
         self, task: Callable[[Item], Result], items: Sequence[Item], label: str
     ) -> Iterator[Result]:
         """Yield each item's result in order. Any failure ends the job."""
-        for item, result in zip(items, self.attempt(task, items, label), strict=True):
-            if isinstance(result, Failure):
-                name = getattr(item, "name", "a photo")
-                raise LogocliError(f"{label} failed on {name}: {result.reason}")
-            yield result
-
-    def attempt(
-        self, task: Callable[[Item], Result], items: Sequence[Item], label: str
-    ) -> Iterator[Result | Failure]:
-        """Yield each item's result or failure, in order."""
-        early: dict[int, Result | Failure] = {}
+        numbered = ((pair, math.inf) for pair in enumerate(items))
+        early: dict[int, Result] = {}
         due = 0
         with progress_bar(label, len(items), self.progress) as bar:
-            for index, result in self.as_completed(task, items):
+            for (index, item), result in self.as_completed(lambda pair: task(pair[1]), numbered):
+                if isinstance(result, Failure):
+                    name = getattr(item, "name", "a photo")
+                    raise LogocliError(f"{label} failed on {name}: {result.reason}")
                 bar.update()
                 early[index] = result
                 while due in early:
@@ -86,40 +90,79 @@ class Pool:
                     due += 1
 
     def as_completed(
-        self, task: Callable[[Item], Result], items: Iterable[Item]
-    ) -> Iterator[tuple[int, Result | Failure]]:
-        """Yield each item's index with its result or failure, as they come."""
-        pickled = cloudpickle.dumps(task)
-        waiting = enumerate(items)
-        busy: dict[Any, tuple[_Worker, int]] = {}
-        done: list[tuple[int, Result | Failure]] = []
+        self, task: Callable[[Item], Result], items: Iterable[tuple[Item, float]]
+    ) -> Iterator[tuple[Item, Result | Failure]]:
+        return self.run_pickled(cloudpickle.dumps(task), items)
+
+    def run_pickled(
+        self, task: bytes, items: Iterable[tuple[Item, float]]
+    ) -> Iterator[tuple[Item, Any]]:
+        waiting = (_Attempt(*pair) for pair in items)
+        repeats: list[_Attempt] = []
+        done: list[tuple[Item, Any]] = []
+        busy: dict[WorkerProcess, _Attempt] = {}
         try:
-            while True:
-                batch = [
-                    pair for _, pair in zip(range(self.jobs - len(busy)), waiting, strict=False)
-                ]
-                # All are started before any is sent to, since sending waits for its imports.
-                while len(self._idle) < len(batch):
-                    self._idle.append(_Worker(max(1, usable_cores() // self.jobs)))
-                for index, item in batch:
-                    worker = self._idle.pop()
-                    busy[worker.connection] = worker, index
-                    worker.send(pickled, item)
+            while not self._is_cancelled:
+                room = self.jobs - len(busy) - len(repeats)
+                self._start(task, [*repeats, *islice(waiting, room)], busy)
                 yield from done
                 if not busy:
                     return
-                done = [self._collect(*busy.pop(ready)) for ready in wait(list(busy))]
+                repeats, done = [], []
+                for attempt, outcome in self._collect(busy):
+                    if isinstance(outcome, _Attempt):
+                        repeats.append(outcome)
+                    elif isinstance(outcome, Failure) and outcome.fatal:
+                        raise LogocliError(outcome.reason)
+                    else:
+                        done.append((attempt.item, outcome))
+            raise LogocliError("The job was stopped.")
         finally:
-            for worker, _ in busy.values():
+            for worker in busy:
                 worker.stop()
 
-    def _collect(self, worker: _Worker, index: int) -> tuple[int, Any]:
-        try:
-            result = cloudpickle.loads(worker.connection.recv_bytes())
-        except (EOFError, OSError):
-            worker.stop()
-            return index, Failure(f"its worker crashed (exit code {worker.process.exitcode})")
-        self._idle.append(worker)
-        if isinstance(result, Failure) and result.fatal:
-            raise LogocliError(result.reason)
-        return index, result
+    def _start(
+        self, task: bytes, attempts: list[_Attempt], busy: dict[WorkerProcess, _Attempt]
+    ) -> None:
+        self._idle = [worker for worker in self._idle if worker.is_alive()]
+        # All are started before any is sent to, since sending waits for its imports.
+        while len(self._idle) < len(attempts):
+            self._idle.append(WorkerProcess(self._threads))
+            self._started.add(self._idle[-1])
+        for attempt in attempts:
+            worker = self._idle.pop()
+            busy[worker] = attempt
+            worker.send(task, attempt.item)
+
+    def _collect(self, busy: dict[WorkerProcess, _Attempt]) -> Iterator[tuple[_Attempt, Any]]:
+        """Wait a moment, then yield each ended attempt with its outcome or its next attempt."""
+        before = time.monotonic()
+        answered = wait([worker.connection for worker in busy], _TICK_SECONDS)
+        # Time in which the whole job was suspended is nobody's fault.
+        passed = min(time.monotonic() - before, 2 * _TICK_SECONDS)
+        for worker, attempt in list(busy.items()):
+            if worker.connection in answered:
+                try:
+                    answer = worker.connection.recv_bytes()
+                except (EOFError, OSError):
+                    yield busy.pop(worker), _after_crash(attempt, worker)
+                    continue
+                worker.is_ready = True
+                if answer != READY:
+                    self._idle.append(worker)
+                    yield busy.pop(worker), cloudpickle.loads(answer)
+            elif worker.is_ready:
+                attempt.spent += passed
+                if attempt.spent > attempt.limit:
+                    worker.stop()
+                    yield busy.pop(worker), Failure(f"not done after {attempt.limit:.0f} seconds")
+
+
+def _after_crash(attempt: _Attempt, worker: WorkerProcess) -> _Attempt | Failure:
+    """A worker may be killed from outside, so an item is blamed only for a second crash."""
+    code = worker.stop()
+    if not attempt.is_repeat:
+        return replace(attempt, spent=0.0, is_repeat=True)
+    if worker.is_ready:
+        return Failure(f"its worker crashed (exit code {code})")
+    return Failure(f"A worker crashed as it started (exit code {code}). Try fewer --jobs.", True)

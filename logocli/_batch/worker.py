@@ -4,14 +4,19 @@ import ctypes
 import os
 import signal
 import sys
+import threading
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
-from typing import Any
+from typing import Any, NoReturn
 
 import cloudpickle
 
 from logocli._base.errors import LogocliError, PhotoError
+
+READY = b""
+"""A worker's word that it has loaded a new task."""
 
 _PR_SET_PDEATHSIG = 1
 
@@ -30,30 +35,45 @@ class Failure:
         return cls(" ".join(f"{type(error).__name__}: {error}".split()))
 
 
-def serve(connection: Connection) -> None:
+def serve(connection: Connection, parent: int) -> NoReturn:
     """Answer each pickled `(task or None, item)` with a result or a `Failure`, until the end."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent decides what Ctrl-C means.
-    if sys.platform == "linux":
-        # The closed pipe ends an idle worker; this ends one that is stuck in compiled code.
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    _die_with(parent)
     task: Callable[[Any], Any]
     while True:
-        try:
-            message = connection.recv_bytes()
-        except (EOFError, OSError):
-            os._exit(0)
+        message = _or_exit(connection.recv_bytes)
         try:
             new_task, item = cloudpickle.loads(message)
             if new_task is not None:
                 task = cloudpickle.loads(new_task)
+                _or_exit(connection.send_bytes, READY)
         except Exception as error:
-            answer = Failure(f"A worker cannot start: {Failure.of(error).reason}", fatal=True)
-        else:
-            try:
-                answer = task(item)
-            except Exception as error:
-                answer = Failure.of(error)
+            failure = Failure(f"A worker cannot start: {Failure.of(error).reason}", fatal=True)
+            _or_exit(connection.send_bytes, cloudpickle.dumps(failure))
+            os._exit(1)
         try:
-            connection.send_bytes(cloudpickle.dumps(answer))
-        except OSError:
-            os._exit(0)
+            answer = cloudpickle.dumps(task(item))
+        except Exception as error:
+            answer = cloudpickle.dumps(Failure.of(error))
+        _or_exit(connection.send_bytes, answer)
+
+
+def _or_exit(transfer: Callable[..., Any], *arguments: bytes) -> Any:
+    try:
+        return transfer(*arguments)
+    except (EOFError, OSError):
+        os._exit(0)
+
+
+def _die_with(parent: int) -> None:
+    """The closed pipe ends an idle worker; this ends one that is stuck on an item."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(0)
+
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()

@@ -1,21 +1,23 @@
 """`logocli detect`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 import logocli
-from logocli._cli import parameters
+from logocli._cli import parameters, run_parameters
 from logocli._cli.console import counted, installed_plugins, print_table, say, some_of
-from logocli._cli.run_summary import finish
+from logocli._cli.run_summary import finish, resumable, searched
 
 if TYPE_CHECKING:
     from logocli import Summary
 
 
+@resumable()
 def detect(
-    paths: parameters.Photos,
+    paths: run_parameters.Inputs,
     model: Annotated[
         Path | None, Option(metavar="FILE", help="A trained model.", show_default="a bundled one")
     ] = None,
@@ -30,7 +32,13 @@ def detect(
     min_score: Annotated[
         float | None, Option(min=0, max=1, help="One threshold in place of the model's.")
     ] = None,
-    output: parameters.Results = Path("detections.json"),
+    output: Annotated[
+        Path, Option("--output", "-o", metavar="FILE", help="The results: COCO, or a .csv table.")
+    ] = Path("detections.json"),
+    totals: Annotated[
+        Path | None,
+        Option("--summary", metavar="FILE.csv", help="Write the totals by brand and file."),
+    ] = None,
     draw: Annotated[
         Path | None, Option(metavar="DIR", help="Write each photo with its boxes drawn.")
     ] = None,
@@ -43,8 +51,13 @@ def detect(
     assignments: parameters.Assignments = None,
     config: parameters.Config = None,
     jobs: parameters.Jobs = None,
+    fps: run_parameters.Fps = 1.0,
+    max_megapixels: run_parameters.MaxMegapixels = 200.0,
+    timeout: run_parameters.Timeout = 600.0,
+    fresh: run_parameters.Fresh = False,
+    scheduler: run_parameters.Scheduler = None,
 ) -> None:
-    """Find and name the logos in photos."""
+    """Find and name the logos in photos and videos."""
     summary = logocli.detect(
         paths,
         output,
@@ -56,7 +69,13 @@ def detect(
         draw=draw,
         maps=maps,
         crops=crops,
+        summary=totals,
+        fps=fps,
+        max_megapixels=max_megapixels,
+        timeout=timeout,
+        fresh=fresh,
         jobs=jobs,
+        scheduler=scheduler,
         progress=True,
         registry=installed_plugins(),
     )
@@ -68,14 +87,20 @@ def _print_brands(summary: "Summary") -> None:
     say(f"Model: {summary.model}, for {counted(len(summary.brands), 'brand')}.")
     say(f"Brands: {some_of(summary.brands)}.")
     say("")
-    ranked = sorted(summary.found.items(), key=lambda item: (-item[1].logos, item[0]))
-    logos = sum(totals.logos for _, totals in ranked)
-    title = f"{counted(logos, 'logo')} in {counted(summary.photos, 'photo')}"
-    if not ranked:
+    title = f"{counted(summary.regions, 'logo')} in {searched(summary)}"
+    if not summary.found:
         say(f"{title}.")
         return
-    rows = [
-        (brand, totals.photos, totals.logos, f"{totals.mean_score:.2f}", f"{totals.mean_share:.1%}")
-        for brand, totals in ranked
-    ]
-    print_table(title, ["Brand", "Photos", "Logos", "Mean score", "Share of picture"], rows)
+    brands = sorted(summary.found)
+    brands.sort(key=lambda name: (-summary.found[name].seconds, -summary.found[name].logos))
+    ranked = [summary.found[brand] for brand in brands]
+    columns: dict[str, Sequence[object]] = {"Brand": brands}
+    if summary.photos:
+        columns["Photos"] = [f"{seen.photos:,}" for seen in ranked]
+    if summary.videos:
+        columns["Seconds"] = [f"{seen.seconds:,.1f}" for seen in ranked]
+        columns["Appearances"] = [f"{len(seen.appearances):,}" for seen in ranked]
+    columns["Logos"] = [f"{seen.logos:,}" for seen in ranked]
+    columns["Mean score"] = [f"{seen.mean_score:.2f}" for seen in ranked]
+    columns["Share of picture"] = [f"{seen.mean_share:.1%}" for seen in ranked]
+    print_table(title, list(columns), zip(*columns.values(), strict=True))

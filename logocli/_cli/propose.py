@@ -6,13 +6,14 @@ from typing import Annotated
 from typer import Option
 
 import logocli
-from logocli._cli import parameters
+from logocli._cli import parameters, run_parameters
 from logocli._cli.console import counted, installed_plugins, say
-from logocli._cli.run_summary import finish
+from logocli._cli.run_summary import finish, resumable, searched
 
 
+@resumable()
 def propose(
-    paths: parameters.Photos,
+    paths: run_parameters.Inputs,
     proposer: Annotated[str, Option(metavar="NAME", help="The plugin that finds regions.")],
     model: Annotated[
         Path | None, Option(metavar="FILE", help="The model to take a trained proposer from.")
@@ -21,6 +22,11 @@ def propose(
     assignments: parameters.Assignments = None,
     config: parameters.Config = None,
     jobs: parameters.Jobs = None,
+    fps: run_parameters.Fps = 1.0,
+    max_megapixels: run_parameters.MaxMegapixels = 200.0,
+    timeout: run_parameters.Timeout = 600.0,
+    fresh: run_parameters.Fresh = False,
+    scheduler: run_parameters.Scheduler = None,
 ) -> None:
     """Write a proposer's regions, without naming them."""
     summary = logocli.propose(
@@ -29,13 +35,18 @@ def propose(
         proposer=proposer,
         model=model,
         settings=logocli.read_settings(config, assignments or ()),
+        fps=fps,
+        max_megapixels=max_megapixels,
+        timeout=timeout,
+        fresh=fresh,
         jobs=jobs,
+        scheduler=scheduler,
         progress=True,
         registry=installed_plugins(),
     )
-    regions = sum(totals.logos for totals in summary.found.values())
+    regions = summary.regions
     say(
-        f"{proposer} proposed {counted(regions, 'region')} in {counted(summary.photos, 'photo')}, "
-        f"{regions / max(summary.photos, 1):.0f} a photo."
+        f"{proposer} proposed {counted(regions, 'region')} in {searched(summary)}, "
+        f"{regions / max(summary.photos + summary.frames, 1):.0f} a photo."
     )
     finish(summary)

@@ -1,11 +1,13 @@
 """The last lines of a run over a folder."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import typer
 
-from logocli._cli.console import Exit, counted, print_table, say
+from logocli._cli.console import Exit, complain, counted, print_table, say
 
 if TYPE_CHECKING:
     from logocli import Summary
@@ -19,6 +21,25 @@ def say_written(output: Path, moved_aside: Path | None) -> None:
     say(f"Wrote {output}.")
 
 
+@contextmanager
+def resumable() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        complain("Stopped. Run the same command to go on from here.")
+        raise
+
+
+def searched(summary: "Summary") -> str:
+    """Return the photos and the videos of a run, in words."""
+    photos = counted(summary.photos, "photo")
+    if not summary.videos:
+        return photos
+    length = f"{summary.seconds:,.1f} s, {counted(summary.frames, 'frame')} searched"
+    videos = f"{counted(len(summary.videos), 'video')} ({length})"
+    return f"{photos} and {videos}" if summary.photos else videos
+
+
 def finish(summary: "Summary") -> None:
     """List the skipped files, say where the results are, and set the exit status."""
     skipped = summary.skipped
@@ -27,6 +48,12 @@ def finish(summary: "Summary") -> None:
         rows = [(item.name, item.reason) for item in skipped[:_SKIPPED_SHOWN]]
         title = f"Skipped {counted(len(skipped), 'file')}{more}"
         print_table(title, ["File", "Reason"], rows, text_columns=2)
-    say_written(summary.output, summary.moved_aside)
+    if summary.reused:
+        say(
+            f"An earlier run had done {counted(summary.reused, 'picture')}; --fresh does all again."
+        )
+    for path, aside in summary.moved_aside.items():
+        say(f"The earlier {path} is kept as {aside}.")
+    say(f"Wrote {summary.output}.")
     if skipped:
         raise typer.Exit(Exit.SKIPPED)

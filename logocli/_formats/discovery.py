@@ -1,51 +1,211 @@
-"""Finding the photos under the paths that a user gives."""
+"""Finding the photos and videos under the paths or URLs that a user gives."""
 
 import os
-from collections.abc import Iterator, Sequence
+import posixpath
+import stat
+import uuid
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, NamedTuple
 
-from logocli._base.errors import LogocliError
+from logocli._base.errors import LogocliError, UsageError
+from logocli._formats import signatures
+from logocli._formats.entries import Skipped
 from logocli._formats.outputs import OUTPUT_MARKER
-from logocli._formats.photos import PHOTO_SUFFIXES
+from logocli._formats.storage import Location, file_system, locate, shared_start, without_password
+
+_MEDIA_SUFFIXES = signatures.PHOTO_SUFFIXES | signatures.VIDEO_SUFFIXES | signatures.RAW_SUFFIXES
+# Archivers, network drives and Windows keep thumbnails and deleted files in these.
+_SYSTEM_FOLDERS = {"__MACOSX", "@eaDir", "#recycle", "$RECYCLE.BIN", "System Volume Information"}
+_VERSION_KEYS = ("ETag", "etag", "generation", "mtime", "LastModified", "last_modified", "modify")
+
+
+class File(NamedTuple):
+    """`stamp` changes whenever the content may have."""
+
+    name: str
+    size: int
+    stamp: str
 
 
 @dataclass(frozen=True)
 class Listing:
-    """Files as sorted, forward-slash names below one root folder."""
+    """Files with forward-slash names below one root, sorted.
 
-    root: Path
-    names: list[str]
+    Attributes:
+        given: The paths that the user gave, as names below the root.
+        unreadable: Folders that could not be listed, and files that cannot be opened.
+    """
 
-    def paths(self) -> Iterator[Path]:
-        return (self.root / name for name in self.names)
+    root: Location
+    given: list[str]
+    files: list[File]
+    unreadable: list[Skipped]
+
+    def locations(self) -> Iterator[Location]:
+        return (locate(self.root, file.name) for file in self.files)
 
 
-def find_photos(paths: Sequence[Path]) -> Listing:
-    """Return the files given and the photos in the folders given, at any depth."""
+def find_media(places: Sequence[Location]) -> Listing:
+    """Return the files given, and the photos and videos in the folders given, at any depth."""
+    paths = [place for place in places if isinstance(place, Path)]
+    if not places or 0 < len(paths) < len(places):
+        raise UsageError("Give either paths on disk or URLs; run the two kinds apart.")
+    listing = _list_paths(paths) if paths else _list_urls(list(map(str, places)))
+    if not (listing.files or listing.unreadable):
+        raise LogocliError(
+            f"There are no photos in {', '.join(map(without_password, places))}. Give a folder "
+            "that holds JPEG, PNG or other photos, or videos."
+        )
+    return listing
+
+
+def walk(top: Path) -> Iterator[tuple[str, os.DirEntry[str] | OSError]]:
+    """Yield the name and entry of each visible file in a folder, or of an unreadable folder.
+
+    Links are followed last, and no folder is entered twice. Our own output is left out.
+    """
+    # A link to a folder above `top` would bring in all of its neighbours.
+    seen = {*top.resolve().parents}
+    waiting = deque([("", top)])
+    while waiting:
+        prefix, folder = waiting.popleft()
+        if (real := folder.resolve()) in seen:
+            continue
+        seen.add(real)
+        subfolders = []
+        try:
+            if prefix and (folder / OUTPUT_MARKER).exists():
+                continue
+            with os.scandir(folder) as entries:
+                for entry in entries:
+                    if _is_hidden(entry.name):
+                        continue
+                    if _is_folder(entry):
+                        subfolders.append(entry)
+                    else:
+                        yield prefix + entry.name, entry
+        except OSError as error:
+            yield prefix.removesuffix("/"), error
+        for entry in sorted(subfolders, key=lambda entry: entry.name):
+            add = waiting.append if entry.is_symlink() else waiting.appendleft
+            add((f"{prefix}{entry.name}/", Path(entry.path)))
+
+
+def holds_media(name: str, head: bytes) -> bool:
+    """Return whether a file with an unusual suffix is a photo or a video all the same."""
+    is_media = signatures.is_photo(head) or signatures.is_video(head)
+    return is_media and signatures.suffix_of(name) not in signatures.COMPANION_SUFFIXES
+
+
+def head_of(entry: os.DirEntry[str]) -> bytes:
+    try:
+        if entry.is_file():
+            with Path(entry).open("rb", buffering=0) as file:
+                return file.read(signatures.HEAD_BYTES)
+    except OSError:
+        pass
+    return b""
+
+
+def _is_hidden(name: str) -> bool:
+    return name.startswith(".") or name in _SYSTEM_FOLDERS
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    try:
+        return entry.is_dir()
+    except OSError:  # A link to itself.
+        return False
+
+
+def _list_paths(paths: Sequence[Path]) -> Listing:
     for path in paths:
         if not path.exists():
             raise LogocliError(f"There is no file or folder {path}. Check the path.")
     given = [Path(os.path.abspath(path)) for path in paths]  # noqa: PTH100 Links stay as given.
     root = Path(os.path.commonpath([path if path.is_dir() else path.parent for path in given]))
-    names = {file.relative_to(root).as_posix() for path in given for file in _files(path)}
-    if not names:
-        raise LogocliError(
-            f"There are no photos in {', '.join(map(str, paths))}. Give a folder that holds "
-            "JPEG, PNG or other photos."
-        )
-    return Listing(root, sorted(names))
+    names = [path.relative_to(root).as_posix() for path in given]
+    found = (item for path, name in zip(given, names, strict=True) for item in _on_disk(path, name))
+    return _listing(root, names, found)
 
 
-def _files(path: Path) -> Iterator[Path]:
+def _on_disk(path: Path, name: str) -> Iterator[File | Skipped]:
     if not path.is_dir():
-        yield path
-    for folder, subfolders, files in os.walk(path):
-        subfolders[:] = [
-            name
-            for name in subfolders
-            if not name.startswith(".") and not Path(folder, name, OUTPUT_MARKER).exists()
-        ]
-        for name in files:
-            if not name.startswith(".") and Path(name).suffix.lower() in PHOTO_SUFFIXES:
-                yield Path(folder, name)
+        yield _examined(name, path)
+        return
+    prefix = "" if name == "." else f"{name}/"
+    for below, entry in walk(path):
+        if isinstance(entry, OSError):
+            folder = (prefix + below).removesuffix("/") or "."
+            yield Skipped(folder, f"the folder cannot be read: {entry.strerror}")
+        elif signatures.suffix_of(below) in _MEDIA_SUFFIXES or holds_media(below, head_of(entry)):
+            yield _examined(prefix + below, entry)
+
+
+def _examined(name: str, path: Path | os.DirEntry[str]) -> File | Skipped:
+    try:
+        status = path.stat()
+    except OSError as error:
+        return Skipped(name, f"a broken link: {error.strerror}")
+    if not stat.S_ISREG(status.st_mode):
+        return Skipped(name, "not an ordinary file")
+    # Copying can preserve the time of modification, but not the time of change.
+    return File(name, status.st_size, f"{status.st_mtime_ns:x}.{status.st_ctime_ns:x}")
+
+
+def _list_urls(urls: Sequence[str]) -> Listing:
+    folders, found, given = [], [], []
+    for url in (url.rstrip("/") for url in urls):
+        system, path = file_system(url)
+        try:
+            system.invalidate_cache()
+            is_folder = system.isdir(path)
+            files = list(_at_url(system, path)) if is_folder else [_remote("", system.info(path))]
+        except Exception as error:  # Each file system has errors of its own.
+            cause = "nothing is there" if isinstance(error, FileNotFoundError) else error
+            raise LogocliError(
+                f"Cannot list {without_password(url)} ({cause}). Check the URL and the credentials."
+            ) from None
+        given.append(url)
+        folders.append((url if is_folder else url.rpartition("/")[0]).split("/"))
+        found += [file._replace(name=f"{url}/{file.name}".rstrip("/")) for file in files]
+    root = "/".join(shared_start(folders))
+    if root.count("/") < 2:
+        raise UsageError("These URLs have no folder in common. Run them apart.")
+    files = [file._replace(name=file.name[len(root) + 1 :]) for file in found]
+    return _listing(root, [url[len(root) + 1 :] or "." for url in given], files)
+
+
+def _at_url(system: Any, top: str) -> Iterator[File]:
+    details = system.find(top, detail=True)
+    ours = {posixpath.dirname(path) for path in details if path.endswith(f"/{OUTPUT_MARKER}")}
+    excluded, unusual = tuple(f"{folder}/" for folder in ours - {top}), {}
+    for path, detail in details.items():
+        name = path[len(top) :].lstrip("/")
+        if path.startswith(excluded) or path.endswith("/") or any(map(_is_hidden, name.split("/"))):
+            continue
+        if signatures.suffix_of(name) in _MEDIA_SUFFIXES:
+            yield _remote(name, detail)
+        elif detail.get("size") != 0:
+            unusual[path] = _remote(name, detail)
+    heads = system.cat_ranges(list(unusual), 0, signatures.HEAD_BYTES) if unusual else []
+    for file, head in zip(unusual.values(), heads, strict=True):
+        # One that could not be looked into is kept, so that it is either done or reported.
+        if not isinstance(head, bytes) or holds_media(file.name, head):
+            yield file
+
+
+def _remote(name: str, detail: Mapping[str, Any]) -> File:
+    # Where a server tells nothing of a file's version, no earlier result can be trusted.
+    version = next((detail[key] for key in _VERSION_KEYS if detail.get(key)), None)
+    return File(name, detail.get("size") or 0, str(version or uuid.uuid4()))
+
+
+def _listing(root: Location, given: Iterable[str], found: Iterable[File | Skipped]) -> Listing:
+    by_name = {item.name: item for item in found}
+    items = [by_name[name] for name in sorted(by_name)]
+    files = [item for item in items if isinstance(item, File)]
+    return Listing(root, sorted({*given}), files, [x for x in items if isinstance(x, Skipped)])

@@ -1,9 +1,9 @@
 """A picture, whether it is a photo or a frame of a video."""
 
 from logocli._base.photo import Photo
-from logocli._formats.photos import photo_size, read_photo
+from logocli._formats.photos import read_photo
 from logocli._formats.storage import Location
-from logocli._formats.video import read_frames, video_size
+from logocli._formats.video import read_frames
 
 
 def read_picture(location: Location, timestamp: float | None = None) -> Photo:
@@ -12,10 +12,6 @@ def read_picture(location: Location, timestamp: float | None = None) -> Photo:
         return read_photo(location)
     (frame,) = read_frames(location, [timestamp])
     return frame
-
-
-def picture_size(location: Location, timestamp: float | None = None) -> tuple[int, int]:
-    return photo_size(location) if timestamp is None else video_size(location)
 
 
 def picture_title(name: str, timestamp: float | None) -> str:

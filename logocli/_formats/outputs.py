@@ -1,10 +1,14 @@
 """Writing files without losing any."""
 
+import hashlib
 import itertools
+import json
+import os
+import shutil
 import tempfile
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from logocli._base.errors import LogocliError, UsageError
@@ -14,9 +18,13 @@ OUTPUT_MARKER = ".logocli-output"
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a temporary path, which takes the place of `path` if the block succeeds."""
-    temporary = path.with_name(f".{uuid.uuid4().hex[:12]}.partial")
+def replacing(path: Path, writer: str | None = None) -> Iterator[Path]:
+    """Yield a temporary path, which takes the place of `path` if the block succeeds.
+
+    A named `writer` always gets the same one, and so reuses what it left when it was killed.
+    """
+    token = uuid.uuid4().hex if writer is None else digest([writer, path.name])
+    temporary = path.with_name(f".{token[:12]}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         yield temporary
@@ -26,7 +34,9 @@ def replacing(path: Path) -> Iterator[Path]:
             f"Cannot write {path}: {error.strerror or error}. Free some space or write elsewhere."
         ) from None
     finally:
-        if temporary.exists():
+        if os.path.isdir(temporary):  # noqa: PTH112 Never raises.
+            shutil.rmtree(temporary)
+        with suppress(OSError):
             temporary.unlink()
 
 
@@ -48,14 +58,41 @@ def check_output(path: Path, inputs: Iterable[Path]) -> None:
 
 def move_aside(path: Path) -> Path:
     """Rename a file to the first free name among `name.1.ext`, `name.2.ext` and so on."""
-    names = (path.with_name(f"{path.stem}.{n}{path.suffix}") for n in itertools.count(1))
-    return path.rename(next(name for name in names if not name.exists()))
+    return path.rename(_free_name(path))
 
 
-def claim_folder(folder: Path) -> None:
-    """Make a folder for our pictures. One that holds the user's own files is refused."""
-    marker = folder / OUTPUT_MARKER
-    if folder.exists() and not marker.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise UsageError(f"{folder} exists and holds other files. Give a new or empty folder.")
+def claim_folder(folder: Path, job: str = "") -> Path | None:
+    """Make a folder for our pictures. One that holds the user's own files is refused.
+
+    Another `job`'s pictures would pass for this one's, so they are moved: return where to.
+    """
+    marker, aside = folder / OUTPUT_MARKER, None
+    text = f"Written by logocli, which does not read this folder as input.\n{job}"
+    if not marker.exists():
+        check_empty(folder)
+    elif job and marker.read_text() != text:
+        # The results may lie in this folder too, and must stay.
+        pictures = [path for path in folder.iterdir() if path.suffix == ".jpg" or path.is_dir()]
+        if pictures:
+            aside = _free_name(folder.resolve())
+            aside.mkdir()
+            for path in marker, *pictures:
+                shutil.move(path, aside / path.name)
     with replacing(marker) as temporary:
-        temporary.write_text("Written by logocli, which does not read this folder as input.\n")
+        temporary.write_text(text)
+    return aside
+
+
+def check_empty(folder: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.glob("[!.]*"))):
+        raise UsageError(f"{folder} exists and holds other files. Give a new or empty folder.")
+
+
+def digest(value: object) -> str:
+    """Return a hash of anything that JSON can hold."""
+    return hashlib.sha256(json.dumps(value, default=str).encode()).hexdigest()
+
+
+def _free_name(path: Path) -> Path:
+    names = (path.with_name(f"{path.stem}.{n}{path.suffix}") for n in itertools.count(1))
+    return next(name for name in names if not name.exists())

@@ -13,7 +13,6 @@ from logocli._base.arrays import Pixels
 from logocli._base.errors import LogocliError, PhotoError
 from logocli._base.photo import Photo
 from logocli._formats import signatures
-from logocli._formats.signatures import PHOTO_SUFFIXES as PHOTO_SUFFIXES
 from logocli._formats.storage import Location, as_location, open_file
 
 MAX_MEGAPIXELS = 200.0
@@ -31,6 +30,10 @@ _TURNS = {
 }
 _SIDEWAYS = (5, 6, 7, 8)
 _STORED_BOTTOM_FIRST = (3, 4, 7, 8)
+
+
+class IsVideoError(PhotoError):
+    """The file is a video, whatever its name says."""
 
 
 def read_photo(path: Path | str, max_megapixels: float = MAX_MEGAPIXELS) -> Photo:
@@ -89,6 +92,8 @@ def _opened(location: Location, max_megapixels: float) -> Iterator[Image.Image]:
         Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, int(max_megapixels * 1e6))
     with reading(), open_file(location) as file, warnings.catch_warnings(action="ignore"):
         head = file.read(signatures.HEAD_BYTES)
+        if signatures.is_video(head):
+            raise IsVideoError("a video, not a photo")
         if not signatures.is_photo(head):
             raise PhotoError(_what_else(head))
         if signatures.is_heif(head):
@@ -114,7 +119,7 @@ def _what_else(head: bytes) -> str:
         return "the file is empty"
     if head.lstrip().startswith(b"<"):
         return "a web page or other markup, not a photo"
-    return "a video, not a photo" if signatures.is_video(head) else "not a known kind of picture"
+    return "not a known kind of photo or video"
 
 
 def _orientation(image: Image.Image) -> int | None:
@@ -137,9 +142,9 @@ def _upright_pixels(image: Image.Image) -> Pixels:
         flipped = orientation in _STORED_BOTTOM_FIRST
         low, high = (height - bottom, height - top) if flipped else (top, bottom)
         strip = _in_rgb(image.crop((low, 0, high, width) if sideways else (0, low, width, high)))
-        pixels[top:bottom] = (
-            strip.transpose(_TURNS[orientation]) if orientation in _TURNS else strip
-        )
+        if orientation in _TURNS:
+            strip = strip.transpose(_TURNS[orientation])
+        pixels[top:bottom] = np.asarray(strip)
     return pixels
 
 

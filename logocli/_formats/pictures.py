@@ -1,6 +1,7 @@
 """Pictures of results: photos with their boxes, crops, and score maps."""
 
 import colorsys
+import os
 import re
 import zlib
 from dataclasses import dataclass
@@ -14,35 +15,61 @@ from logocli._base.arrays import Array
 from logocli._base.names import brand_key
 from logocli._base.photo import Photo
 from logocli._base.regions import Regions
-from logocli._formats.outputs import claim_folder, replacing
+from logocli._formats.entries import PhotoResult
+from logocli._formats.outputs import digest, replacing
 
 _LONGEST_DRAWN = 2400
+_LONGEST_NAME = 180
 
 
 @dataclass(frozen=True)
 class PictureFolders:
-    """Where a job's pictures go. Each folder mirrors the tree of the photos."""
+    """Where a job's pictures go. Each folder mirrors the tree of the photos.
+
+    A `name` here is one that `picture_name` returned.
+    """
 
     draw: Path | None = None
     crops: Path | None = None
 
-    def claim(self) -> None:
-        for folder in filter(None, (self.draw, self.crops)):
-            claim_folder(folder)
+    @property
+    def folders(self) -> list[Path]:
+        """The folders in use, an outer one first."""
+        return sorted({folder for folder in (self.draw, self.crops) if folder})
 
     def write(self, name: str, photo: Photo, regions: Regions) -> None:
         if self.draw:
             _save(draw_regions(photo, regions), self.draw / _jpeg_name(name))
-        if self.crops:
-            for number, (box, label) in enumerate(zip(regions.boxes, regions.labels, strict=True)):
-                left, top = np.floor(box[:2]).astype(int)
-                right, bottom = np.ceil(box[2:]).astype(int)
-                crop = Image.fromarray(photo.pixels[top:bottom, left:right])
-                _save(crop, self.crops / _file_safe(label) / f"{name}.{number + 1}.jpg")
+        for box, path in zip(regions.boxes, self._crop_paths(name, regions), strict=False):
+            left, top = np.floor(box[:2]).astype(int)
+            right, bottom = np.ceil(box[2:]).astype(int)
+            _save(Image.fromarray(photo.pixels[top:bottom, left:right]), path)
 
     def write_map(self, name: str, photo: Photo, title: str, scores: Array) -> None:
         if self.draw:
             _save(draw_map(photo, scores), self.draw / f"{name}.map-{_file_safe(title)}.jpg")
+
+    def paths(self, result: PhotoResult) -> list[Path]:
+        """Return the files that `write` makes for a result."""
+        name = picture_name(result.name, result.timestamp)
+        drawn = [self.draw / _jpeg_name(name)] if self.draw else []
+        return drawn + self._crop_paths(name, result.detections)
+
+    def _crop_paths(self, name: str, regions: Regions) -> list[Path]:
+        if not self.crops:
+            return []
+        labels = enumerate(regions.labels, 1)
+        return [self.crops / _file_safe(label) / f"{name}.{n}.jpg" for n, label in labels]
+
+
+def picture_name(name: str, timestamp: float | None) -> str:
+    """Return a relative path for a photo's or a frame's pictures, with room for a suffix."""
+    if timestamp is not None:
+        return f"{name}/{timestamp:09.3f}s"
+    folder, slash, own = name.rpartition("/")
+    if len(encoded := os.fsencode(own)) > _LONGEST_NAME:
+        own = f"{encoded[: _LONGEST_NAME - 20].decode(errors='ignore')}~{digest(own)[:12]}"
+    return folder + slash + (own if "." in own else f"{own}.no-suffix")
 
 
 def brand_colour(brand: str) -> tuple[int, int, int]:
@@ -84,9 +111,9 @@ def _jpeg_name(name: str) -> str:
 
 
 def _file_safe(label: str) -> str:
-    return re.sub(r"[^\w &'+-]", "_", label).strip() or "_"
+    return re.sub(r"[^\w &'+-]", "_", label)[:60].strip() or "_"
 
 
 def _save(image: Image.Image, path: Path) -> None:
-    with replacing(path) as temporary:
+    with replacing(path, "pictures") as temporary:
         image.save(temporary, "JPEG", quality=90)

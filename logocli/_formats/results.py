@@ -1,48 +1,24 @@
-"""Results as a COCO file."""
+"""Results as a COCO file, written as a stream."""
 
 import json
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
 from logocli._base.boxes import to_xywh
 from logocli._base.regions import Regions
+from logocli._formats.entries import Entry
 from logocli._formats.entries import PhotoResult as PhotoResult
 from logocli._formats.entries import Skipped as Skipped
-from logocli._formats.outputs import move_aside, replacing
+from logocli._formats.exposure import Totals
 
 FORMAT_VERSION = 1
 PROPOSAL_LABEL = "region"
 
-
-def write_results(
-    path: Path,
-    info: Mapping[str, Any],
-    brands: Sequence[str],
-    results: Iterable[PhotoResult | Skipped],
-) -> Path | None:
-    """Write results as they come. Return where a different job's file was moved, if one was."""
-    categories = {brand: number for number, brand in enumerate(brands, 1)}
-    # The first line identifies the job, so that it can be compared without reading further.
-    head = f'{{"info": {json.dumps({"format_version": FORMAT_VERSION, **info})},\n'
-    with replacing(path) as temporary, ExitStack() as stack:
-        lists = {
-            name: _SpooledList(stack.enter_context(tempfile.TemporaryFile("w+", dir=path.parent)))
-            for name in ("licenses", "categories", "images", "annotations", "candidates", "skipped")
-        }
-        lists["categories"].extend({"id": n, "name": brand} for brand, n in categories.items())
-        for result in results:
-            _spool(result, lists, categories)
-        with temporary.open("w", encoding="ascii", newline="\n") as file:
-            file.write(head)
-            for number, (name, entries) in enumerate(lists.items(), 1):
-                file.write(f'"{name}": [')
-                entries.copy_to(file)
-                file.write("],\n" if number < len(lists) else "]}\n")
-        return move_aside(path) if _is_another_job(path, head) else None
+_LISTS = ("licenses", "categories", "images", "annotations", "candidates", "appearances", "skipped")
 
 
 class _SpooledList:
@@ -52,48 +28,84 @@ class _SpooledList:
         self._file = file
         self.count = 0
 
-    def extend(self, entries: Iterable[Mapping[str, Any]]) -> None:
-        for entry in entries:
-            self._file.write((",\n" if self.count else "\n") + json.dumps(entry))
-            self.count += 1
+    def append(self, text: str) -> None:
+        self._file.write((",\n" if self.count else "\n") + text)
+        self.count += 1
 
     def copy_to(self, file: IO[str]) -> None:
         self._file.seek(0)
         shutil.copyfileobj(self._file, file)
 
 
-def _spool(
-    result: PhotoResult | Skipped, lists: Mapping[str, _SpooledList], categories: Mapping[str, int]
-) -> None:
-    if isinstance(result, Skipped):
-        lists["skipped"].extend([{"file_name": result.name, "reason": result.reason}])
-        return
-    image_id = lists["images"].count + 1
-    size = {"width": result.width, "height": result.height}
-    lists["images"].extend([{"id": image_id, "file_name": result.name, **size}])
-    for name, regions in ("annotations", result.detections), ("candidates", result.candidates):
-        lists[name].extend(_annotations(regions, lists[name].count + 1, image_id, categories))
+class CocoWriter:
+    def __init__(self, lists: Mapping[str, _SpooledList], brands: Sequence[str]) -> None:
+        self._lists = lists
+        self._categories = {brand: number for number, brand in enumerate(brands, 1)}
+        for brand, number in self._categories.items():
+            self._append("categories", id=number, name=brand)
+
+    def add(self, entry: Entry) -> None:
+        if isinstance(entry, Skipped):
+            self._append("skipped", file_name=entry.name, reason=entry.reason)
+            return
+        image_id = self._lists["images"].count + 1
+        size = {"width": entry.width, "height": entry.height}
+        times = {"timestamp": entry.timestamp, "duration": entry.duration}
+        known = {key: value for key, value in times.items() if value is not None}
+        self._append("images", id=image_id, file_name=entry.name, **size, **known)
+        self._add_boxes(self._lists["annotations"], image_id, entry.detections)
+        self._add_boxes(self._lists["candidates"], image_id, entry.candidates)
+
+    def add_appearances(self, name: str, totals: Mapping[str, Totals]) -> None:
+        for brand, seen in totals.items():
+            for run in seen.appearances:
+                self._append(
+                    "appearances",
+                    file_name=name,
+                    category_id=self._categories[brand],
+                    start=run.start,
+                    end=run.end,
+                    frames=run.frames,
+                    mean_score=round(run.mean_score, 6),
+                    mean_share=round(run.mean_share, 6),
+                )
+
+    def _append(self, key: str, **entry: Any) -> None:
+        self._lists[key].append(json.dumps(entry))
+
+    def _add_boxes(self, entries: _SpooledList, image_id: int, regions: Regions) -> None:
+        # Formatted by hand, since there may be a thousand of these for each photo.
+        for label, score, (x, y, width, height) in box_rows(regions):
+            entries.append(
+                f'{{"id": {entries.count + 1}, "image_id": {image_id}, '
+                f'"category_id": {self._categories[label]}, "bbox": [{x}, {y}, {width}, {height}], '
+                f'"score": {score}, "area": {round(width * height, 2)}, "iscrowd": 0}}'
+            )
 
 
-def _annotations(
-    regions: Regions, first_id: int, image_id: int, categories: Mapping[str, int]
-) -> Iterator[dict[str, Any]]:
-    boxes = to_xywh(regions.boxes.astype(float)).round(2).tolist()
-    rows = zip(boxes, regions.scores.tolist(), regions.labels, strict=True)
-    for number, (box, score, label) in enumerate(rows, first_id):
-        yield {
-            "id": number,
-            "image_id": image_id,
-            "category_id": categories[label],
-            "bbox": box,
-            "score": float(f"{score:.6g}"),
-            "area": round(box[2] * box[3], 2),
-            "iscrowd": 0,
+@contextmanager
+def writing_coco(
+    path: Path, info: Mapping[str, Any], brands: Sequence[str]
+) -> Iterator[CocoWriter]:
+    with ExitStack() as stack:
+        lists = {
+            name: _SpooledList(stack.enter_context(tempfile.TemporaryFile("w+", dir=path.parent)))
+            for name in _LISTS
         }
+        yield CocoWriter(lists, brands)
+        with path.open("w", encoding="ascii", newline="\n") as file:
+            file.write(f'{{"info": {json.dumps({"format_version": FORMAT_VERSION, **info})}')
+            for name, entries in lists.items():
+                file.write(f',\n"{name}": [')
+                entries.copy_to(file)
+                file.write("]")
+            file.write("}\n")
 
 
-def _is_another_job(path: Path, head: str) -> bool:
-    if not path.exists():
-        return False
-    with path.open("rb") as file:
-        return file.read(len(head)) != head.encode()
+def box_rows(regions: Regions) -> list[tuple[str, float, list[float]]]:
+    """Return each label, score and x, y, width, height, rounded as in every file we write."""
+    if not len(regions):
+        return []
+    boxes = to_xywh(regions.boxes.astype(float)).round(2).tolist()
+    scores = [float(f"{score:.6g}") for score in regions.scores.tolist()]
+    return list(zip(regions.labels.tolist(), scores, boxes, strict=True))

@@ -3,7 +3,7 @@
 import json
 from array import array
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -118,19 +118,35 @@ class _Boxes:
 
 
 def _with_ids_of(truth: Dataset | None, entries: list[Any], path: Path) -> dict[str, Any]:
-    if truth is None or len(truth.sheets) != 1 or not truth.sheets[0].photo_ids:
+    if truth is None or not truth.photo_ids:
         raise LogocliError(
             f"{path} is a plain results list, which names no photos. Use it with the one COCO "
             "ground truth whose ids it has."
         )
-    sheet = truth.sheets[0]
-    sizes = {example.name: (example.width, example.height) for example in truth.examples}
+    examples = {key: truth.examples[number] for key, number in truth.photo_ids.items()}
     images = [
-        {"id": key, "file_name": name, "width": sizes[name][0], "height": sizes[name][1]}
-        for key, name in sheet.photo_ids.items()
+        {"id": key, "file_name": own.name, "width": own.width, "height": own.height}
+        for key, own in examples.items()
     ]
-    categories = [{"id": key, "name": name} for key, name in sheet.brand_ids.items()]
+    categories = [{"id": key, "name": name} for key, name in truth.sheets[0].brand_ids.items()]
     return {"images": images, "categories": categories, "annotations": entries}
+
+
+def _seconds(value: object) -> float | None:
+    return float(value) if isinstance(value, int | float) else None
+
+
+def _joined(photos: list[PhotoResult]) -> list[PhotoResult]:
+    """Make one entry of a photo that is listed twice."""
+    by_title: dict[str, PhotoResult] = {}
+    for photo in photos:
+        if (first := by_title.setdefault(photo.title, photo)) is not photo:
+            by_title[photo.title] = replace(
+                first,
+                detections=Regions.merge([first.detections, photo.detections]),
+                candidates=Regions.merge([first.candidates, photo.candidates]),
+            )
+    return list(by_title.values())
 
 
 def _parse(document: Mapping[str, Any], boxes: _Boxes, path: Path) -> Results:
@@ -153,9 +169,9 @@ def _parse(document: Mapping[str, Any], boxes: _Boxes, path: Path) -> Results:
             int(image["height"]),
             detections.get(key, nothing),
             candidates.get(key, nothing),
-            *(None if image.get(name) is None else float(image[name]) for name in _TIMES),
+            *(_seconds(image.get(name)) for name in _TIMES),
         )
         for key, image in images.items()
     ]
     skipped = [Skipped(item["file_name"], item["reason"]) for item in document.get("skipped", ())]
-    return Results(photos, list(brands.values()), skipped, info)
+    return Results(_joined(photos), list(brands.values()), skipped, info)

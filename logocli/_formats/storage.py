@@ -1,6 +1,8 @@
 """Files on disk or at fsspec URLs."""
 
 import re
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -10,6 +12,7 @@ Location = Path | str
 """A path on disk, or a URL as text."""
 
 _URL = re.compile(r"[a-z][a-z0-9+]+://", re.IGNORECASE)
+_BLOCK_BYTES = 4 << 20
 
 
 def as_location(given: Path | str) -> Location:
@@ -21,6 +24,12 @@ def locate(root: Location, name: str) -> Location:
     return root / name if isinstance(root, Path) else f"{root.removesuffix('/')}/{name}"
 
 
+def shared_start(paths: Iterable[Sequence[str]]) -> list[str]:
+    """Return the steps that all of these paths start with."""
+    columns = zip(*paths, strict=False)
+    return [column[0] for column in takewhile(lambda steps: len({*steps}) == 1, columns)]
+
+
 def without_password(location: Location) -> str:
     """Return a location as it may stand in a file or a message."""
     return str(location) if isinstance(location, Path) else re.sub(r"//[^/]*@", "//", location)
@@ -30,7 +39,7 @@ def open_file(location: Location) -> BinaryIO:
     if isinstance(location, Path):
         return location.open("rb")
     system, path = file_system(location)
-    return system.open(path, "rb")
+    return system.open(path, "rb", block_size=_BLOCK_BYTES)
 
 
 def file_system(url: str) -> tuple[Any, str]:

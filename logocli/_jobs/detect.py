@@ -1,4 +1,4 @@
-"""Finding and naming the logos in folders of photos."""
+"""Finding and naming the logos in photos and videos."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,14 +7,12 @@ from pathlib import Path
 from logocli._base.errors import UsageError
 from logocli._base.names import brand_key
 from logocli._base.photo import Photo
-from logocli._batch.pool import Pool
-from logocli._formats.discovery import find_photos
 from logocli._formats.model_file import model_digest
-from logocli._formats.outputs import check_output
+from logocli._formats.photos import MAX_MEGAPIXELS
 from logocli._formats.pictures import PictureFolders
 from logocli._jobs.choose_model import adjust_model, choose_model
-from logocli._jobs.folder_run import run_folder
-from logocli._jobs.paths import PathLike, Paths, as_paths, optional_path
+from logocli._jobs.folder_run import FolderJob, RunOptions, list_inputs, run_folder
+from logocli._jobs.paths import PathLike, Paths, optional_path
 from logocli._jobs.summary import Summary
 from logocli._pipeline.model import Findings, Model
 from logocli._plugins.contract import Settings
@@ -33,13 +31,22 @@ def detect(
     draw: PathLike | None = None,
     maps: bool = False,
     crops: PathLike | None = None,
+    summary: PathLike | None = None,
+    fps: float = 1.0,
+    max_megapixels: float = MAX_MEGAPIXELS,
+    timeout: float = 600.0,
+    fresh: bool = False,
     jobs: int | None = None,
+    scheduler: str | None = None,
     progress: bool = False,
     registry: Registry | None = None,
 ) -> Summary:
-    """Find the logos in photos and folders, and write them to a COCO file.
+    """Find the logos in photos, videos and folders, on disk or at URLs.
+
+    Work is journalled beside `output`: the same call again does only what is new or changed.
 
     Args:
+        output: A COCO file or, if it ends in `.csv`, a table.
         model: A model or its file. By default, the bundled one of `proposer`'s method.
         proposer: With a `model`, takes the place of its own proposer.
         brands: Report just these brands, as spelt here.
@@ -48,22 +55,28 @@ def detect(
         draw: A folder for the photos with their boxes drawn.
         maps: Write the proposer's score maps there too.
         crops: A folder for each detection's crop, by brand.
+        summary: A CSV file for the totals by brand and file.
+        fps: The frames to search in each second of video.
+        max_megapixels: Larger photos are skipped.
+        timeout: The seconds after which a photo is skipped.
+        fresh: Search again what an earlier run has done.
         jobs: Worker processes; by default one for each core.
+        scheduler: The address of a Dask scheduler, whose workers then do the job.
     """
     if maps and draw is None:
         raise UsageError("Score maps go in the folder of drawn photos. Add --draw DIR.")
+    options = RunOptions(fps, max_megapixels, timeout, fresh, jobs, scheduler, progress)
     registry = registry or Registry.installed()
     chosen = choose_model(registry, model, proposer)
     ready = adjust_model(registry, chosen.model, proposer, settings or {})
-    listing = find_photos(as_paths(paths))
-    check_output(Path(output), [*filter(None, [chosen.path]), *listing.paths()])
+    outputs = [Path(path) for path in (output, summary) if path is not None]
+    listing = list_inputs(paths, outputs, [chosen.path])
     ready.prepare()
     if brands is not None:
         ready = ready.looking_for(brands)
     if min_score is not None:
         ready = ready.with_threshold(min_score)
-    pictures = PictureFolders(optional_path(draw), optional_path(crops))
-    pictures.claim()
+    pictures = PictureFolders(*(Path(path).absolute() if path else None for path in (draw, crops)))
 
     info = {
         "kind": "detections",
@@ -71,9 +84,11 @@ def detect(
         "options": ready.settings,
         "thresholds": dict(ready.thresholds),
     }
-    summary = Summary(Path(output), chosen.title, ready.brands)
-    finder = _Detector(ready, pictures, maps)
-    return run_folder(listing, finder, list(ready.thresholds), info, summary, Pool(jobs, progress))
+    finder, categories = _Detector(ready, pictures, maps), list(ready.thresholds)
+    job = FolderJob(
+        finder, [*ready.parts], categories, info, pictures, maps, optional_path(summary)
+    )
+    return run_folder(listing, job, options, Summary(Path(output), chosen.title, ready.brands))
 
 
 @dataclass(frozen=True)

@@ -3,29 +3,8 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import numpy as np
-
-from logocli._base.boxes import box_areas
-from logocli._formats.results import PhotoResult, Skipped
-
-
-@dataclass
-class BrandTotals:
-    """`score_sum` adds up the logos' scores, and `share_sum` their shares of their photos."""
-
-    photos: int = 0
-    logos: int = 0
-    score_sum: float = 0.0
-    share_sum: float = 0.0
-
-    @property
-    def mean_score(self) -> float:
-        return self.score_sum / self.logos
-
-    @property
-    def mean_share(self) -> float:
-        """The share of the picture that the brand covers, in the photos that show it."""
-        return self.share_sum / self.photos
+from logocli._formats.entries import Entry, Skipped
+from logocli._formats.exposure import Totals
 
 
 @dataclass
@@ -35,27 +14,35 @@ class Summary:
     Attributes:
         model: Which model, or which proposer, ran.
         brands: The brands that were looked for.
-        found: Totals for those that were found.
-        moved_aside: The new name of a different job's file that stood at `output`.
+        frames: The sampled frames of the `videos`, which are given by name.
+        seconds: The length of the videos.
+        regions: The detections, or the proposals.
+        reused: The photos and frames that an earlier run had done.
+        found: Totals for the brands that were found.
+        moved_aside: The new name of each output that a different job had written.
     """
 
     output: Path
     model: str
     brands: list[str]
     photos: int = 0
-    found: dict[str, BrandTotals] = field(default_factory=dict)
+    videos: set[str] = field(default_factory=set)
+    frames: int = 0
+    seconds: float = 0.0
+    regions: int = 0
+    reused: int = 0
+    found: dict[str, Totals] = field(default_factory=dict)
     skipped: list[Skipped] = field(default_factory=list)
-    moved_aside: Path | None = None
+    moved_aside: dict[Path, Path] = field(default_factory=dict)
 
-    def count(self, result: PhotoResult | Skipped) -> None:
-        if isinstance(result, Skipped):
-            self.skipped.append(result)
+    def count(self, entry: Entry) -> None:
+        if isinstance(entry, Skipped):
+            self.skipped.append(entry)
             return
-        self.photos += 1
-        for brand in np.unique(result.detections.labels).tolist():
-            own = result.detections[result.detections.labels == brand]
-            totals = self.found.setdefault(brand, BrandTotals())
-            totals.photos += 1
-            totals.logos += len(own)
-            totals.score_sum += float(own.scores.sum())
-            totals.share_sum += float(box_areas(own.boxes).sum()) / (result.width * result.height)
+        self.regions += len(entry.detections)
+        if entry.duration is None:
+            self.photos += 1
+        else:
+            self.videos.add(entry.name)
+            self.frames += 1
+            self.seconds += entry.duration

@@ -5,15 +5,23 @@ import os
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
+from contextlib import suppress
+from functools import cache
+
+import numpy as np
 
 from logocli._base.errors import LogocliError, UsageError, suggest
 from logocli._base.names import UNKNOWN, brand_key
+from logocli._formats.entries import PhotoResult
 from logocli._formats.labels.dataset import Dataset
-from logocli._formats.results import PhotoResult
+from logocli._formats.media import picture_title
 from logocli._formats.results_reader import Results
+from logocli._formats.storage import Location, locate
 
 _NEAR_MATCH = 0.84
+_COMPARED = 5
+# Saving again moves a thumbnail's values by 1 or 2; another shot, by 10 or more.
+_COPY_DISTANCE = 6
 
 
 def pair_photos(truth: Dataset, results: Results) -> list[PhotoResult | None]:
@@ -25,9 +33,14 @@ def pair_photos(truth: Dataset, results: Results) -> list[PhotoResult | None]:
     pairs = _pair_by_place(truth, results)
     if not any(pairs):
         pairs = _pair_by_name([example.name for example in truth.examples], results.photos)
+        if _are_other_photos(truth, results, pairs):
+            raise LogocliError(
+                f"The results are for the photos in {results.root}, which only share their names "
+                "with the labelled ones. Run 'logocli detect' on the labelled folder."
+            )
     if not any(pairs):
         sample = truth.examples[0].name if truth.examples else "nothing"
-        other = results.photos[0].name if results.photos else "nothing"
+        other = results.photos[0].title if results.photos else "nothing"
         raise LogocliError(
             f"The ground truth and the results share no photo: one starts with {sample}, the "
             f"other with {other}. Run 'logocli detect' on the labelled folder."
@@ -83,17 +96,49 @@ def _refuse_near_matches(lone_truth: Iterable[str], lone_found: dict[str, str]) 
 
 
 def _pair_by_place(truth: Dataset, results: Results) -> list[PhotoResult | None]:
-    if not isinstance(root := results.root, Path):
+    if (root := results.root) is None:
         return [None] * len(truth.examples)
-    places = {_place(root / photo.name): photo for photo in results.photos}
-    return [places.get(_place(path)) for path in truth.paths]
+    real_folder = cache(os.path.realpath)
+
+    def own_place(location: Location) -> str:
+        folder, name = os.path.split(location)
+        return str(location) if isinstance(location, str) else f"{real_folder(folder)}/{name}"
+
+    pairs: list[PhotoResult | None] = [None] * len(truth.examples)
+    times = truth.timestamps or [None] * len(pairs)
+    # Following each file's own link is slow, so it is the second try.
+    for place in own_place, os.path.realpath:
+        known = {
+            _composed(picture_title(place(locate(root, photo.name)), photo.timestamp)): photo
+            for photo in results.photos
+        }
+        pairs = [
+            pair or known.get(_composed(picture_title(place(path), time)))
+            for pair, path, time in zip(pairs, truth.paths, times, strict=True)
+        ]
+        if all(pairs):
+            break
+    return pairs
+
+
+def _are_other_photos(
+    truth: Dataset, results: Results, pairs: Sequence[PhotoResult | None]
+) -> bool:
+    """Two folders often use the same names; where both can be read, a few photos are compared."""
+    paired = [(own, photo) for own, photo in zip(truth.examples, pairs, strict=True) if photo]
+    distances = []
+    for example, photo in paired[:: len(paired) // _COMPARED + 1]:
+        with suppress(LogocliError):
+            first, second = (x.resized(16, 16) for x in (results.picture(photo), example.load()))
+            distances.append(np.abs(first.astype(int) - second).mean())
+    return bool(distances) and np.median(distances) > _COPY_DISTANCE
 
 
 def _pair_by_name(names: Sequence[str], photos: Sequence[PhotoResult]) -> list[PhotoResult | None]:
-    whole = {_endings(photo.name)[0]: index for index, photo in enumerate(photos)}
+    whole = {_endings(photo.title)[0]: index for index, photo in enumerate(photos)}
     longer = defaultdict(list)
     for index, photo in enumerate(photos):
-        for ending in _endings(photo.name)[1:]:
+        for ending in _endings(photo.title)[1:]:
             longer[ending].append(index)
 
     def choices(name: str) -> list[int]:
@@ -113,11 +158,11 @@ def _pair_by_name(names: Sequence[str], photos: Sequence[PhotoResult]) -> list[P
     return [photos[indexes[0]] if indexes else None for indexes in chosen]
 
 
-def _place(path: Path) -> str:
-    return unicodedata.normalize("NFC", os.path.realpath(path))
+def _composed(name: str) -> str:
+    return unicodedata.normalize("NFC", name)
 
 
 def _endings(name: str) -> list[str]:
     """Return `a/b/c`, `b/c` and `c`."""
-    steps = unicodedata.normalize("NFC", name).split("/")
+    steps = _composed(name).split("/")
     return ["/".join(steps[start:]) for start in range(len(steps))]

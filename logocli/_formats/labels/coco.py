@@ -1,37 +1,55 @@
 """COCO annotation files."""
 
+import json
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any, NotRequired, TypeVar
 
-from pydantic import BaseModel, ConfigDict, FiniteFloat, ValidationError
+from pydantic import FiniteFloat, TypeAdapter, ValidationError
+from typing_extensions import TypedDict
 
 from logocli._base.errors import LogocliError, first_fault
-from logocli._formats.labels.sheet import LabelledBox, LabelledPhoto, Sheet
+from logocli._formats.entries import PhotoResult
+from logocli._formats.labels.sheet import (
+    Id,
+    LabelledBox,
+    LabelledPhoto,
+    Sheet,
+    read_text,
+    stated_size,
+    turned,
+)
+from logocli._formats.results import box_rows
+from logocli._formats.storage import Location, as_location, without_password
+
+T = TypeVar("T")
 
 
-class _Entry(BaseModel):
-    model_config = ConfigDict(coerce_numbers_to_str=True)
-
-
-class _Image(_Entry):
-    id: str
+class _Image(TypedDict):
+    id: Id
     file_name: str
-    width: int | None = None
-    height: int | None = None
+    width: NotRequired[FiniteFloat | None]
+    height: NotRequired[FiniteFloat | None]
+    timestamp: NotRequired[Any]
 
 
-class _Category(_Entry):
-    id: str
-    name: str
+class _Category(TypedDict):
+    id: Id
+    name: str | int
+    supercategory: NotRequired[Any]
 
 
-class _Annotation(_Entry):
-    id: str | None = None
-    image_id: str
-    category_id: str
+class _Annotation(TypedDict):
+    id: NotRequired[Id | None]
+    image_id: Id
+    category_id: Id
     bbox: tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]
+    iscrowd: NotRequired[bool | None]
+    attributes: NotRequired[Any]
 
 
-class _File(BaseModel):
+class _File(TypedDict):
+    info: NotRequired[Any]
     images: list[_Image]
     categories: list[_Category]
     annotations: list[_Annotation]
@@ -39,30 +57,115 @@ class _File(BaseModel):
 
 def read_coco(path: Path) -> Sheet:
     try:
-        file = _File.model_validate_json(path.read_text("utf-8-sig"))
-    except (OSError, ValueError) as error:
-        cause = first_fault(error) if isinstance(error, ValidationError) else error
-        raise LogocliError(f"{path} is not a whole COCO file ({cause}). Export it again.") from None
-    brands = {category.id: category.name for category in file.categories}
-    photos = {
-        image.id: LabelledPhoto(
-            image.file_name.replace("\\", "/"),
-            (image.width, image.height) if image.width and image.height else None,
-        )
-        for image in file.images
-    }
-    for number, entry in enumerate(file.annotations, 1):
-        place = f"annotation {entry.id or number}"
-        for kind, key, known in (
-            ("image", entry.image_id, photos),
-            ("category", entry.category_id, brands),
-        ):
+        file = TypeAdapter(_File).validate_json(read_text(path))
+    except ValidationError as error:
+        raise LogocliError(
+            f"{path} is not a whole COCO file ({first_fault(error)}). Export it again."
+        ) from None
+    names = _by_id(path, "categories", [(x["id"], str(x["name"])) for x in file["categories"]])
+    photos = _by_id(
+        path, "images", [(image["id"], _photo(path, image)) for image in file["images"]]
+    )
+    for position, entry in enumerate(file["annotations"], 1):
+        own_id = entry.get("id")
+        place = f"{path}: annotation {position if own_id is None else own_id}"
+        image, category = str(entry["image_id"]), str(entry["category_id"])
+        for kind, key, known in ("image", image, photos), ("category", category, names):
             if key not in known:
                 raise LogocliError(
-                    f"{path}: {place} has {kind} {key}, which the file does not list. Correct it."
+                    f"{place} has {kind} {key}, which the file does not list. Correct it."
                 )
-        x, y, width, height = entry.bbox
-        box = LabelledBox(brands[entry.category_id], (x, y, x + width, y + height), place)
-        photos[entry.image_id].boxes.append(box)
-    photo_ids = {key: photo.name for key, photo in photos.items()}
-    return Sheet(path, list(photos.values()), list(brands.values()), photo_ids, brands)
+        x, y, width, height = entry["bbox"]
+        corners = turned((x, y, x + width, y + height), _rotation(entry.get("attributes")))
+        is_crowd = bool(entry.get("iscrowd"))
+        photos[image].boxes.append(LabelledBox(names[category], corners, place, is_crowd=is_crowd))
+
+    # Roboflow's first category is only a heading over the others.
+    headings = {x.get("supercategory") for x in file["categories"] if _has_heading(x)}
+    photo_ids = {str(image["id"]): image["id"] for image in file["images"]}
+    return Sheet(
+        path,
+        list(photos.values()),
+        [name for name in names.values() if name not in headings],
+        _root(path, file.get("info")),
+        photo_ids=list(photo_ids.values()),
+        brand_ids={entry["id"]: str(entry["name"]) for entry in file["categories"]},
+    )
+
+
+def write_coco(
+    path: Path, photos: Sequence[PhotoResult], brands: Sequence[str], root: Location | None
+) -> None:
+    """Write labels. Without a `root`, the photos' names start from the file's own folder."""
+    categories = {brand: number for number, brand in enumerate(brands, 1)}
+    images, annotations = [], []
+    for image_id, photo in enumerate(photos, 1):
+        size = {"width": photo.width, "height": photo.height}
+        time = {} if photo.timestamp is None else {"timestamp": photo.timestamp}
+        images.append({"id": image_id, "file_name": photo.name, **size, **time})
+        for label, _, box in box_rows(photo.detections):
+            ids = {"image_id": image_id, "category_id": categories[label]}
+            annotations.append({**ids, "bbox": box, "area": round(box[2] * box[3], 2)})
+    document = {
+        "info": {} if root is None else {"root": without_password(root)},
+        "licenses": [],
+        "categories": [{"id": number, "name": brand} for brand, number in categories.items()],
+        "images": images,
+        "annotations": [
+            {"id": number, **entry, "iscrowd": 0, "segmentation": []}
+            for number, entry in enumerate(annotations, 1)
+        ],
+    }
+    path.write_text(json.dumps(document))
+
+
+def write_results_list(
+    path: Path, photos: Sequence[tuple[Id, PhotoResult]], brand_ids: Mapping[str, Id]
+) -> int:
+    """Write the plain list that `COCO.loadRes` takes, and return its length.
+
+    Brands without an id are left out.
+    """
+    entries = [
+        {"image_id": image_id, "category_id": brand_ids[label], "bbox": box, "score": score}
+        for image_id, photo in photos
+        for label, score, box in box_rows(photo.detections)
+        if label in brand_ids
+    ]
+    path.write_text(json.dumps(entries))
+    return len(entries)
+
+
+def _by_id(path: Path, kind: str, entries: Sequence[tuple[Id, T]]) -> dict[str, T]:
+    known: dict[str, T] = {}
+    for key, value in entries:
+        if known.setdefault(str(key), value) != value:
+            raise LogocliError(
+                f"{path}: two different {kind} have the id {key}, so their boxes cannot be told "
+                "apart. If files were joined, give them to logocli one by one."
+            )
+    return known
+
+
+def _photo(path: Path, image: _Image) -> LabelledPhoto:
+    size, time = stated_size(image.get("width"), image.get("height")), image.get("timestamp")
+    timestamp = float(time) if isinstance(time, int | float) else None
+    return LabelledPhoto(image["file_name"], size, f"{path}: image {image['id']}", [], timestamp)
+
+
+def _has_heading(category: _Category) -> bool:
+    heading = category.get("supercategory")
+    return isinstance(heading, str) and heading != category["name"]
+
+
+def _rotation(attributes: Any) -> float:
+    """CVAT keeps a turned box as an upright one and an angle."""
+    angle = attributes.get("rotation") if isinstance(attributes, dict) else None
+    return angle if isinstance(angle, int | float) else 0
+
+
+def _root(path: Path, info: Any) -> Location | None:
+    if not (isinstance(info, dict) and isinstance(info.get("root"), str)):
+        return None
+    root = as_location(info["root"])
+    return path.parent / root if isinstance(root, Path) else root

@@ -1,18 +1,31 @@
 """Labelled photos, read from annotation files and checked against the photos."""
 
+import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
+from logocli._base.boxes import box_overlaps
 from logocli._base.errors import LogocliError, PhotoError
 from logocli._base.example import Example
 from logocli._base.names import brand_key
+from logocli._base.photo import Photo
 from logocli._base.regions import Regions
-from logocli._formats.discovery import find_photos
-from logocli._formats.labels.coco import read_coco
-from logocli._formats.labels.sheet import LabelledPhoto, Sheet
-from logocli._formats.photos import photo_size, read_photo
+from logocli._formats.discovery import find_media
+from logocli._formats.labels.checks import check_size, checked_corners
+from logocli._formats.labels.sheet import Corners, Id, LabelledPhoto, Sheet
+from logocli._formats.labels.sources import Split, read_sheets
+from logocli._formats.labels.whereabouts import find_photos
+from logocli._formats.media import picture_title, read_picture
+from logocli._formats.photos import IsVideoError, photo_size
+from logocli._formats.storage import Location, without_password
+from logocli._formats.video import video_size
+
+_SAME_BOX = 0.9
+_GREY = 128
 
 
 @dataclass(frozen=True)
@@ -20,75 +33,163 @@ class Dataset:
     """Labelled photos. Each brand has one spelling: the first that was met.
 
     Attributes:
-        paths: The file of each example.
+        paths: The file, or the URL, of each example.
         brands: Every brand that the files list, with or without boxes.
         sheets: The annotation files that were read.
+        timestamps: The time of each example that is a frame of a video.
+        crowds: Each example's `iscrowd` regions. They are not in its truth, and its `load`
+            paints them grey, so that they are learned neither as a logo nor as background.
+        photo_ids: For a single COCO file, the number of the example with each id.
     """
 
     examples: list[Example]
-    paths: list[Path]
+    paths: list[Location]
     brands: list[str]
     sheets: list[Sheet]
+    timestamps: list[float | None] = field(default_factory=list)
+    crowds: list[Regions] = field(default_factory=list)
+    photo_ids: dict[Id, int] = field(default_factory=dict)
 
     def files(self) -> list[Path]:
-        """Return every file that the data set is made of."""
-        return [*(sheet.path for sheet in self.sheets), *self.paths]
+        """Return every file on disk that the data set is made of."""
+        labels = [path for sheet in self.sheets for path in (sheet.path, *sheet.files)]
+        return [*labels, *(path for path in self.paths if isinstance(path, Path))]
 
 
-def read_dataset(sources: Iterable[Path | str], split: str | None = None) -> Dataset:
-    """Read annotation files, or folders that each hold one."""
-    sheets = [read_coco(_annotation_file(Path(source))) for source in sources]
-    spellings: dict[str, str] = {}
-    for brand in (brand for sheet in sheets for brand in sheet.brands):
-        spellings.setdefault(brand_key(brand), brand)
-    entries = [(sheet, photo) for sheet in sheets for photo in sheet.photos]
-    paths = [sheet.path.parent / photo.name for sheet, photo in entries]
-    examples = [
-        _example(sheet, photo, path, spellings)
-        for (sheet, photo), path in zip(entries, paths, strict=True)
+def read_dataset(sources: Iterable[Path | str], split: Split | None = None) -> Dataset:
+    """Read annotation files, folders that hold them, or folders of crops for each brand.
+
+    Of a source that is divided into splits, read `split` alone; by default, all.
+    """
+    sheets = []
+    for source in sources:
+        found = read_sheets(Path(source), split)
+        if not any(sheet.photos for sheet in found):
+            raise LogocliError(f"{source} labels no photos. Label some, and export it again.")
+        sheets += found
+    collector = _Collector()
+    for brand in (brand for sheet in sheets for brand in sheet.brands if brand.strip()):
+        collector.spelling(brand)
+    numbers = [
+        collector.add(photo, *whereabouts)
+        for sheet in sheets
+        for photo, whereabouts in zip(sheet.photos, find_photos(sheet), strict=True)
     ]
-    return Dataset(examples, paths, list(spellings.values()), sheets)
+    pictures = collector.pictures
+    examples = [picture.example() for picture in pictures]
+    return Dataset(
+        examples,
+        [picture.location for picture in pictures],
+        list(collector.spellings.values()),
+        sheets,
+        [picture.timestamp for picture in pictures],
+        [_regions(picture.crowds) for picture in pictures],
+        dict(zip(sheets[0].photo_ids, numbers, strict=False)) if len(sheets) == 1 else {},
+    )
 
 
 def read_negatives(folders: Sequence[Path]) -> Dataset:
-    """Read folders of photos that hold no logos."""
-    paths = list(find_photos(folders).paths()) if folders else []
-    examples = [
-        Example(path.name, *_size(path), Regions.empty(), partial(read_photo, path))
-        for path in paths
-    ]
+    """Read folders of photos that hold no logos. Videos among them are passed over."""
+    examples, paths = [], []
+    for path in find_media(folders).locations() if folders else ():
+        try:
+            size = photo_size(path)
+        except IsVideoError:
+            continue
+        except PhotoError as error:
+            raise LogocliError(f"Cannot read {path}: {error}. Restore or remove it.") from None
+        load = partial(read_picture, path)
+        examples.append(Example(Path(path).name, *size, Regions.empty(), load))
+        paths.append(path)
     return Dataset(examples, paths, [], [])
 
 
-def _annotation_file(source: Path) -> Path:
-    if not source.exists():
-        raise LogocliError(f"There is no file or folder {source}. Check the path.")
-    found = sorted(source.glob("*.json")) if source.is_dir() else [source]
-    if len(found) != 1:
-        raise LogocliError(f"{source} holds {len(found)} annotation files. Name the one to read.")
-    return found[0]
+_Boxes = list[tuple[str, Corners]]
+_NOTHING = Regions.empty()
 
 
-def _size(path: Path) -> tuple[int, int]:
+@dataclass(slots=True)
+class _Picture:
+    name: str
+    location: Location
+    timestamp: float | None
+    size: tuple[int, int]
+    logos: _Boxes = field(default_factory=list)
+    crowds: _Boxes = field(default_factory=list)
+
+    def example(self) -> Example:
+        truth, load = _regions(self.logos), partial(read_picture, self.location, self.timestamp)
+        if self.crowds:
+            load = partial(_without_crowds, self.location, self.timestamp, self.crowds, self.logos)
+        return Example(picture_title(self.name, self.timestamp), *self.size, truth, load)
+
+
+class _Collector:
+    """Joins the labels of a photo that is listed several times."""
+
+    def __init__(self) -> None:
+        self.pictures: list[_Picture] = []
+        self.spellings: dict[str, str] = {}
+        self._numbers: dict[tuple[str, float | None], int] = {}
+        self._shapes: dict[str, tuple[tuple[int, int], bool]] = {}
+
+    def spelling(self, brand: str) -> str:
+        return self.spellings.setdefault(brand_key(brand), brand.strip())
+
+    def add(self, photo: LabelledPhoto, name: str, location: Location) -> int:
+        """Check a photo's labels, and return its number."""
+        key = os.path.abspath(location) if isinstance(location, Path) else location  # noqa: PTH100
+        if key not in self._shapes:
+            self._shapes[key] = _shape(photo, location)
+        size, is_video = self._shapes[key]
+        check_size(photo, size)
+        if is_video and photo.timestamp is None:
+            raise LogocliError(f"{photo.place} labels the video {name} with no timestamp. Add one.")
+        timestamp = photo.timestamp if is_video else None
+        number = self._numbers.setdefault((key, timestamp), len(self.pictures))
+        if number == len(self.pictures):
+            place = Path(key) if isinstance(location, Path) else location
+            self.pictures.append(_Picture(name, place, timestamp, size))
+        picture = self.pictures[number]
+        earlier = picture.logos + picture.crowds
+        for box in photo.boxes:
+            corners = checked_corners(box, name, *size)
+            brand = self.spelling(box.brand)
+            if not _repeats(corners, [other for label, other in earlier if label == brand]):
+                (picture.crowds if box.is_crowd else picture.logos).append((brand, corners))
+        return number
+
+
+def _shape(photo: LabelledPhoto, location: Location) -> tuple[tuple[int, int], bool]:
+    """Return the size of a file's pictures, and whether it is a video."""
     try:
-        return photo_size(path)
+        try:
+            return photo_size(location), False
+        except IsVideoError:
+            return video_size(location), True
     except PhotoError as error:
-        raise LogocliError(f"Cannot read {path}: {error}. Restore or remove it.") from None
-
-
-def _example(sheet: Sheet, photo: LabelledPhoto, path: Path, spellings: dict[str, str]) -> Example:
-    width, height = _size(path)
-    if photo.size not in (None, (width, height)):
         raise LogocliError(
-            f"{sheet.path}: {photo.name} is {width}x{height}, but its labels are for another "
-            "size. Use the photos that were labelled."
-        )
-    for box in photo.boxes:
-        left, top, right, bottom = box.corners
-        if min(right, width) <= max(left, 0) or min(bottom, height) <= max(top, 0):
-            raise LogocliError(f"{sheet.path}: {box.place} lies outside {photo.name}. Correct it.")
-    truth = Regions(
-        [box.corners for box in photo.boxes],
-        labels=[spellings[brand_key(box.brand)] for box in photo.boxes],
-    )
-    return Example(photo.name, width, height, truth, partial(read_photo, path))
+            f"{photo.place} labels {without_password(location)}: {error}. Restore the photo, or "
+            "remove its labels."
+        ) from None
+
+
+def _repeats(corners: Corners, earlier: list[Corners]) -> bool:
+    return bool(earlier) and box_overlaps(np.array([corners]), np.array(earlier)).max() >= _SAME_BOX
+
+
+def _regions(boxes: _Boxes) -> Regions:
+    if not boxes:
+        return _NOTHING
+    return Regions([corners for _, corners in boxes], labels=[brand for brand, _ in boxes])
+
+
+def _without_crowds(
+    location: Location, timestamp: float | None, crowds: _Boxes, logos: _Boxes
+) -> Photo:
+    pixels = read_picture(location, timestamp).pixels
+    hidden = np.zeros(pixels.shape[:2], bool)
+    for boxes, is_hidden in (crowds, True), (logos, False):
+        for left, top, right, bottom in (map(round, corners) for _, corners in boxes):
+            hidden[top:bottom, left:right] = is_hidden
+    return Photo(np.where(hidden[..., None], np.uint8(_GREY), pixels))

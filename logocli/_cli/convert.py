@@ -1,0 +1,41 @@
+"""`logocli convert`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import logocli
+from logocli._cli import parameters
+from logocli._cli.console import counted, say
+from logocli._cli.run_summary import say_written
+
+
+def convert(
+    data: Annotated[
+        Path, Argument(metavar="DATA", help="A results file, an annotation file, or its folder.")
+    ],
+    to: Annotated[str, Option(metavar="FORMAT", help="coco, voc, yolo, csv or coco-results.")],
+    output: Annotated[
+        Path,
+        Option(
+            "--output",
+            "-o",
+            metavar="PATH",
+            help="A new folder, which gets the photos too; or a .json or .csv file alone.",
+        ),
+    ],
+    min_score: Annotated[
+        float | None, Option(min=0, max=1, help="One threshold in place of the model's.")
+    ] = None,
+    truth: Annotated[
+        Path | None,
+        Option("--gt", metavar="DATA", help="For coco-results, the COCO labels whose ids to use."),
+    ] = None,
+    aliases: parameters.Aliases = None,
+) -> None:
+    """Write labels or detections in another format."""
+    pairs = parameters.parse_aliases(aliases)
+    done = logocli.convert(data, output, to=to, min_score=min_score, truth=truth, aliases=pairs)
+    say(f"Converted {counted(done.boxes, 'logo')} in {counted(done.photos, 'picture')}.")
+    say_written(output, done.moved_aside)

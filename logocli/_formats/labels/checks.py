@@ -1,0 +1,48 @@
+"""Checking labels against their photos."""
+
+from logocli._base.errors import LogocliError
+from logocli._formats.labels.sheet import Corners, LabelledBox, LabelledPhoto
+
+# People and tools let a box run a little over the edge; a wrong scale or layout runs far over.
+_OVERHANG_PIXELS = 2
+_OVERHANG_SHARE = 0.1
+_SMALLEST_SIDE = 0.01
+
+
+def check_size(photo: LabelledPhoto, size: tuple[int, int]) -> None:
+    if photo.size is None or photo.size == size:
+        return
+    if photo.size == size[::-1]:
+        remedy = "They were drawn without its EXIF rotation: turn it for good, and label it again."
+    else:
+        remedy = "Use the photos that were labelled."
+    raise LogocliError(
+        f"{photo.place} has labels for a {photo.size[0]}x{photo.size[1]} photo, but {photo.name} "
+        f"is {size[0]}x{size[1]}. {remedy}"
+    )
+
+
+def checked_corners(box: LabelledBox, name: str, width: int, height: int) -> Corners:
+    """Return a box in pixels, cut to its photo."""
+    if not box.brand.strip():
+        raise LogocliError(f"{box.place} names no brand. Correct it.")
+    left, top, right, bottom = box.corners
+    if box.is_relative:
+        left, top, right, bottom = (
+            round(value * side, 2)
+            for value, side in zip(box.corners, (width, height) * 2, strict=True)
+        )
+    elif 0 < max(box.corners) <= 1 < min(width, height) and min(right - left, bottom - top) < 1:
+        raise LogocliError(f"{box.place} is in fractions of {name}, not in pixels. Correct it.")
+    if not min(right - left, bottom - top) >= _SMALLEST_SIDE:
+        raise LogocliError(f"{box.place} has no width or no height, in {name}. Correct it.")
+    cut = max(left, 0), max(top, 0), min(right, width), min(bottom, height)
+    overhang = max(-left / width, -top / height, right / width - 1, bottom / height - 1)
+    is_near = max(-left, -top, right - width, bottom - height) <= _OVERHANG_PIXELS
+    is_inside = min(cut[2] - cut[0], cut[3] - cut[1]) >= _SMALLEST_SIDE
+    if not (is_inside and (is_near or overhang <= _OVERHANG_SHARE)):
+        raise LogocliError(
+            f"{box.place} lies outside {name}, which is {width}x{height}: its corners are "
+            f"({left:g}, {top:g}) and ({right:g}, {bottom:g}). Correct it."
+        )
+    return cut

@@ -1,0 +1,188 @@
+"""Labels as a CSV table with a header, and a row for each box."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from logocli._base.errors import LogocliError
+from logocli._base.names import brand_key
+from logocli._formats.entries import PhotoResult
+from logocli._formats.labels.label_studio import read_tasks
+from logocli._formats.labels.sheet import (
+    LabelledBox,
+    LabelledPhoto,
+    Sheet,
+    number,
+    read_text,
+    stated_size,
+)
+from logocli._formats.results import box_rows
+from logocli._formats.tables import from_text, writing_table
+
+_DELIMITERS = ",;\t|"
+_TITLE_ROWS = 30
+# Each column's spellings, best first, without case, spaces or punctuation.
+_COLUMNS = {
+    "file": "filename file imagename imagefile imagepath filepath image photo path picture img",
+    "brand": "brand brandname classname labelname categoryname class label category logo name",
+    "xmin": "xmin x1 left xtl minx x bboxx",
+    "ymin": "ymin y1 top ytl miny y bboxy",
+    "xmax": "xmax x2 right xbr maxx",
+    "ymax": "ymax y2 bottom ybr maxy",
+    "xcentre": "xcenter xcentre centerx centrex cx",
+    "ycentre": "ycenter ycentre centery centrey cy",
+    "width": "bboxwidth boxwidth bboxw width w",
+    "height": "bboxheight boxheight bboxh height h",
+    "image_width": "imagewidth imgwidth photowidth",
+    "image_height": "imageheight imgheight photoheight",
+    "timestamp": "timestamp",
+    "skipped": "skipped",
+    "task": "annotationid",
+}
+_SHAPES = (
+    ("xmin", "ymin", "xmax", "ymax"),
+    ("xmin", "ymin", "width", "height"),
+    ("xcentre", "ycentre", "width", "height"),
+)
+_THOUSANDS = re.compile(r"[1-9][.,]\d{3}")
+
+
+@dataclass(frozen=True)
+class Header:
+    """`columns` gives the position of each known column, and `shape` those that make a box."""
+
+    delimiter: str
+    row: int
+    titles: list[str]
+    columns: dict[str, int]
+    shape: tuple[str, ...]
+
+
+def find_header(text: str) -> Header | None:
+    for delimiter in _DELIMITERS:
+        for row, titles in islice(_rows(text, delimiter), _TITLE_ROWS):
+            keys = [brand_key(re.sub(r"[(\[].*?[)\]]", "", title)) for title in titles]
+            columns = {}
+            for column, spellings in _COLUMNS.items():
+                if known := [keys.index(key) for key in spellings.split() if key in keys]:
+                    columns[column] = known[0]
+            shape = next((shape for shape in _SHAPES if columns.keys() >= {*shape}), ())
+            if "file" in columns and ("task" in columns or (shape and "brand" in columns)):
+                return Header(delimiter, row, titles, columns, shape)
+    return None
+
+
+def read_table(path: Path) -> Sheet:
+    text = read_text(path)
+    try:
+        header = find_header(text)
+        if header is None:
+            raise LogocliError(
+                f"{path} has no header that names its columns. Add one, such as "
+                "'file,brand,x,y,width,height' or 'file,brand,xmin,ymin,xmax,ymax'."
+            )
+        rows = [
+            (f"row {row}", cells)
+            for row, cells in _rows(text, header.delimiter)
+            if row > header.row and any(cells) and cells != header.titles
+        ]
+    except csv.Error as error:
+        raise LogocliError(f"{path} is not a valid table ({error}). Save it again.") from None
+    if not header.shape:
+        return read_tasks(path, ((row, _task(header, cells)) for row, cells in rows))
+    photos = (_Row(header, cells, f"{path}: {row}").photo() for row, cells in rows)
+    return Sheet(path, [photo for photo in photos if photo])
+
+
+def write_table(path: Path, photos: Sequence[PhotoResult]) -> None:
+    """Write Roboflow's and TensorFlow's columns. A photo without logos gets a row with no box."""
+    times = ["timestamp"] if any(photo.timestamp is not None for photo in photos) else []
+    with writing_table(path, ["filename", "width", "height", "class", *_SHAPES[0], *times]) as add:
+        for photo in photos:
+            boxes = [
+                [label, x, y, round(x + width, 2), round(y + height, 2)]
+                for label, _, (x, y, width, height) in box_rows(photo.detections)
+            ]
+            start, end = [photo.name, photo.width, photo.height], [photo.timestamp] * len(times)
+            add([*start, *cells, *end] for cells in boxes or [[None] * 5])
+
+
+def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    return enumerate(([cell.strip() for cell in cells] for cells in reader), 1)
+
+
+def _task(header: Header, cells: list[str]) -> dict[str, Any]:
+    task: dict[str, Any] = dict(zip(header.titles, cells, strict=False))
+    for title, cell in task.items():
+        if cell.startswith("[{"):
+            try:
+                task[title] = json.loads(cell)
+            except ValueError:
+                return {"annotations": "cut short"}
+    return task
+
+
+@dataclass(frozen=True)
+class _Row:
+    header: Header
+    cells: list[str]
+    place: str
+
+    def photo(self) -> LabelledPhoto | None:
+        """Return the row as a photo with its one box; rows of one photo are joined later."""
+        if self._text("skipped") or not any(map(self._text, ("file", "brand", *self.header.shape))):
+            return None
+        if any(self.cells[len(self.header.titles) :]):
+            raise LogocliError(
+                f"{self.place} has more cells than the header. Put quotes around any value that "
+                f"holds '{self.header.delimiter}'."
+            )
+        if not self._text("file"):
+            raise LogocliError(f"{self.place} names no photo. Fill it in, or delete the row.")
+        # Beside two corners, a plain width and height are the photo's.
+        is_plain = "xmax" in self.header.shape and "image_width" not in self.header.columns
+        sides = ("width", "height") if is_plain else ("image_width", "image_height")
+        width, height = (self._number(side) if self._text(side) else 0 for side in sides)
+        boxes = [self._box()] if any(map(self._text, ("brand", *self.header.shape))) else []
+        if boxes and is_plain:
+            left, top, right, bottom = boxes[0].corners
+            if max(abs(right - left - width), abs(bottom - top - height)) <= 1:
+                width = height = 0  # They are the box's after all.
+        time = self._text("timestamp").replace(",", ".")
+        timestamp = float(time) if re.fullmatch(r"\d+\.?\d*", time) else None
+        size = stated_size(width, height)
+        return LabelledPhoto(self._text("file"), size, self.place, boxes, timestamp)
+
+    def _box(self) -> LabelledBox:
+        x, y, third, fourth = map(self._number, self.header.shape)
+        if "xcentre" in self.header.shape:
+            x, y = x - third / 2, y - fourth / 2
+        corners = (
+            (x, y, third, fourth) if "xmax" in self.header.shape else (x, y, x + third, y + fourth)
+        )
+        # No logo lies within a photo's first pixel, so such values are fractions.
+        return LabelledBox(self._text("brand"), corners, self.place, max(corners) <= 1.01)
+
+    def _text(self, column: str) -> str:
+        position = self.header.columns.get(column, len(self.cells))
+        return from_text(self.cells[position]) if position < len(self.cells) else ""
+
+    def _number(self, column: str) -> float:
+        text, title = self._text(column), self.header.titles[self.header.columns[column]]
+        is_doubtful = "," in text or self.header.delimiter == ";"
+        if is_doubtful and _THOUSANDS.fullmatch(text):
+            raise LogocliError(
+                f"{self.place} has '{text}' for {title}, which may or may not be over a thousand. "
+                "Save numbers without separators for thousands, and with at most two decimals."
+            )
+        plain = re.sub(r"(?<=\d)[\s'\u2019](?=\d{3})|\s*px$", "", text)
+        grouping = re.fullmatch(r"\d([.,])\d{3}(?!\1)[.,]\d+", plain)
+        plain = plain.replace(grouping[1], "") if grouping else plain
+        return number(plain.replace(",", ".").replace("\u2212", "-"), self.place, title)

@@ -1,0 +1,96 @@
+"""Pascal VOC: an XML file for each photo. Corners count from 1 and include the last pixel."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element, SubElement
+
+from logocli._base.errors import LogocliError
+from logocli._formats.entries import PhotoResult
+from logocli._formats.labels.sheet import (
+    PHOTO_FOLDERS,
+    LabelledBox,
+    LabelledPhoto,
+    Sheet,
+    home_of,
+    number,
+    stated_size,
+)
+from logocli._formats.signatures import PHOTO_SUFFIXES
+
+PHOTO_FOLDER = PHOTO_FOLDERS[0]
+
+_CORNERS = ("xmin", "ymin", "xmax", "ymax")
+_NOT_IN_XML = re.compile(r"[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def parse_xml(path: Path) -> Element:
+    try:
+        return ElementTree.parse(path).getroot()
+    except (ElementTree.ParseError, LookupError, ValueError) as error:
+        raise LogocliError(f"{path} is not whole XML ({error}). Export it again.") from None
+
+
+def read_voc(files: Sequence[Path]) -> Sheet:
+    """Read the XML files of one folder."""
+    folder = files[0].parent
+    home = home_of(folder)
+    below = Path(*folder.relative_to(home).parts[1:])
+    places = folder, *(home / name / below for name in PHOTO_FOLDERS)
+    for root in (place for place in places if place.is_dir()):
+        photos = [path for path in root.iterdir() if path.suffix.lower() in PHOTO_SUFFIXES]
+        if namesakes := {path.stem: path.name for path in photos}:
+            break
+    labelled = [_photo(path, namesakes.get(path.stem)) for path in files]
+    return Sheet(files[0], labelled, root=root if namesakes else None, files=list(files))
+
+
+def write_voc(folder: Path, photos: Sequence[PhotoResult]) -> None:
+    for photo in photos:
+        document = Element("annotation")
+        _fill(document, folder=PHOTO_FOLDER, filename=Path(photo.name).name)
+        _fill(SubElement(document, "size"), width=photo.width, height=photo.height, depth=3)
+        for box, label in zip(photo.detections.boxes, photo.detections.labels, strict=True):
+            left, top, right, bottom = box.round().astype(int).tolist()
+            left, top = min(left + 1, photo.width), min(top + 1, photo.height)
+            entry = SubElement(document, "object")
+            _fill(entry, name=label, pose="Unspecified", truncated=0, difficult=0)
+            far = {"xmax": max(left, right), "ymax": max(top, bottom)}
+            _fill(SubElement(entry, "bndbox"), xmin=left, ymin=top, **far)
+        ElementTree.indent(document)
+        path = (folder / "Annotations" / photo.name).with_suffix(".xml")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        ElementTree.ElementTree(document).write(path, "utf-8")
+
+
+def _fill(parent: Element, **values: object) -> None:
+    for tag, value in values.items():
+        SubElement(parent, tag).text = _NOT_IN_XML.sub("_", str(value))
+
+
+def _photo(path: Path, namesake: str | None) -> LabelledPhoto:
+    document, place = parse_xml(path), str(path)
+    if document.tag != "annotation":
+        raise LogocliError(f"{path} is not a Pascal VOC file. Move it out of the labels' folder.")
+    stated = (document.findtext("filename") or "").strip()
+    # Files are often renamed in pairs, which leaves the name inside out of date.
+    name = re.split(r"[/\\]", stated)[-1]
+    if namesake is None:
+        name = stated or path.stem
+    elif Path(name).stem != path.stem or Path(name).suffix.lower() not in PHOTO_SUFFIXES:
+        name = namesake
+    sides = [
+        number((document.findtext(f"size/{side}") or "").strip() or "0", place, side)
+        for side in ("width", "height")
+    ]
+    boxes = [
+        _box(entry, f"{path}: object {position}")
+        for position, entry in enumerate(document.findall("object"), 1)
+    ]
+    return LabelledPhoto(name, stated_size(*sides), place, boxes)
+
+
+def _box(entry: Element, place: str) -> LabelledBox:
+    left, top, right, bottom = (number(entry.findtext(f"bndbox/{x}"), place, x) for x in _CORNERS)
+    return LabelledBox(entry.findtext("name") or "", (left - 1, top - 1, right, bottom), place)

@@ -1,0 +1,111 @@
+"""Finding the photos that a sheet names. Each tool has its own idea of where names start."""
+
+import os
+import re
+import unicodedata
+from collections import defaultdict
+from pathlib import Path
+from urllib.parse import parse_qs, unquote
+
+from logocli._base.errors import LogocliError
+from logocli._formats.discovery import walk
+from logocli._formats.labels.sheet import LabelledPhoto, Sheet, home_of
+from logocli._formats.signatures import PHOTO_SUFFIXES, suffix_of
+from logocli._formats.storage import Location, locate, shared_start
+
+_ELSEWHERE = re.compile(r"/|[a-zA-Z][a-zA-Z0-9]*:/|\.\./")
+# Label Studio puts this before the name of each uploaded file.
+_UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}(-|__)")
+
+
+def find_photos(sheet: Sheet) -> list[tuple[str, Location]]:
+    """Return the name and the place of each of a sheet's photos."""
+    if isinstance(sheet.root, str):
+        return [(photo.name, locate(sheet.root, photo.name)) for photo in sheet.photos]
+    names = {photo.name: photo.name.replace("\\", "/") for photo in sheet.photos}
+    home = home_of(sheet.path.parent)
+    base = home
+    found: dict[str, tuple[str, Path]] = {}
+    for folder in filter(Path.is_dir, _bases(sheet, home)):
+        here = {
+            stated: (name, folder / name)
+            for stated, plain in names.items()
+            if (name := _existing(folder, plain, stated))
+        }
+        if len(here) > len(found):
+            base, found = folder, here
+        if len(found) == len(names):
+            return [found[photo.name] for photo in sheet.photos]
+
+    # Once some photos are where the sheet says, a namesake elsewhere is a different photo.
+    index, is_anchored = _Index(base), bool(found)
+    owners: dict[Path, str] = {}
+    for photo in sheet.photos:
+        if photo.name not in found:
+            name = index.match(photo, names[photo.name], is_anchored)
+            if name is None:
+                raise LogocliError(
+                    f"{photo.place} labels {photo.name}, which is not in "
+                    f"{base if is_anchored else sheet.root or base}. Restore the photo, or remove "
+                    "its labels."
+                )
+            if not is_anchored and owners.setdefault(base / name, photo.name) != photo.name:
+                raise _ambiguous(photo, f"{owners[base / name]} has the same name")
+            found[photo.name] = name, base / name
+    return [found[photo.name] for photo in sheet.photos]
+
+
+def _bases(sheet: Sheet, home: Path) -> list[Path]:
+    subset, images = sheet.path.stem.removeprefix("instances_"), home / "images"
+    stated = [sheet.root] if isinstance(sheet.root, Path) else []
+    return [
+        *dict.fromkeys([*stated, sheet.path.parent, images / subset, home / subset, images, home])
+    ]
+
+
+def _existing(folder: Path, *names: str) -> str | None:
+    # Unlike pathlib, this takes a name that is too long, or holds a null, for a missing file.
+    return next((name for name in names if os.path.isfile(folder / name)), None)  # noqa: PTH113
+
+
+def _key(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def _ambiguous(photo: LabelledPhoto, cause: str) -> LogocliError:
+    return LogocliError(
+        f"{photo.place} labels {photo.name}, which cannot be told from another: {cause}. Make "
+        "the names start from the annotation file's folder."
+    )
+
+
+class _Index:
+    """The files below a folder, by their names in any case, with and without a suffix."""
+
+    def __init__(self, folder: Path) -> None:
+        self._names = defaultdict(list)
+        for name, entry in walk(folder):
+            if not isinstance(entry, OSError):
+                self._names[_key(entry.name)].append(name)
+                if suffix_of(name) in PHOTO_SUFFIXES:
+                    self._names[_key(entry.name.rpartition(".")[0])].append(name)
+
+    def match(self, photo: LabelledPhoto, name: str, is_anchored: bool) -> str | None:
+        is_foreign = _ELSEWHERE.match(name) is not None
+        if is_foreign and "?" in name:
+            path, _, query = name.partition("?")
+            name = parse_qs(query).get("d", [path])[0]
+        *folders, own = _key(name).split("/")
+        spellings = own, _key(unquote(own)), _UPLOAD_PREFIX.sub("", _key(unquote(own)))
+        choices = next((self._names[key] for key in spellings if key in self._names), [])
+        if is_anchored and not is_foreign:
+            choices = [choice for choice in choices if _key(choice).split("/")[:-1] == folders]
+
+        def shared_folders(choice: str) -> int:
+            return len(shared_start([folders[::-1], _key(choice).split("/")[-2::-1]]))
+
+        most = max(map(shared_folders, choices), default=0)
+        best = sorted(choice for choice in choices if shared_folders(choice) == most)
+        if len(best) > 1:
+            raise _ambiguous(photo, f"it may be {best[0]} or {best[1]}")
+        return best[0] if best else None

@@ -1,0 +1,181 @@
+"""YOLO: a text file for each photo, with a class, a centre and a size as fractions on each line."""
+
+import logging
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import yaml
+
+from logocli._base.boxes import to_xywh
+from logocli._base.errors import LogocliError
+from logocli._formats.discovery import head_of, walk
+from logocli._formats.entries import PhotoResult
+from logocli._formats.labels.sheet import (
+    LabelledBox,
+    LabelledPhoto,
+    Sheet,
+    around,
+    home_of,
+    number,
+    read_text,
+    split_of,
+)
+from logocli._formats.signatures import PHOTO_SUFFIXES, suffix_of
+
+LABEL_LINE = re.compile(rb"(\xef\xbb\xbf)?\s*\d+(\.0*)?([ \t]+[-+.,\deE]+){4}")
+YAML_SUFFIXES = (".yaml", ".yml")
+
+
+def read_yolo(path: Path, within: Path | None = None) -> list[Sheet]:
+    """Read the data set whose class names are in `path`: a sheet for each split.
+
+    With `within`, read only the photos that lie, or whose labels lie, in that folder.
+    """
+    is_yaml = path.suffix.lower() in YAML_SUFFIXES
+    settings = _settings(path) if is_yaml else {"names": read_text(path).rstrip().splitlines()}
+    listed = settings["names"]
+    names = listed if isinstance(listed, dict) else dict(enumerate(listed))
+    home = path.parent if is_yaml else home_of(path.parent)
+    tops = (Path(os.path.normpath(home / str(settings.get("path", ".")))), home)
+    top = next(folder for folder in tops if folder.is_dir())
+    photos, labels = _pair_files(top)
+    groups = _listed_splits(settings, top, photos) or _named_splits(photos, labels)
+    if within:
+        inside = f"{within.relative_to(home).as_posix()}/"
+        chosen = [x for x in photos if x.startswith(inside) or labels.get(x, "").startswith(inside)]
+        groups = {None: chosen}
+
+    brands, sheets = {str(key): name.strip() for key, name in names.items()}, []
+    for split, members in groups.items():
+        # Ultralytics takes a photo without a file for background; LabelImg, for one still to do.
+        kept = [name for name in members if is_yaml or name in labels]
+        if len(kept) < len(members):
+            note = "Left out %d photos with no label file; an empty one would mean no logos."
+            logging.getLogger("logocli").warning(note, len(members) - len(kept))
+        files = {name: top / labels[name] for name in kept if name in labels}
+        labelled = [
+            LabelledPhoto(
+                name, None, str(path), _boxes(files[name], brands) if name in files else []
+            )
+            for name in kept
+        ]
+        sheets.append(Sheet(path, labelled, [*brands.values()], top, split, [*files.values()]))
+    return sheets
+
+
+def write_yolo(folder: Path, photos: Sequence[PhotoResult], brands: Sequence[str]) -> None:
+    classes = {brand: number for number, brand in enumerate(brands)}
+    for photo in photos:
+        corners = photo.detections.boxes.astype(float) / ([photo.width, photo.height] * 2)
+        lines = (
+            f"{classes[label]} {x + width / 2:.6f} {y + height / 2:.6f} {width:.6f} {height:.6f}\n"
+            for label, (x, y, width, height) in zip(
+                photo.detections.labels, to_xywh(corners), strict=True
+            )
+        )
+        path = (folder / "labels" / photo.name).with_suffix(".txt")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("".join(lines))
+    settings = {"train": "images", "val": "images", "names": dict(enumerate(brands))}
+    (folder / "data.yaml").write_text(yaml.safe_dump(settings, sort_keys=False))
+    (folder / "classes.txt").write_text("".join(f"{brand}\n" for brand in brands), "utf-8")
+
+
+def _settings(path: Path) -> dict[str, Any]:
+    try:
+        # This loader builds only text, lists and tables: the brand `On` does not become true.
+        settings = yaml.load(read_text(path), yaml.BaseLoader)
+    except yaml.YAMLError as error:
+        cause = " ".join(str(error).split())
+        raise LogocliError(f"{path} is not valid YAML ({cause}). Correct it.") from None
+    names = settings.get("names") if isinstance(settings, dict) else None
+    values = list(names.values()) if isinstance(names, dict) else names
+    if not (isinstance(values, list) and all(isinstance(name, str) for name in values)):
+        raise LogocliError(f"{path} has no list of class 'names'. Add one.")
+    return settings
+
+
+def _pair_files(top: Path) -> tuple[list[str], dict[str, str]]:
+    """Return the photos below a folder, and the label file of each that has one."""
+    entries = {name: entry for name, entry in walk(top) if not isinstance(entry, OSError)}
+    photos = sorted(name for name in entries if suffix_of(name) in PHOTO_SUFFIXES)
+    texts = {name[:-4].casefold(): name for name in entries if suffix_of(name) == ".txt"}
+    owners: dict[str, str] = {}
+    for photo in photos:
+        stem = photo.rpartition(".")[0].casefold()
+        mirrored = re.sub(r"^(.*/)?(images|jpegimages)/", r"\1labels/", stem)
+        label = next((texts[x] for x in (mirrored, stem, f"labels/{stem}") if x in texts), None)
+        if label and owners.setdefault(label, photo) != photo:
+            raise LogocliError(
+                f"{top / label} could be for {owners[label]} or for {photo}. Rename one of them."
+            )
+    for label in sorted({*texts.values()} - {*owners}):
+        if LABEL_LINE.match(head_of(entries[label])):
+            raise LogocliError(
+                f"{top / label} labels a photo that is not there. Restore the photo, or remove "
+                "its labels."
+            )
+    return photos, {photo: label for label, photo in owners.items()}
+
+
+def _listed_splits(
+    settings: Mapping[str, Any], top: Path, photos: Sequence[str]
+) -> dict[str | None, list[str]]:
+    groups: dict[str | None, list[str]] = {}
+    for split in "train", "val", "test":
+        value = settings.get(split) or []
+        places = set(_places(top, [value] if isinstance(value, str) else map(str, value)))
+        members = [x for x in photos if x in places or not places.isdisjoint(_folders_of(x))]
+        if members and members not in groups.values():
+            groups[split] = members
+    return groups
+
+
+def _places(top: Path, entries: Iterable[str], are_lists: bool = True) -> Iterator[str]:
+    """Yield each entry's longest ending that exists here: its start may be another machine's."""
+    for entry in entries:
+        parts = [part for part in re.split(r"[/\\]", entry.strip()) if part not in ("", ".", "..")]
+        endings = ("/".join(parts[start:]) for start in range(len(parts)))
+        place = next((ending for ending in endings if (top / ending).exists()), None)
+        if place and are_lists and suffix_of(place) == ".txt":
+            yield from _places(top, read_text(top / place).splitlines(), are_lists=False)
+        elif place:
+            yield place
+
+
+def _folders_of(name: str) -> Iterator[str]:
+    return map(str, PurePosixPath(name).parents)
+
+
+def _named_splits(photos: Sequence[str], labels: Mapping[str, str]) -> dict[str | None, list[str]]:
+    groups: dict[str | None, list[str]] = defaultdict(list)
+    in_use = {name.rpartition("/")[0] for name in labels}
+    for name in photos:
+        if (folder := name.rpartition("/")[0]) in in_use:
+            groups[split_of(folder)].append(name)
+    return groups
+
+
+def _boxes(path: Path, brands: Mapping[str, str]) -> list[LabelledBox]:
+    boxes = []
+    for position, line in enumerate(read_text(path).splitlines(), 1):
+        place = f"{path}: line {position}"
+        values = [number(text.replace(",", "."), place, "a value") for text in line.split()]
+        if not values:
+            continue
+        key, points = f"{values[0]:g}", values[1:]
+        if key not in brands:
+            raise LogocliError(f"{place} has class {key}, which has no name. Add it to the names.")
+        if len(points) in (4, 5):  # A fifth value is a score.
+            x, y, width, height = points[:4]
+            corners = x - width / 2, y - height / 2, x + width / 2, y + height / 2
+        elif len(points) >= 6 and len(points) % 2 == 0:
+            corners = around(points)
+        else:
+            raise LogocliError(f"{place} is neither a box nor a polygon. Correct it.")
+        boxes.append(LabelledBox(brands[key], corners, place, is_relative=True))
+    return boxes

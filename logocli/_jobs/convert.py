@@ -1,0 +1,161 @@
+"""Writing labels or detections in another format."""
+
+import logging
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from logocli._base.errors import LogocliError, UsageError, suggest
+from logocli._base.regions import Regions
+from logocli._formats.entries import PhotoResult
+from logocli._formats.labels.coco import write_coco, write_results_list
+from logocli._formats.labels.dataset import Dataset, read_dataset
+from logocli._formats.labels.export import export_photos
+from logocli._formats.labels.sheet import Id
+from logocli._formats.labels.sources import is_results_file
+from logocli._formats.labels.table import write_table
+from logocli._formats.labels.voc import PHOTO_FOLDER, write_voc
+from logocli._formats.labels.yolo import write_yolo
+from logocli._formats.outputs import check_output, claim_folder, move_aside, replacing
+from logocli._formats.results_reader import Results, read_results
+from logocli._formats.storage import Location, locate, shared_start
+from logocli._jobs.paths import PathLike
+from logocli._metrics.pairing import pair_brands, pair_photos
+
+# The suffix of each format that can be a file without its photos.
+_FORMATS = {"coco": ".json", "voc": None, "yolo": None, "csv": ".csv", "coco-results": ".json"}
+
+
+@dataclass(frozen=True)
+class Converted:
+    """What was written, and the new name of any file that stood in its place."""
+
+    photos: int
+    boxes: int
+    moved_aside: Path | None = None
+
+
+def convert(
+    data: PathLike,
+    output: PathLike,
+    *,
+    to: str,
+    min_score: float | None = None,
+    truth: PathLike | None = None,
+    aliases: Mapping[str, str] | None = None,
+) -> Converted:
+    """Write labels or a results file as `coco`, `voc`, `yolo`, `csv` or `coco-results`.
+
+    Args:
+        output: A new folder, which gets the photos too. For `coco`, `csv` and `coco-results`, a
+            name that ends in `.json` or `.csv` gets the labels alone.
+        min_score: One threshold in place of the model's, for results.
+        truth: For `coco-results`, the COCO ground truth whose ids to use.
+        aliases: Pairs of names for one brand, in `data` and in `truth`.
+    """
+    to, output = to.lower(), Path(output)
+    _check_request(to, output, truth)
+    source, dataset = _read(Path(data), min_score)
+    labelled = dataset if truth is None else read_dataset([truth])
+    boxes = sum(len(photo.detections) for photo in source.photos)
+    if to != "coco-results" and output.suffix.lower() != _FORMATS[to]:
+        _write_folder(source, to, output)
+        return Converted(len(source.photos), boxes)
+
+    inputs = [path for known in (dataset, labelled) if known for path in known.files()]
+    check_output(output, [Path(data), *inputs])
+    with replacing(output) as temporary:
+        if to == "coco":
+            write_coco(temporary, source.photos, source.brands, source.root)
+        elif to == "csv":
+            write_table(temporary, _named_from(output.parent, source))
+        else:
+            ids = _ids(source, labelled, aliases or {}, is_required=truth is not None)
+            boxes = write_results_list(temporary, *ids)
+        moved_aside = move_aside(output) if output.exists() else None
+    return Converted(len(source.photos), boxes, moved_aside)
+
+
+def _check_request(to: str, output: Path, truth: PathLike | None) -> None:
+    if to not in _FORMATS:
+        raise UsageError(f"There is no format called '{to}'. {suggest(to, _FORMATS)}")
+    if truth is not None and to != "coco-results":
+        raise UsageError("--gt gives the ids for '--to coco-results'. Drop it for other formats.")
+    suffix = output.suffix.lower()
+    if suffix != _FORMATS[to] and suffix in (".json", ".csv", ".xml", ".txt", ".yaml", ".zip"):
+        wanted = f"a {_FORMATS[to]} file or " if _FORMATS[to] else ""
+        raise UsageError(f"{output} does not suit the format {to}. Give {wanted}a new folder.")
+
+
+def _read(data: Path, min_score: float | None) -> tuple[Results, Dataset | None]:
+    if is_results_file(data):
+        results = read_results(data)
+        photos = [replace(photo, detections=photo.scoring(min_score)) for photo in results.photos]
+        return replace(results, photos=photos), None
+    if min_score is not None:
+        raise UsageError(f"{data} holds labels, which have no scores. Drop --min-score.")
+    dataset = read_dataset([data])
+    if crowds := sum(map(len, dataset.crowds)):
+        logging.getLogger("logocli").warning("Left out %d crowd regions (iscrowd).", crowds)
+    places = [path.as_posix() if isinstance(path, Path) else path for path in dataset.paths]
+    root = "/".join(shared_start([place.split("/")[:-1] for place in places])) + "/"
+    photos = [
+        PhotoResult(place[len(root) :], own.width, own.height, own.truth, Regions.empty(), time)
+        for own, place, time in zip(dataset.examples, places, dataset.timestamps, strict=True)
+    ]
+    return Results(photos, dataset.brands, info={"root": root}), dataset
+
+
+def _root(source: Results) -> Location:
+    if source.root is None:
+        raise LogocliError("The results do not say where the photos are. Set their 'info.root'.")
+    return source.root
+
+
+def _named_from(folder: Path, source: Results) -> list[PhotoResult]:
+    """A table has no place for a root, so its names start from its own folder."""
+    root = _root(source)
+    if isinstance(root, str):
+        raise UsageError("A table cannot point to photos at URLs. Give a folder as the output.")
+    start = Path(os.path.relpath(root.resolve(), folder.resolve()))
+    return [
+        replace(photo, name=Path(locate(start, photo.name)).as_posix()) for photo in source.photos
+    ]
+
+
+def _write_folder(source: Results, to: str, output: Path) -> None:
+    if output.exists() and (not output.is_dir() or any(output.iterdir())):
+        raise UsageError(f"{output} exists and holds other files. Give a new or empty folder.")
+    with replacing(output.resolve()) as folder:
+        claim_folder(folder)
+        below = {"voc": PHOTO_FOLDER, "yolo": "images"}.get(to, "")
+        photos = export_photos(source.photos, _root(source), folder / below)
+        if to == "voc":
+            write_voc(folder, photos)
+        elif to == "yolo":
+            write_yolo(folder, photos, source.brands)
+        elif to == "coco":
+            write_coco(folder / "annotations.json", photos, source.brands, None)
+        else:
+            write_table(folder / "annotations.csv", photos)
+        if output.exists():
+            output.resolve().rmdir()
+
+
+def _ids(
+    source: Results, truth: Dataset | None, aliases: Mapping[str, str], is_required: bool
+) -> tuple[Sequence[tuple[Id, PhotoResult]], Mapping[str, Id]]:
+    """Return the ground truth's ids for photos and brands, or else numbers from 1."""
+    if truth is None or not truth.photo_ids:
+        if is_required:
+            raise UsageError("Only COCO labels have ids. Convert the ground truth to COCO first.")
+        return list(enumerate(source.photos, 1)), {x: n for n, x in enumerate(source.brands, 1)}
+    pairs = pair_photos(truth, source)
+    photo_ids = {number: key for key, number in reversed(truth.photo_ids.items())}
+    true_ids = {name: key for key, name in truth.sheets[0].brand_ids.items()}
+    names = pair_brands(list(true_ids), source.brands, aliases)
+    if not names:
+        raise LogocliError("The ground truth and the results share no brand. Use --alias.")
+    photos = [(photo_ids[number], photo) for number, photo in enumerate(pairs) if photo]
+    return photos, {brand: true_ids[name] for brand, name in names.items()}
