@@ -6,7 +6,18 @@ from typing import Annotated
 import typer
 
 import logocli
-from logocli._cli import brands, crossval, detect, evaluate, info, plugins, propose, report, train
+from logocli._cli import (
+    brands,
+    convert,
+    crossval,
+    detect,
+    evaluate,
+    info,
+    plugins,
+    propose,
+    report,
+    train,
+)
 from logocli._cli.console import Exit, complain
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
@@ -17,6 +28,7 @@ app.command()(report.report)
 app.command()(propose.propose)
 app.command()(crossval.crossval)
 app.add_typer(brands.app, name="brands")
+app.command()(convert.convert)
 app.command()(plugins.plugins)
 app.command()(info.info)
 

@@ -7,9 +7,6 @@ from typer import Argument, Option
 
 import logocli
 
-Photos = Annotated[
-    list[Path], Argument(metavar="PATH...", help="Photos, or folders to search at any depth.")
-]
 Data = Annotated[
     list[Path], Argument(metavar="DATA...", help="Annotation files, or folders that each hold one.")
 ]

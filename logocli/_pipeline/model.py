@@ -104,15 +104,18 @@ class Model:
         wanted: dict[str, str] = {}
         for name in names:
             wanted.setdefault(brand_key(name), name)
-        parts = self.parts
-        if new := [name for key, name in wanted.items() if key not in known]:
-            if not isinstance(parts.classifier, OpenClassifier):
-                raise UsageError(
-                    f"This model does not know the brand '{new[0]}', and its classifier cannot "
-                    f"learn one by name. {suggest(new[0], self.brands)}"
-                )
-            learner = parts.classifier.rebuilt(parts.classifier.options, parts.classifier.state())
-            learner.add_brands([Brand(name) for name in new], parts)
+        new = [name for key, name in wanted.items() if key not in known]
+        parts, classifier = self.parts, self.parts.classifier
+        if isinstance(classifier, OpenClassifier):
+            learner = classifier.rebuilt(classifier.options, classifier.state())
+            if new:
+                learner.add_brands([Brand(name) for name in new], parts)
+            learner.focus(list(wanted.values()))
             parts = replace(parts, classifier=learner)
+        elif new:
+            raise UsageError(
+                f"This model does not know the brand '{new[0]}', and its classifier cannot "
+                f"learn one by name. {suggest(new[0], self.brands)}"
+            )
         thresholds = {name: known.get(key, self.default_threshold) for key, name in wanted.items()}
         return replace(self, parts=parts, thresholds=thresholds)

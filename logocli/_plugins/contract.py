@@ -134,6 +134,9 @@ class OpenClassifier(Classifier):
     def remove_brands(self, names: Sequence[str]) -> None:
         """Forget what was learned of these brands."""
 
+    def focus(self, names: Sequence[str]) -> None:
+        """Hear that only these brands will be reported; the others that it knows are rivals."""
+
 
 @dataclass(frozen=True)
 class Parts:
