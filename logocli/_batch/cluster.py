@@ -17,6 +17,7 @@ from typing import Any, Self, cast
 
 import cloudpickle
 import distributed
+from distributed.utils import silence_logging_cmgr
 
 from logocli._base.errors import LogocliError
 from logocli._batch.pool import Item, Pool, Result
@@ -51,7 +52,9 @@ class Cluster:
         if self._task is not None and self._client.status == "running":
             with suppress(OSError, CancelledError):
                 self._client.unregister_worker_plugin(self._name)
-        self._client.close()
+        # Dask logs a traceback if it is closed while it tries to reach a lost scheduler again.
+        with silence_logging_cmgr(logging.CRITICAL):
+            self._client.close()
 
     def as_completed(
         self, task: Callable[[Item], Result], items: Iterable[tuple[Item, float]]

@@ -10,9 +10,7 @@ from typing import IO, Any
 
 from logocli._base.boxes import to_xywh
 from logocli._base.regions import Regions
-from logocli._formats.entries import Entry
-from logocli._formats.entries import PhotoResult as PhotoResult
-from logocli._formats.entries import Skipped as Skipped
+from logocli._formats.entries import Entry, Skipped
 from logocli._formats.exposure import Totals
 
 FORMAT_VERSION = 1

@@ -74,7 +74,7 @@ def test_several_urls_are_named_from_their_common_folder(cli, tmp_path, toy_mode
 
 @pytest.fixture
 def cluster(tmp_path, faulty_plugin):
-    """The address of a scheduler, and its two workers' processes."""
+    """The address and the process of a scheduler, and its two workers' processes."""
     pytest.importorskip("distributed")
     meeting = tmp_path / "scheduler.json"
     with ExitStack() as stack:
@@ -97,16 +97,16 @@ def cluster(tmp_path, faulty_plugin):
                 process.kill()
             process.wait()
 
-        start("scheduler", "--port", "0")
+        scheduler = start("scheduler", "--port", "0")
         options = "--nthreads", "1", "--local-directory", str(tmp_path)
         # Under its nanny, as by default, a worker is a daemon; without, it stays dead when killed.
         workers = [start("worker", *options, nanny) for nanny in ("--nanny", "--no-nanny")]
         wait_until(lambda: (tmp_path / "worker.log").read_text().count("Registered to") == 2)
-        yield json.loads(meeting.read_text())["address"], workers
+        yield json.loads(meeting.read_text())["address"], scheduler, workers
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_local_results(cluster, job, tmp_path):
-    address, (_, doomed) = cluster
+    address, scheduler, (_, doomed) = cluster
     folder = write_toy_folder(tmp_path / "photos", numbered(90))
     write_clip(folder / "clip.mp4", steady(4), lambda time: [("Moss", 8, 8, 40, 40)])
     write_wide(folder / "crash.png", CRASHES)
@@ -132,3 +132,10 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(cluster, job, tmp
     process.kill()
     process.communicate()
     wait_until(lambda: not is_alive(job.work()[-1][0]), 20)
+
+    process = job.start("--scheduler", address, pause=0.02)
+    job.wait_for_work(begun + 2)
+    scheduler.kill()
+    shown = process.communicate(timeout=120)[0]
+    assert (process.returncode, "Traceback" in shown) == (1, False), shown
+    assert "run the same command" in shown

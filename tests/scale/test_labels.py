@@ -78,11 +78,13 @@ def test_turned_boxes_become_the_box_around_them(tmp_path):
         assert truth.boxes[0].tolist() == pytest.approx(corners)
 
 
-def test_a_crowd_is_neither_a_logo_nor_background(tmp_path):
+def test_a_crowd_is_neither_a_logo_nor_background(tmp_path, results):
     document = layouts.coco()
     document["annotations"][1]["iscrowd"] = 1
     dataset = logocli.read_dataset([write(tmp_path, {"annotations.json": document})])
     assert dataset.examples[1].truth.labels.tolist() == ["Moss"]
+    scores = logocli.evaluate(tmp_path / "annotations.json", results).overall
+    assert (scores.logos, scores.precision, scores.map) == pytest.approx((3, 1, 1))
     assert dataset.crowds[1].boxes.tolist() == [[80, 60, 120, 96]]
     assert np.array_equal(dataset.examples[1].load().pixels, toy_pixels(PHOTOS["café.png"][1:]))
 

@@ -21,6 +21,7 @@ from logocli._formats.labels.sheet import Sheet, home_of, split_of
 from logocli._formats.labels.table import find_header, read_table
 from logocli._formats.labels.voc import read_voc
 from logocli._formats.labels.yolo import LABEL_LINE, YAML_SUFFIXES, read_yolo
+from logocli._formats.outputs import OUTPUT_MARKER
 from logocli._formats.signatures import PHOTO_SUFFIXES, is_photo, suffix_of
 
 Split = Literal["train", "val"]
@@ -86,10 +87,12 @@ def _read_folder(folder: Path) -> list[Sheet]:
             f"{folder} holds YOLO labels, but not the names of their classes. Add classes.txt, "
             "with one name a line."
         )
-    if results := [path for path, kind in kinds.items() if kind == "results"]:
-        hint = f"{results[0].name} holds results; to take them for labels, name that file"
-    else:
-        hint = f"Give {_FORMATS}, or a folder of crops for each brand"
+    results = [path for path, kind in kinds.items() if kind == "results"]
+    if results and not (folder / OUTPUT_MARKER).exists():
+        raise LogocliError(
+            f"{folder} holds no annotation file: {results[0].name} holds results. To take those "
+            "for labels, name that file; if this is a folder of crops, move it out."
+        )
     # A file at the top is more likely labels that are damaged: its reader says how.
     doubtful = [path for path in paths if path.parent == folder and not kinds[path]]
     photos = [x for x in names if suffix_of(x) in PHOTO_SUFFIXES or is_photo(head_of(entries[x]))]
@@ -97,7 +100,9 @@ def _read_folder(folder: Path) -> list[Sheet]:
         return sheets
     if len(doubtful) == 1:
         return _read_file(doubtful[0])
-    raise LogocliError(f"{folder} holds no annotation file. {hint}.")
+    raise LogocliError(
+        f"{folder} holds no annotation file. Give {_FORMATS}, or a folder of crops for each brand."
+    )
 
 
 def _may_be_labels(name: str) -> bool:
