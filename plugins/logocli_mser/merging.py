@@ -29,17 +29,17 @@ def merge_regions(boxes: Floats, histograms: Floats, sizes: Floats, near: bool) 
 
     def look(region: int) -> None:
         _likeness(corners, shares, closed, region, near, likeness)
-        partners[region] = likeness.argmax()
+        partners[region] = _highest(likeness)
         best[region], partner_ages[region] = likeness[partners[region]], ages[partners[region]]
 
     for region in range(count):
         look(region)
     merged = np.empty((count - 1, 4), np.float32)
     for step in range(count - 1):
-        first = best.argmax()
+        first = _highest(best)
         while partner_ages[first] != ages[partners[first]]:
             look(first)
-            first = best.argmax()
+            first = _highest(best)
         second = partners[first]
         total = sizes[first] + sizes[second]
         shares[:, first] += (shares[:, second] - shares[:, first]) * (sizes[second] / total)
@@ -58,8 +58,10 @@ def _likeness(
     corners: Floats, shares: Floats, closed: Floats, region: int, near: bool, out: Floats
 ) -> None:
     """Fill `out` with one region's likeness to each other. Arrays have a column a region."""
-    out[:] = closed
-    for row in shares:
+    for other in range(len(out)):
+        out[other] = closed[other]
+    for level in range(len(shares)):
+        row = shares[level]
         own = row[region]
         for other in range(len(out)):
             out[other] += min(own, row[other])
@@ -76,3 +78,12 @@ def _likeness(
             filled = min(both / joint, np.float32(1))
             out[other] = (out[other] + np.float32(0.3)) * filled / np.sqrt(np.sqrt(joint))
     out[region] = _GONE
+
+
+@njit(cache=True)
+def _highest(values: Floats) -> int:
+    """`argmax`, where it is not negative. Such floats sort as their bits do, which vectorises."""
+    bits, top = values.view(np.int32), np.int64(-1 << 63)
+    for index in range(len(bits)):
+        top = max(top, (np.int64(bits[index]) << 32) - index)
+    return -top & 0xFFFFFFFF
