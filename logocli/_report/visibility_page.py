@@ -62,7 +62,7 @@ def write_visibility_page(
     choose_crops(shots)
     describe = find_describer() if sum(len(shot.unknown) for shot in shots) > 1 else None
     likeness = Likeness(describe) if describe else by_edges()
-    data = _data(shots, root)
+    data = _data(shots, str(results.root or root)) | {"root": without_password(root)}
     with picture_store(path) as store:
         camera = Camera(root, store.staging, data["id"], options.picture_size, likeness.describe)
         album = take_pictures(camera, _worth_picturing(shots), pool)
@@ -97,11 +97,9 @@ def write_visibility_page(
 
 def _logos_of(photo: PhotoResult) -> Regions:
     likely = photo.candidates.scores >= _LEAST_CANDIDATE
-    return (
-        Regions.merge([photo.detections, photo.candidates[likely]])
-        if likely.any()
-        else photo.detections
-    )
+    if not likely.any():
+        return photo.detections
+    return Regions.merge([photo.detections, photo.candidates[likely]])
 
 
 def _worth_picturing(shots: Sequence[Shot]) -> list[Shot]:
@@ -112,8 +110,8 @@ def _worth_picturing(shots: Sequence[Shot]) -> list[Shot]:
     return [shot for shot in shots if len(shot.logos) or shot.number in chosen]
 
 
-def _data(shots: Sequence[Shot], root: Location) -> dict[str, Any]:
-    """Return the photos and logos as `scripts/data.js` reads them, with a hash of them."""
+def _data(shots: Sequence[Shot], searched: str) -> dict[str, Any]:
+    """Return the photos and logos as `scripts/data.js` reads them, with a hash of the results."""
     totals = totals_by_brand(shot.result for shot in shots)
     present = {label for shot in shots for label in shot.logos.labels.tolist()}
     brands = sorted(present, key=lambda brand: (-totals.get(brand, Totals()).share_sum, brand))
@@ -129,5 +127,5 @@ def _data(shots: Sequence[Shot], root: Location) -> dict[str, Any]:
 
     data = {"brands": brands, "photos": [photo_row(shot) for shot in shots]}
     # Marks are stored under the hash, so they return with the same results and with no others.
-    digest = hashlib.sha256(json.dumps(data).encode()).hexdigest()[:12]
-    return {"id": digest, "root": without_password(root), **data}
+    digest = hashlib.sha256(json.dumps([searched, data]).encode()).hexdigest()[:12]
+    return {"id": digest, **data}

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 
 import numpy as np
 import pytest
@@ -111,3 +112,13 @@ def test_the_results_own_model_groups_the_unknown(write_found, toy_model, tmp_pa
 def test_wrong_requests_are_refused(write_found, tmp_path, output, more, message):
     with pytest.raises(logocli.UsageError, match=message):
         logocli.report(write_found(FOUND, **more), tmp_path / output)
+
+
+def test_marks_follow_moved_photos_but_never_pass_to_another_folder(write_found, tmp_path):
+    def marks_key(found, **options):
+        return page_data(logocli.report(found, tmp_path / "report.html", **options).output)["id"]
+
+    found = write_found(FOUND)
+    copy = shutil.copytree(tmp_path / "photos", tmp_path / "copy")
+    assert marks_key(found) == marks_key(found, photos=copy)
+    assert marks_key(found) != marks_key(write_found(FOUND, "b.json", info={"root": str(copy)}))

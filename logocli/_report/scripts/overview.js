@@ -33,7 +33,7 @@ function headlines(ranked) {
     headline(count(ranked.length), ranked.length === 1 ? "brand seen" : "brands seen"),
     headline(count(logos.length), logos.length === 1 ? "logo" : "logos"),
     stills.all && headline(count(stills.part), `of ${counted(stills.all, "photo")} ${stills.part === 1 ? "shows" : "show"} a brand`),
-    time.all && headline(seconds(time.part), `of ${seconds(time.all)} of video show a brand`),
+    time.all && headline(seconds(time.part), `of ${seconds(time.all)} show a brand`),
   );
 }
 

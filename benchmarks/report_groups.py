@@ -1,0 +1,51 @@
+"""Measure how well the report groups unknown logos: true boxes, with their brands withheld.
+
+A pair of logos is right if it is in one group and of one brand. One logo a photo is used.
+"""
+
+import json
+import re
+
+import numpy as np
+
+import logocli
+from common import make_parser, print_table
+
+
+def main() -> None:
+    parser = make_parser(__doc__)
+    parser.add_argument("--method", default="deep", help="whose bundled model describes the crops")
+    arguments = parser.parse_args()
+    folder = (arguments.data / "flickr32" / "val").resolve()
+    examples = [one for one in logocli.read_dataset([folder]).examples[::3] if len(one.truth)]
+    brands = np.array([one.truth.labels[0] for one in examples])
+    boxes = [one.truth.boxes[0].tolist() for one in examples]
+    document = {
+        "images": [
+            {"id": number, "file_name": one.name, "width": one.width, "height": one.height}
+            for number, one in enumerate(examples)
+        ],
+        "categories": [{"id": 1, "name": logocli.UNKNOWN}],
+        "annotations": [
+            {"image_id": number, "category_id": 1, "bbox": [x, y, right - x, bottom - y]}
+            for number, (x, y, right, bottom) in enumerate(boxes)
+        ],
+    }
+    arguments.work.mkdir(parents=True, exist_ok=True)
+    results, rows = arguments.work / "unknown.json", []
+    for method in arguments.method, None:
+        info = {"root": str(folder), "model": {"method": method}}
+        results.write_text(json.dumps({"info": info, **document}))
+        page = logocli.report(results, arguments.work / f"unknown-{method or 'edges'}.html").output
+        data = json.loads(re.findall(r'id="data">(.*?)</script>', page.read_text("utf-8"))[0])
+        groups = np.array([group for *_, group in data["groups"]])
+        joined, alike = (np.triu(values[:, None] == values, 1) for values in (groups, brands))
+        right = (joined & alike).sum()
+        shares = f"{right / joined.sum():.0%}", f"{right / alike.sum():.0%}"
+        rows.append((f"The `{method}` model" if method else "Edges", *shares))
+    headers = ["Described by", "Pairs in a group that are of one brand", "Pairs of a brand joined"]
+    print_table(f"{len(examples)} logos of {len(set(brands))} brands", headers, rows)
+
+
+if __name__ == "__main__":
+    main()
