@@ -8,7 +8,7 @@ from logocli_ess.linear_svm import LinearSvm
 from logocli_ess.proposer import Ess
 from logocli_ess.spmcp import Spmcp
 
-_TRAINING = {"closeups": 24, "scenes": 1, "jitter": 0.1, "negative_overlap": 0.4}
+_TRAINING = {"closeups": 16, "scenes": 1, "jitter": 0.1, "negative_overlap": 0.4}
 
 
 @hookimpl
@@ -34,7 +34,7 @@ def register_methods() -> list[Method]:
         "ess",
         ["spmcp"],
         "linear-svm",
-        settings={"linear-svm": {"proposer_share": 0.5}, "training": _TRAINING},
+        settings={"linear-svm": {"cost": 3, "proposer_share": 0.5}, "training": _TRAINING},
         model=Path(__file__).parent / "ess.model",
         priority=10,
     )
@@ -46,7 +46,7 @@ def register_methods() -> list[Method]:
         "linear-svm",
         settings={
             "ess": {"encoding": "raw", "scales": 1, "step": 8, "rounds": 0, "repeats": 2},
-            "spmcp": {"encoding": "raw", "levels": 1},
+            "spmcp": {"levels": 1},
             "linear-svm": {"proposer_share": 1, "refine": False},
             "training": {"scenes": 0},
         },

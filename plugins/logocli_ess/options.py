@@ -21,7 +21,7 @@ class EssOptions(Options):
     width: int = option(
         256, "Units in each layer of the network that assigns words.", ge=8, le=1024
     )
-    passes: float = option(3, "How often the words see each logo patch in training.", gt=0, le=50)
+    passes: float = option(4, "How often the words see each logo patch in training.", gt=0, le=50)
     rounds: int = option(2, "Rounds of hard negatives from the search itself.", ge=0, le=10)
     cost: float = option(0.1, "The C of the SVM that weighs the patches.", gt=0)
     boxes: int = option(12, "The most boxes for one photo.", tunable=True, ge=1, le=1000)
@@ -29,7 +29,7 @@ class EssOptions(Options):
         3, "The most boxes for one brand at one size of a photo.", tunable=True, ge=1, le=100
     )
     splits: int = option(
-        5000,
+        20_000,
         "After this many splits a search settles for the best box that it has met.",
         tunable=True,
         ge=1,

@@ -70,7 +70,7 @@ class Ess(Proposer):
 
     def score_maps(self, photo: Photo) -> dict[str, Array]:
         """Return, for each brand, the most that each patch can add to a box at any scale."""
-        from logocli_ess.search import ceiling
+        from logocli_ess.ceiling import ceiling
 
         _, coded = self.encode(photo)
         size = coded[0].shape[::-1]

@@ -2,7 +2,7 @@
 
 After Lampert, Blaschko and Hofmann (2009), as used by Feng et al. (section 4.2). A box's score
 is the sum, over the cells of its pyramid, of that cell's own map. A set of boxes is eight
-numbers: the least and the greatest left, right, top and bottom. Its bound is the lesser of two
+numbers: the least and the greatest left, right, top and bottom. Its bound is the least of several
 true bounds, so the search is exact.
 """
 
@@ -12,6 +12,7 @@ import numpy as np
 from numba import njit
 
 from logocli import Array
+from logocli_ess.ceiling import ceiling, edge_limits
 from logocli_ess.pyramid import GridBox
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 0, 2, 4, 6
@@ -32,7 +33,12 @@ def best_window(maps: Array, levels: int, floor: float, most_splits: int) -> Win
     most = ceiling(maps, levels)
     if np.maximum(most, 0).sum() <= floor:
         return None
-    edges, score, proven, splits = _search(_integrals(maps, most), levels, floor, most_splits)
+    across = edge_limits(most)
+    if across.max() <= floor:
+        return None
+    limits = (*across, *edge_limits(np.ascontiguousarray(most.T)))
+    sums = _integrals(maps, most)
+    edges, score, proven, splits = _search(sums, limits, levels, floor, most_splits)
     if score <= floor:
         return None
     left, right, top, bottom = edges[::2].tolist()
@@ -52,23 +58,6 @@ def best_windows(
         maps = maps.copy()
         maps[:, top:bottom, left:right] = forbidden
     return found
-
-
-@njit(cache=True, fastmath=True)
-def ceiling(maps: Array, levels: int) -> Array:
-    """Return the (rows, columns) most that each patch can add to a box, wherever in it it lies."""
-    patches = maps.reshape(len(maps), -1)
-    total, most, cell = np.zeros(patches.shape[1]), np.empty_like(patches[0]), 0
-    for level in range(1, levels + 1):
-        for index in range(len(most)):
-            most[index] = patches[cell, index]
-        for scores in patches[cell + 1 : cell + level * level]:
-            for index in range(len(most)):
-                most[index] = max(most[index], scores[index])
-        for index in range(len(most)):
-            total[index] += most[index]
-        cell += level * level
-    return total.reshape(maps.shape[1:])
 
 
 @njit(cache=True, fastmath=True)
@@ -134,7 +123,7 @@ def _bound(sums: Array, levels: int, sets: Array, node: int) -> float:
 
 @_inner
 def _ceiling_bound(sums: Array, sets: Array, node: int) -> float:
-    """Bound a set by the ceiling alone. While its cells overlap, this is the tighter bound."""
+    """Bound a set by the ceiling, as if the pyramid had one level."""
     left, right, top, bottom = _LEFT, _RIGHT, _TOP, _BOTTOM
     own, last = sets[node], len(sums) - 1
     gain = _sum(sums, last, 0, own[left], own[top], own[right + 1], own[bottom + 1])
@@ -149,14 +138,14 @@ def _copy(source: Array, target: Array) -> None:
 
 
 @_inner
-def _split(sets: Array, node: int, other: int) -> bool:
-    """Halve a set's widest interval between it and `other`. Return false if it is one box."""
+def _split(sets: Array, node: int, other: int) -> int:
+    """Halve a set's widest interval between it and `other`, and return which; -1 for one box."""
     widest, width = 0, 0
     for side in range(0, 8, 2):
         if sets[node, side + 1] - sets[node, side] > width:
             widest, width = side, sets[node, side + 1] - sets[node, side]
     if width == 0:
-        return False
+        return -1
     _copy(sets[node], sets[other])
     sets[node, widest + 1] = sets[node, widest] + width // 2
     sets[other, widest] = sets[node, widest + 1] + 1
@@ -164,7 +153,7 @@ def _split(sets: Array, node: int, other: int) -> bool:
     for start in (_LEFT, _TOP):
         sets[node, start + 1] = min(sets[node, start + 1], sets[node, start + 3] - 1)
         sets[other, start + 2] = max(sets[other, start + 2], sets[other, start] + 1)
-    return True
+    return widest
 
 
 @_inner
@@ -195,7 +184,7 @@ def _dive(sums: Array, levels: int, start: Array) -> tuple[Array, float]:
     pair = np.empty((2, 8), np.int32)
     kept, spare = 0, 1
     _copy(start, pair[kept])
-    while _split(pair, kept, spare):
+    while _split(pair, kept, spare) >= 0:
         if _bound(sums, levels, pair, spare) > _bound(sums, levels, pair, kept):
             kept, spare = spare, kept
     return pair[kept], _bound(sums, levels, pair, kept)
@@ -203,7 +192,7 @@ def _dive(sums: Array, levels: int, start: Array) -> tuple[Array, float]:
 
 @njit(cache=True, error_model="numpy")
 def _search(
-    sums: Array, levels: int, floor: float, most_splits: int
+    sums: Array, limits: tuple[Array, ...], levels: int, floor: float, most_splits: int
 ) -> tuple[Array, float, bool, int]:
     rows, columns = sums.shape[1] - 1, sums.shape[2] - 1
     sets = np.empty((most_splits + 2, 8), np.int32)
@@ -214,19 +203,23 @@ def _search(
     box, score = _dive(sums, levels, sets[0])
     splits = 0
     while size and bounds[0] > max(score, floor):
-        node = nodes[0]
+        node, whole = nodes[0], bounds[0]
         if splits == most_splits:
             last_box, last_score = _dive(sums, levels, sets[node])
             if last_score > score:
                 box, score = last_box, last_score
             return box, score, False, splits
-        if not _split(sets, node, splits + 1):
-            return sets[node].copy(), bounds[0], True, splits
+        side = _split(sets, node, splits + 1)
+        if side < 0:
+            return sets[node].copy(), _bound(sums, levels, sets, node), True, splits
         splits += 1
         _drop_first(bounds, nodes, size)
         size -= 1
         for half in (node, splits):
-            bound = _ceiling_bound(sums, sets, half)
+            bound = -np.inf
+            for place in range(sets[half, side], sets[half, side + 1] + 1):
+                bound = max(bound, limits[side // 2][place])
+            bound = min(bound, whole, _ceiling_bound(sums, sets, half))
             if levels > 1 and bound > max(score, floor):
                 bound = min(bound, _bound(sums, levels, sets, half))
             if bound > max(score, floor):

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from logocli_ess.ceiling import edge_limits
 from logocli_ess.pyramid import cell_count, cells_of
 from logocli_ess.search import best_window, best_windows
 
@@ -84,3 +85,13 @@ def test_a_noisy_map_stops_at_the_limit_with_a_true_score():
     window = best_window(maps, 3, -1e9, 500)
     assert (window.splits, window.proven) == (500, False)
     assert window.score == pytest.approx(score(maps, window.box, 3))
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (4, 16), (5, 17), (10, 35)])
+def test_edge_limits_are_the_best_sums_through_each_edge(shape):
+    scores = np.random.default_rng(1).normal(0, 1, shape)
+    expected = np.zeros((2, shape[1] + 1))
+    for left, top, right, bottom in all_boxes(scores[None]):
+        edges = [0, 1], [left, right]
+        expected[edges] = np.maximum(expected[edges], scores[top:bottom, left:right].sum())
+    assert np.maximum(edge_limits(scores), 0) == pytest.approx(expected)

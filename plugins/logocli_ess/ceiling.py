@@ -1,0 +1,64 @@
+"""What a box can score at best, whichever cell of its pyramid each patch falls in.
+
+The pyramid's own bound is loose while a set of boxes is wide, because its cells then overlap and
+no negative score is certain. These bounds are tight just there.
+"""
+
+import numpy as np
+from numba import njit
+
+from logocli import Array
+
+# The scan works on whole blocks of this many rows and columns, which stay in vector registers.
+_ROWS, _BLOCK = 4, 16
+
+
+@njit(cache=True, fastmath=True)
+def ceiling(maps: Array, levels: int) -> Array:
+    """Return the (rows, columns) most that each patch can add to a box, wherever in it it lies."""
+    patches = maps.reshape(len(maps), -1)
+    total, most, cell = np.zeros(patches.shape[1]), np.empty_like(patches[0]), 0
+    for level in range(1, levels + 1):
+        for index in range(len(most)):
+            most[index] = patches[cell, index]
+        for other in range(cell + 1, cell + level * level):
+            for index in range(len(most)):
+                most[index] = max(most[index], patches[other, index])
+        for index in range(len(most)):
+            total[index] += most[index]
+        cell += level * level
+    return total.reshape(maps.shape[1:])
+
+
+@njit(cache=True, fastmath=True)
+def edge_limits(scores: Array) -> Array:
+    """Return (2, columns + 1): the best sum of a box with its left, or its right, at each place.
+
+    This is Kadane's scan down the rows, for every pair of edges at once. A limit that is truly
+    below 0 may be given as 0.
+    """
+    rows, columns = scores.shape
+    padded = (columns // _BLOCK + 1) * _BLOCK
+    sums = np.zeros((rows + _ROWS, padded))
+    for row in range(rows + _ROWS - 1):
+        run = 0.0
+        for column in range(columns):
+            run += scores[row, column] if row < rows else 0
+            sums[row + 1, column + 1] = sums[row, column + 1] + run
+    limits = np.full((2, columns + 1), -1e300)
+    least, best = np.empty(padded), np.empty(padded)
+    for left in range(columns):
+        start = (left + 1) // _BLOCK * _BLOCK
+        least[:], best[:] = 0, -1e300
+        for row in range(1, rows + 1, _ROWS):
+            near = sums[row, left], sums[row + 1, left], sums[row + 2, left], sums[row + 3, left]
+            for right in range(np.uint64(start), np.uint64(padded)):
+                low, high = least[right], best[right]
+                for offset in range(_ROWS):
+                    band = sums[np.uint64(row + offset), right] - near[offset]
+                    low, high = min(low, band), max(high, band - low)
+                least[right], best[right] = low, high
+        for right in range(left + 1, columns + 1):
+            limits[0, left] = max(limits[0, left], best[right])
+            limits[1, right] = max(limits[1, right], best[right])
+    return limits
