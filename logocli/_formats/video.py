@@ -31,6 +31,9 @@ class Video:
         frame_count: What the header states or implies; not positive for a live recording.
     """
 
+    _now: float | None
+    _asked: float
+
     def __init__(self, location: Location) -> None:
         self._location, self._resources = location, ExitStack()
         self._open()
@@ -122,8 +125,7 @@ class Video:
                 raise self._stream.error or fault
             self._capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
             self._resources = resources.pop_all()
-        self._now: float | None = None
-        self._asked = 0.0
+        self._now, self._asked = None, 0.0
 
 
 def read_frames(location: Location, timestamps: Iterable[float]) -> Iterator[Photo]:
