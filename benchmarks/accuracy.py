@@ -10,7 +10,7 @@ MEASURES = {"map50": "mAP@0.5", "map": "mAP", "precision": "Precision", "recall"
 
 def detections(data: Path, work: Path, proposer: str, folder: str) -> logocli.Summary:
     output = work / f"{proposer}-{folder.replace('/', '-')}.coco.json"
-    return logocli.detect(data / folder, output, proposer=proposer, progress=True)
+    return logocli.detect(data / folder, output, proposer=proposer, fresh=True, progress=True)
 
 
 def labelled(data: Path, work: Path, proposer: str, folder: str) -> list[float]:

@@ -1,5 +1,6 @@
 """The kernel exp(-|a - b|²), as one matrix product and one exponential."""
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -18,13 +19,8 @@ class RbfKernel:
         squares = np.square(centres).sum(axis=1, keepdims=True)
         self._right = np.hstack([2 * centres, -squares, -np.ones_like(squares)])
 
-    def matrix(self, points: Floats) -> Floats:
-        """Return the (N, M) kernel values."""
-        values = _extended(points) @ self._right.T
-        return np.exp(values, out=values)
-
     def weighted_sums(self, points: Floats, weights: Floats) -> Floats:
-        """Return `matrix(points) @ weights` without holding the matrix."""
+        """Return `matrix(points) @ weights` on one thread, without holding the matrix."""
         sums = np.zeros((len(points), weights.shape[1]), np.float32)
         for start in range(0, len(points), _POINTS):
             left = _extended(points[start : start + _POINTS])
@@ -35,12 +31,31 @@ class RbfKernel:
         return sums
 
     def parallel_sums(self, points: Floats, weights: Floats) -> Floats:
-        """Return `weighted_sums` on all of this process's threads."""
-        shares = np.split(points, range(8 * _POINTS, len(points), 8 * _POINTS))
-        with threadpool_limits(1), ThreadPoolExecutor(thread_count()) as threads:
-            return np.vstack(
-                list(threads.map(lambda part: self.weighted_sums(part, weights), shares))
-            )
+        """Return `weighted_sums`, on all of this process's threads."""
+        sums = np.empty((len(points), weights.shape[1]), np.float32)
+
+        def fill(rows: slice) -> None:
+            sums[rows] = self.weighted_sums(points[rows], weights)
+
+        _in_blocks(fill, len(points))
+        return sums
+
+    def matrix(self, points: Floats) -> Floats:
+        """Return the (N, M) kernel values."""
+        values = np.empty((len(points), len(self._right)), np.float32)
+
+        def fill(rows: slice) -> None:
+            block = np.matmul(_extended(points[rows]), self._right.T, out=values[rows])
+            np.exp(block, out=block)
+
+        _in_blocks(fill, len(points))
+        return values
+
+
+def _in_blocks(fill: Callable[[slice], None], count: int) -> None:
+    blocks = (slice(start, start + _POINTS) for start in range(0, count, _POINTS))
+    with threadpool_limits(1), ThreadPoolExecutor(thread_count()) as threads:
+        list(threads.map(fill, blocks))
 
 
 def _extended(points: Floats) -> Floats:

@@ -1,0 +1,48 @@
+"""Run the README's demo, and each `logocli` line in it, on a copy of the examples."""
+
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from huggingface_hub import file_exists
+from huggingface_hub.errors import HfHubHTTPError
+
+ROOT = Path(__file__).resolve().parents[1]
+DEFAULT_NETWORK = "google/siglip-base-patch16-224"
+
+
+def run(line, folder):
+    print(f"$ {line}", flush=True)
+    program, *arguments = shlex.split(line, comments=True)
+    start = [sys.executable, "-m", "logocli"] if program == "logocli" else [sys.executable]
+    subprocess.run([*start, *arguments], cwd=folder, check=True)
+
+
+def hub_serves_default_network():
+    try:
+        return file_exists(DEFAULT_NETWORK, "model.safetensors")
+    except HfHubHTTPError:
+        return False
+
+
+def main():
+    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL)
+    lines = "".join(blocks).splitlines()
+    (demo,) = (line for line in lines if line.startswith("python3 run.py demo"))
+    run(demo, ROOT)
+    if not hub_serves_default_network():
+        print(f"Skipped the README's other commands: the hub does not serve {DEFAULT_NETWORK}.")
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copytree(ROOT / "examples", Path(folder, "examples"))
+        for line in lines:
+            if line.startswith("logocli "):
+                run(line, folder)
+
+
+if __name__ == "__main__":
+    main()
