@@ -6,29 +6,34 @@ import logocli
 from logocli import testing
 
 REGISTRY = logocli.Registry.installed()
-METHODS = [name for name, origin in REGISTRY.method_origins.items() if origin.package == "logocli"]
-IN_METHODS = {
-    name
-    for method in map(REGISTRY.method, METHODS)
-    for name in (method.proposer, *method.features, method.classifier)
+BUILT_IN = [name for name, origin in REGISTRY.plugin_origins.items() if origin.package == "logocli"]
+# Smaller networks and less work, where the defaults are meant for real photos.
+QUICK = {
+    "ess": {"width": 32, "rounds": 1},
+    "selective-search": {"size": 120},
+    "small-cnn": {"steps": 20},
+    "embedding": {"backbone": "facebook/dinov2-small", "size": 56},
 }
-OTHERS = [
-    name
-    for name, origin in REGISTRY.plugin_origins.items()
-    if origin.package == "logocli" and name not in IN_METHODS
-]
+
+
+def teams():
+    """Return the plugins by method, as some need each other, and then the rest one by one."""
+    found = []
+    for method in sorted(REGISTRY.methods.values(), key=lambda method: -method.priority):
+        team = [method.proposer, *method.features, method.classifier]
+        if team not in found and set(team) <= set(BUILT_IN):
+            found.append(team)
+    return found + [[name] for name in BUILT_IN if not any(name in team for team in found)]
 
 
 def test_all_were_loaded():
-    assert METHODS
+    assert BUILT_IN
     assert not REGISTRY.failures
 
 
-@pytest.mark.parametrize("name", METHODS)
-def test_a_method_keeps_the_contract(name):
-    testing.check_method(name)
-
-
-@pytest.mark.parametrize("name", OTHERS)
-def test_a_plugin_outside_the_methods_keeps_the_contract(name):
-    testing.check_plugins(REGISTRY.plugins[name])
+@pytest.mark.parametrize("team", teams(), ids="+".join)
+def test_built_in_plugins_keep_the_contract(team):
+    if "small-cnn" in team:
+        pytest.importorskip("torch")
+    classes = [REGISTRY.plugins[name] for name in team]
+    testing.check_plugins(*(cls(cls.options_type(**QUICK.get(cls.name, {}))) for cls in classes))
