@@ -15,8 +15,8 @@ from logocli.testing._rules import Rule, alike, checking
 from logocli.testing._scenes import odd_photos
 
 _ENLARGEMENT = 10
-# A network in 8 bits rounds a little differently in batches of different sizes.
-_BATCH_TOLERANCE = 0.1
+# A network in 8 bits scales each batch as a whole, which can move a row by a fifth.
+_BATCH_TOLERANCE = 0.25
 
 
 def check_proposer(proposer: Proposer, example: Example) -> None:

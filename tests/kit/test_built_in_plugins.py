@@ -12,6 +12,7 @@ QUICK = {
     "ess": {"width": 32, "rounds": 1},
     "selective-search": {"size": 120},
     "small-cnn": {"steps": 20},
+    "deep": {"size": 224},
     "embedding": {"backbone": "facebook/dinov2-small", "size": 56},
 }
 
