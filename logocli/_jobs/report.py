@@ -13,7 +13,7 @@ from logocli._formats.storage import as_location
 from logocli._jobs.paths import PathLike
 from logocli._plugins.contract import Parts
 from logocli._plugins.registry import Registry
-from logocli._report.album import Describe
+from logocli._report.likeness import Likeness, by_edges, by_features
 from logocli._report.page import check_page
 from logocli._report.visibility_page import PageOptions, Report, write_visibility_page
 
@@ -52,20 +52,18 @@ def report(
     root = root.resolve() if isinstance(root, Path) else root
     named_model = None if model is None else load_model(model, registry)
 
-    def find_describer() -> Describe | None:
+    def find_likeness() -> Likeness:
         try:
             parts = named_model.parts if named_model else _parts_of(found.info, results, registry)
-            for feature in parts.features:
-                feature.prepare()
+            return by_features(parts)
         except LogocliError as error:
             _log.warning("Unknown logos are grouped by their edges alone. %s", error)
-            return None
-        return parts.describe
+            return by_edges()
 
     heading = title or Path(str(root)).name or Path(results).name
     options = PageOptions(heading, picture_size, inside_megabytes * 1e6)
     pool = Pool(jobs, progress)
-    return write_visibility_page(Path(output), found, root, options, find_describer, pool)
+    return write_visibility_page(Path(output), found, root, options, find_likeness, pool)
 
 
 def _parts_of(info: Mapping[str, Any], results: PathLike, registry: Registry | None) -> Parts:

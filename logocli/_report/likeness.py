@@ -11,6 +11,7 @@ from logocli._base.arrays import Array, Floats
 from logocli._base.names import UNKNOWN
 from logocli._base.photo import Photo
 from logocli._base.regions import Regions
+from logocli._plugins.contract import Parts
 from logocli._report.album import Album, Describe, Shot
 from logocli._report.pictures import cut
 
@@ -24,7 +25,17 @@ class Likeness:
     """A way to describe crops, and the mean cosine distance within which they form a group."""
 
     describe: Describe
-    distance: float = 0.4
+    distance: float
+
+
+def by_features(parts: Parts) -> Likeness:
+    """Return the likeness that a model's features see."""
+    for feature in parts.features:
+        feature.prepare()
+    # Columns that are shared with text say what a crop shows; others may say how it is framed.
+    placed = parts.describe_text(["logo"])
+    columns = slice(None) if placed is None else placed[0] != 0
+    return Likeness(lambda photo, regions: parts.describe(photo, regions)[:, columns], 0.4)
 
 
 def by_edges() -> Likeness:

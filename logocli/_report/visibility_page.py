@@ -19,7 +19,7 @@ from logocli._formats.exposure import Totals, totals_by_brand
 from logocli._formats.results_reader import Results
 from logocli._formats.storage import Location, without_password
 from logocli._report import pictures
-from logocli._report.album import Camera, Describe, Shot, take_pictures
+from logocli._report.album import Camera, Shot, take_pictures
 from logocli._report.likeness import Likeness, by_edges, choose_crops, group_alike
 from logocli._report.page import write_page
 from logocli._report.picture_store import picture_store
@@ -54,14 +54,13 @@ def write_visibility_page(
     results: Results,
     root: Location,
     options: PageOptions,
-    find_describer: Callable[[], Describe | None],
+    find_likeness: Callable[[], Likeness],
     pool: Pool,
 ) -> Report:
-    """Write the page. `find_describer` is called only if there are unknown logos to group."""
+    """Write the page. `find_likeness` is called only if there are unknown logos to group."""
     shots = [Shot(number, photo, _logos_of(photo)) for number, photo in enumerate(results.photos)]
     choose_crops(shots)
-    describe = find_describer() if sum(len(shot.unknown) for shot in shots) > 1 else None
-    likeness = Likeness(describe) if describe else by_edges()
+    likeness = find_likeness() if sum(len(shot.unknown) for shot in shots) > 1 else by_edges()
     data = _data(shots, str(results.root or root)) | {"root": without_password(root)}
     with picture_store(path) as store:
         camera = Camera(root, store.staging, data["id"], options.picture_size, likeness.describe)

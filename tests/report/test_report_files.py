@@ -10,7 +10,9 @@ from PIL import Image
 
 import logocli
 from logocli._report import visibility_page
-from support import write_toy_folder
+from logocli._report.likeness import by_features
+from logocli_toy import Blobs, MeanColour, NearestMean
+from support import toy_pixels, write_toy_folder
 
 FOUND = {"a.png": [("Ruby", 10, 20, 50, 40, 0.9)], "b.png": []}
 
@@ -100,6 +102,17 @@ def test_the_results_own_model_groups_the_unknown(write_found, toy_model, tmp_pa
     rows = page_data(logocli.report(found, tmp_path / "report.html").output)["groups"]
     first, second, third, fourth = (group for *_, group in rows)
     assert first == third != second == fourth
+
+
+def test_only_the_columns_shared_with_text_say_what_is_alike():
+    class Worded(MeanColour):
+        def describe_text(self, texts):
+            return np.array([[1, -1, 0]] * len(texts))
+
+    photo, box = logocli.Photo(toy_pixels([])), logocli.Regions([[0, 0, 9, 9]])
+    for features, width in ((MeanColour(),), 3), ((MeanColour(), Worded()), 2):
+        likeness = by_features(logocli.Parts(Blobs(), features, NearestMean()))
+        assert likeness.describe(photo, box).shape == (1, width)
 
 
 @pytest.mark.parametrize(
