@@ -60,7 +60,8 @@ def check_feature(feature: Feature, example: Example) -> None:
         rule.require(np.isfinite(rows).all(), "its values must be finite")
         return rows
 
-    regions = Regions([example.truth.boxes[0].tolist(), [0, 0, 90, 90], [10.5, 80.5, 70.25, 170]])
+    clutter = np.array([[0, 0, 90, 90], [10.5, 80.5, 70.25, 170]])
+    regions = Regions(np.vstack([example.truth.boxes, clutter]))
     _check_pixels_kept(feature, example, lambda photo: feature.describe(photo, regions))
     with checking(feature, "rows") as rule:
         rows = describe(rule, example.load(), regions)
