@@ -67,6 +67,7 @@ def add_brand(
         if brand_key(brand.name) not in map(brand_key, edited.brands):
             thresholds = {**edited.thresholds, brand.name: edited.default_threshold}
             edited = replace(edited, thresholds=thresholds)
+        classifier.focus(edited.brands)
         save_model(edited, path, registry)
     return edited
 

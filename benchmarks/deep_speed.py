@@ -1,0 +1,127 @@
+"""The deep method's speed beside the same networks under torch in fp32. Needs transformers."""
+
+import resource
+import sys
+import time
+from dataclasses import replace
+from functools import cache, partial
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+import logocli
+from common import make_parser, print_table
+from logocli import Model, Photo, Regions
+from logocli._batch.pool import Pool
+from logocli_deep import tiles, weights
+from logocli_deep.embedding import crop
+
+
+@cache
+def torch_networks() -> tuple:
+    import torch
+    from transformers import Dinov2Model, SiglipVisionModel
+
+    torch.set_num_threads(logocli.thread_count())
+    torch.set_grad_enabled(False)
+    return Dinov2Model.from_pretrained(weights.DINO), SiglipVisionModel.from_pretrained(
+        weights.SIGLIP
+    )
+
+
+def with_torch(model: Model, photo: Photo, regions: Regions) -> None:
+    """Only the two networks, on the same pixels: the head and the classifier come free."""
+    import torch
+
+    dino, siglip = torch_networks()
+    search, embedding = model.parts.proposer.options, model.parts.features[0].options
+    whole = tiles.plan(photo.width, photo.height, search.size, 0)[0]
+    dino(torch.tensor(photo.resized(whole.width, whole.height)[None]).permute(0, 3, 1, 2) / 255)
+    if crops := [crop(photo, box, embedding.margin, embedding.size) for box in regions.boxes]:
+        siglip(
+            torch.tensor(np.stack(crops)).permute(0, 3, 1, 2) / 255, interpolate_pos_encoding=True
+        )
+
+
+def timed(model: Model, use_torch: bool, job: tuple[Path, Regions | None]) -> tuple[Regions, float]:
+    photo = logocli.read_photo(job[0])
+    if use_torch:
+        with_torch(model, photo, job[1])
+        return job[1], peak_memory()
+    regions = model.parts.proposer.propose(photo)
+    features = model.parts.describe(photo, regions)
+    model.decide(model.rank(features, regions, photo.width, photo.height))
+    return regions, peak_memory()
+
+
+def peak_memory() -> float:
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak / (1e9 if sys.platform == "darwin" else 1e6)
+
+
+def run(model: Model, use_torch: bool, jobs: list) -> tuple[float, float, list[Regions]]:
+    """Return photos a second over all cores once the workers are warm, GB a worker, and regions."""
+    task = partial(timed, model, use_torch)
+    with Pool() as pool:
+        list(pool.map(task, jobs[: 2 * pool.jobs], "Warming up"))
+        started = time.perf_counter()
+        regions, memory = zip(*pool.map(task, jobs, "Timing"), strict=True)
+        return len(jobs) / (time.perf_counter() - started), max(memory), regions
+
+
+def brand_counts(model: Model, photo: Photo) -> list[list[object]]:
+    regions = model.parts.proposer.propose(photo)
+    features, names = model.parts.describe(photo, regions), model.parts.classifier.names
+    rows = []
+    for count in (5, 500, 5000):
+        classifier = type(model.parts.classifier)()
+        classifier.names = replace(
+            names,
+            brands=np.arange(count).astype(np.str_),
+            vectors=np.resize(names.vectors, (count, names.vectors.shape[1])),
+            wanted=np.ones(count, bool),
+        )
+        classifier.classify(features, regions)
+        started = time.perf_counter()
+        for _ in range(10):
+            classifier.classify(features, regions)
+        rows.append([count, f"{(time.perf_counter() - started) * 100:.0f}"])
+    return rows
+
+
+def large_photo(model: Model, photo: Photo) -> list[list[object]]:
+    large, proposer = Photo(cv2.resize(photo.pixels, (4000, 3000))), model.parts.proposer
+    rows = []
+    for smallest in (0, 80, 40):
+        options = proposer.options.model_copy(update={"smallest": smallest})
+        parts = replace(model.parts, proposer=proposer.rebuilt(options, proposer.state()))
+        views = sum(len(level.windows) for level in tiles.plan(4000, 3000, options.size, smallest))
+        started = time.perf_counter()
+        replace(model, parts=parts).find(Photo(large.pixels))
+        rows.append([smallest, views, f"{time.perf_counter() - started:.1f}"])
+    return rows
+
+
+def main() -> None:
+    parser = make_parser(__doc__)
+    parser.add_argument("--photos", type=int, default=24)
+    arguments = parser.parse_args()
+    files = sorted((arguments.data / "flickr32/val").rglob("*.jpg"))
+    files = files[:: len(files) // arguments.photos][: arguments.photos]
+    model = logocli.info("deep")
+    model.prepare()
+    rate, memory, regions = run(model, False, [(file, None) for file in files])
+    peer_rate, peer_memory, _ = run(model, True, list(zip(files, regions, strict=True)))
+    rows = [
+        ["`deep`, whole pipeline", f"{rate:.2f}", f"{rate / peer_rate:.2f}", f"{memory:.2f}"],
+        ["torch fp32, the two networks alone", f"{peer_rate:.2f}", "1", f"{peer_memory:.2f}"],
+    ]
+    print_table(f"{len(files)} photos", ["", "Photos a second", "Ratio", "GB a worker"], rows)
+    photo = logocli.read_photo(files[0])
+    print_table("Naming one photo's regions", ["Brands", "ms"], brand_counts(model, photo))
+    print_table("12 megapixels", ["`deep.smallest`", "Views", "Seconds"], large_photo(model, photo))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,56 @@
+"""The deep method: pretrained networks find a brand by its name, its artwork or a few photos."""
+
+from logocli import Classifier, Feature, Method, Proposer, hookimpl
+from logocli_deep import bundle
+from logocli_deep.classifier import Evidence
+from logocli_deep.embedding import Embedding
+from logocli_deep.proposer import HeadProposer
+
+METHOD = Method(
+    name="deep",
+    summary="Finds any brand by name, artwork or a few photos. Downloads 0.9 GB of networks once.",
+    proposer=HeadProposer.name,
+    features=[Embedding.name],
+    classifier=Evidence.name,
+    settings={
+        "training": {
+            "scenes": 2,
+            "most_scenes": 200,
+            "pad_scenes": True,
+            "closeups": 12,
+            "most_closeups": 2000,
+            "smallest_logo": 24,
+            # Loose and stray boxes count as showing their logo: the classifier learns to move them.
+            "jitter": 0.15,
+            "positive_overlap": 0.3,
+            "negative_overlap": 0.3,
+            "positives": 20,
+            "held_back": 2,
+            "precision": 0.95,
+        },
+        # The classifier settles rival brands itself, and keeps the losers as candidates.
+        "suppression": {"rival_overlap": 1, "vote_margin": 1.5},
+    },
+    model=bundle.MODEL,
+    priority=100,
+)
+
+
+@hookimpl
+def register_proposers() -> list[type[Proposer]]:
+    return [HeadProposer]
+
+
+@hookimpl
+def register_features() -> list[type[Feature]]:
+    return [Embedding]
+
+
+@hookimpl
+def register_classifiers() -> list[type[Classifier]]:
+    return [Evidence]
+
+
+@hookimpl
+def register_methods() -> list[Method]:
+    return [METHOD]

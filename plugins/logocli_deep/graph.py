@@ -1,0 +1,92 @@
+"""A small builder of ONNX graphs, with the layers that transformers are made of."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+import lazy_loader
+import numpy as np
+
+onnx = lazy_loader.load("onnx")
+
+# int8 and uint8 hold the same 8-bit weights; which of them a CPU multiplies exactly differs.
+Precision = Literal["fp32", "int8", "uint8"]
+
+_FUSED = "com.microsoft"
+_GELU_DEPTH = 0.2  # A GELU never falls further below zero than this.
+
+
+class Graph:
+    """Collects nodes and weights. Each method adds a layer and returns the name of its output."""
+
+    def __init__(self, precision: Precision = "fp32") -> None:
+        self.precision = precision
+        self._nodes: list[Any] = []
+        self._weights: list[Any] = []
+        self._inputs: list[Any] = []
+
+    def input(self, name: str, dtype: type, shape: Sequence[int | str]) -> str:
+        kind = onnx.helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
+        self._inputs.append(onnx.helper.make_tensor_value_info(name, kind, shape))
+        return name
+
+    def constant(self, value: Any) -> str:
+        array = np.asarray(value)
+        if array.dtype.kind == "f":
+            array = array.astype(np.float32)
+        name = f"weight{len(self._weights)}"
+        self._weights.append(onnx.numpy_helper.from_array(array, name))
+        return name
+
+    def op(self, kind: str, *inputs: Any, domain: str = "", **attributes: Any) -> str:
+        """Add any operator. An input that is not the name of a value becomes a constant."""
+        names = [value if isinstance(value, str) else self.constant(value) for value in inputs]
+        output = f"{kind}{len(self._nodes)}"
+        self._nodes.append(
+            onnx.helper.make_node(kind, names, [output], domain=domain, **attributes)
+        )
+        return output
+
+    def linear(self, x: str, weight: np.ndarray, bias: np.ndarray, *, exact: bool = False) -> str:
+        """`x @ weight.T + bias`, in the graph's precision unless `exact`."""
+        if exact or self.precision == "fp32":
+            return self.op("Add", self.op("MatMul", x, weight.T), bias)
+        scale = np.maximum(np.abs(weight).max(axis=1), 1e-12) / 127
+        zero = 128 if self.precision == "uint8" else 0
+        steps = (np.rint(weight.T / scale) + zero).astype(self.precision)
+        zeros = np.full(len(scale), zero, self.precision)
+        return self.op("DynamicQuantizeMatMul", x, steps, scale, zeros, bias, domain=_FUSED)
+
+    def spiky(self, x: str, weight: np.ndarray, bias: np.ndarray) -> str:
+        """`linear` after a GELU, where a few tokens are huge: each token gets its own scale."""
+        if self.precision == "fp32":
+            return self.linear(x, weight, bias)
+        peak = self.op("Max", self.op("ReduceMax", x, [-1]), _GELU_DEPTH)
+        product = self.linear(self.op("Div", x, peak), weight, np.zeros_like(bias))
+        return self.op("Add", self.op("Mul", product, peak), bias)
+
+    def layer_norm(self, x: str, weight: np.ndarray, bias: np.ndarray, epsilon: float) -> str:
+        return self.op("LayerNormalization", x, weight, bias, axis=-1, epsilon=epsilon)
+
+    def attention(self, query: str, key: str, value: str, heads: int) -> str:
+        return self.op("MultiHeadAttention", query, key, value, domain=_FUSED, num_heads=heads)
+
+    def gelu(self, x: str, *, tanh: bool) -> str:
+        return self.op("FastGelu" if tanh else "Gelu", x, domain=_FUSED)
+
+    def serialise(self, outputs: Mapping[str, str]) -> bytes:
+        """The finished model. `outputs` maps each public name to a value."""
+        ends = [
+            onnx.helper.make_node("Identity", [value], [name]) for name, value in outputs.items()
+        ]
+        declared = [
+            onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None)
+            for name in outputs
+        ]
+        graph = onnx.helper.make_graph(
+            self._nodes + ends, "logocli", self._inputs, declared, self._weights
+        )
+        opsets = [onnx.helper.make_opsetid("", 18), onnx.helper.make_opsetid(_FUSED, 1)]
+        model: bytes = onnx.helper.make_model(
+            graph, opset_imports=opsets, ir_version=9
+        ).SerializeToString()
+        return model

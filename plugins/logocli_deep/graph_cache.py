@@ -1,0 +1,107 @@
+"""Graphs are built once from a network's safetensors, and kept in the user's cache folder."""
+
+import hashlib
+import json
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import platformdirs
+from filelock import FileLock
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from logocli import LogocliError, UsageError
+from logocli_deep import towers, weights
+from logocli_deep.graph import Precision
+
+CACHE_VARIABLE = "LOGOCLI_CACHE"
+_LAYOUT = 1  # Raise this whenever the graphs change.
+
+_BUILDERS = {
+    ("dinov2", "tokens"): towers.dino_patches,
+    ("dinov2", "embedding"): towers.dino_embedding,
+    ("siglip", "embedding"): towers.siglip_embedding,
+    ("siglip", "text"): towers.siglip_text,
+}
+_POSITIONS = {"dinov2": towers.dino_positions, "siglip": towers.siglip_positions}
+
+
+def config(source: str) -> towers.Config:
+    """Return the network's config.json."""
+    file = _cached(source, "config.json", lambda: _checked_config(source))
+    return json.loads(file.read_bytes())
+
+
+def graph_file(source: str, output: str, precision: Precision) -> Path:
+    """Return the ONNX file that computes `output`: `tokens`, `embedding` or `text`."""
+    settings = config(source)
+    builder = _BUILDERS.get((settings["model_type"], output))
+    if builder is None:
+        raise UsageError(f"{source} gives no {output}: it is a {settings['model_type']} network.")
+
+    def build(tensors: towers.Tensors) -> bytes:
+        print(f"Converting {source} ({output}) for ONNX Runtime, once.", file=sys.stderr)
+        return builder(tensors, settings, precision)
+
+    return _cached(source, f"{output}-{precision}.onnx", lambda: _from_tensors(source, build))
+
+
+def positions_file(source: str) -> Path:
+    """Return a safetensors file of the picture tower's `positions`, on the grid it learned."""
+    read = _POSITIONS[config(source)["model_type"]]
+
+    def build(tensors: towers.Tensors) -> bytes:
+        return save({"positions": np.ascontiguousarray(read(tensors))})
+
+    return _cached(source, "positions.safetensors", lambda: _from_tensors(source, build))
+
+
+def vocabulary_file(source: str) -> Path:
+    return _cached(
+        source, "spiece.model", lambda: weights.fetch(source, "spiece.model").read_bytes()
+    )
+
+
+def _checked_config(source: str) -> bytes:
+    file = weights.fetch(source, "config.json")
+    try:
+        family = json.loads(file.read_bytes())["model_type"]
+    except (ValueError, KeyError, TypeError) as error:
+        raise LogocliError(f"{file} is not a network's config.json. Fetch it again.") from error
+    if family not in _POSITIONS:
+        raise UsageError(f"{source} is a {family} network. Choose a DINOv2 or a SigLIP.")
+    return file.read_bytes()
+
+
+def _from_tensors(source: str, build: Callable[[towers.Tensors], bytes]) -> bytes:
+    file = weights.fetch(source, "model.safetensors")
+    try:
+        with safe_open(file, "np") as opened:
+            return build(lambda name: opened.get_tensor(name).astype(np.float32, copy=False))
+    except SafetensorError as error:
+        raise LogocliError(
+            f"{file} is damaged or holds another network ({error}). Delete it and fetch it again."
+        ) from error
+
+
+def _cached(source: str, name: str, build: Callable[[], bytes]) -> Path:
+    root = Path(os.environ.get(CACHE_VARIABLE) or platformdirs.user_cache_dir("logocli"))
+    digest = hashlib.sha256(f"{_LAYOUT} {weights.version(source)}".encode()).hexdigest()[:12]
+    file = root / f"{Path(source).name}-{digest}" / name
+    if file.exists():
+        return file
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{file}.lock"):
+            if not file.exists():  # Another first run may have built it while we waited.
+                partial = file.with_name(f"{name}.partial")
+                partial.write_bytes(build())
+                partial.replace(file)
+    except OSError as error:
+        raise LogocliError(
+            f"Cannot write {file}: {error.strerror}. Set {CACHE_VARIABLE} to a folder with room."
+        ) from error
+    return file

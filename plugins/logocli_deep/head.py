@@ -1,0 +1,68 @@
+"""The small network that turns DINOv2's tokens into boxes. See MODEL_CARD.md."""
+
+from collections.abc import Mapping
+
+import cv2
+import numpy as np
+import scipy
+
+from logocli import Array, Floats, Pixels
+from logocli_deep import runtime
+from logocli_deep.graph import Graph
+
+PATCH = 14
+CELL = PATCH // 2
+DILATIONS = (1, 2, 4, 8)
+
+
+def detail(pixels: Pixels) -> Array:
+    """Return the head's own view of a picture: four pixels to a cell."""
+    size = [side // CELL * 4 for side in pixels.shape[1::-1]]
+    return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA).astype(np.float32) / 64 - 2
+
+
+class Head:
+    def __init__(self, arrays: Mapping[str, Array]) -> None:
+        self._session = runtime.open_session(_build(arrays))
+
+    def maps(self, tokens: Floats, pixels: Pixels) -> Floats:
+        """Return (2, 5, rows, columns): for logos and for symbols, a logit and 4 log-distances."""
+        grid = tokens.reshape(1, len(pixels) // PATCH, -1, tokens.shape[-1])
+        output = self._session.run(None, {"tokens": grid, "pixels": detail(pixels)[None]})[0]
+        return output.reshape(2, 5, *output.shape[2:])
+
+
+def decode(maps: Floats, least: float) -> tuple[Floats, Floats]:
+    """Return the boxes, in pixels, and the scores of one (5, rows, columns) map's likely cells."""
+    scores = scipy.special.expit(maps[0])
+    rows, columns = np.nonzero(scores >= least)
+    centres = np.stack([columns, rows], axis=1) + 0.5
+    reach = np.exp(np.clip(maps[1:, rows, columns].T, -2, 5))
+    boxes = np.hstack([centres - reach[:, :2], centres + reach[:, 2:]]) * CELL
+    return boxes.astype(np.float32), scores[rows, columns]
+
+
+def _build(arrays: Mapping[str, Array]) -> bytes:
+    graph = Graph()
+
+    def convolve(x: str, name: str, stride: int = 1, dilation: int = 1) -> str:
+        weight, bias = arrays[f"{name}.weight"], arrays[f"{name}.bias"]
+        pads = [dilation * (weight.shape[-1] - 1) // 2] * 4
+        return graph.op(
+            "Conv", x, weight, bias, pads=pads, strides=[stride] * 2, dilations=[dilation] * 2
+        )
+
+    def layer(x: str, name: str, stride: int = 1, dilation: int = 1) -> str:
+        return graph.op("Relu", convolve(x, name, stride, dilation))
+
+    mean, spread = arrays["tokens.mean"], arrays["tokens.spread"]
+    tokens = graph.input("tokens", np.float32, [1, "rows", "columns", len(mean)])
+    pixels = graph.input("pixels", np.float32, [1, "height", "width", 3])
+    weight = arrays["reduce.weight"][:, :, 0, 0] / spread
+    x = graph.op("Relu", graph.linear(tokens, weight, arrays["reduce.bias"] - weight @ mean))
+    x, fine = (graph.op("Transpose", value, perm=[0, 3, 1, 2]) for value in (x, pixels))
+    for dilation in DILATIONS:
+        x = graph.op("Add", x, layer(x, f"context{dilation}", dilation=dilation))
+    x = graph.op("DepthToSpace", layer(x, "split"), blocksize=2, mode="CRD")
+    x = graph.op("Concat", x, layer(layer(fine, "pixels1", 2), "pixels2", 2), axis=1)
+    return graph.serialise({"maps": convolve(layer(layer(x, "fuse1"), "fuse2"), "out")})

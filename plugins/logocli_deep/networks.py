@@ -1,0 +1,103 @@
+"""The pretrained networks, ready to run."""
+
+import math
+import string
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from pathlib import Path
+
+import cv2
+import numpy as np
+from safetensors.numpy import load_file
+from tqdm import tqdm
+
+from logocli import Array, Floats, Pixels
+from logocli_deep import graph_cache, runtime
+
+_TEXT_BATCH = 16
+_NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
+
+
+class PictureTower:
+    """A vision transformer for pictures whose sides are any multiple of `patch`."""
+
+    def __init__(self, source: str, output: str, quantised: bool) -> None:
+        file = graph_cache.graph_file(source, output, runtime.precision(quantised))
+        self._session = runtime.open_session(file)
+        self.patch = math.isqrt(self._session.get_inputs()[0].shape[2] // 3)
+        learned = load_file(graph_cache.positions_file(source))["positions"]
+        side = math.isqrt(len(learned))
+        self._grid = learned.reshape(side, side, -1)
+        self._positions = lru_cache(maxsize=8)(self._stretch_positions)
+
+    def __call__(self, pictures: Pixels) -> list[Floats]:
+        """Return the graph's outputs for (batch, height, width, 3) RGB pictures."""
+        count, height, width, _ = pictures.shape
+        rows, columns = height // self.patch, width // self.patch
+        patches = pictures.reshape(count, rows, self.patch, columns, -1).swapaxes(2, 3)
+        inputs = {
+            "patches": patches.reshape(count, rows * columns, -1).astype(np.float32),
+            "positions": self._positions(rows, columns),
+        }
+        return self._session.run(None, inputs)
+
+    def _stretch_positions(self, rows: int, columns: int) -> Array:
+        side = len(self._grid)
+        # Resizing the identity gives the weights of bicubic interpolation along one axis.
+        down, across = (
+            cv2.resize(np.eye(side, dtype=np.float32), (side, count), interpolation=cv2.INTER_CUBIC)
+            for count in (rows, columns)
+        )
+        return (across @ np.tensordot(down, self._grid, 1)).reshape(rows * columns, -1)
+
+
+@cache
+def picture_tower(source: str, output: str, quantised: bool) -> PictureTower:
+    """Return the tower, loaded once in each process."""
+    return PictureTower(source, output, quantised)
+
+
+def prepare_picture_tower(source: str, output: str, quantised: bool) -> None:
+    """Download and convert the tower, without loading it."""
+    graph_cache.graph_file(source, output, runtime.precision(quantised))
+    graph_cache.positions_file(source)
+
+
+def reads_text(source: str) -> bool:
+    return bool(graph_cache.config(source)["model_type"] == "siglip")
+
+
+def embed_texts(source: str, texts: Sequence[str]) -> Floats:
+    """Run SigLIP's text tower. It is large and seldom needed, so only its answers are kept."""
+    known = _text_vectors(graph_cache.graph_file(source, "text", "fp32"))
+    if new := sorted(set(texts) - set(known)):
+        session = runtime.open_session(graph_cache.graph_file(source, "text", "fp32"))
+        ids = token_ids(source, new, session.get_inputs()[0].shape[1])
+        starts = range(0, len(new), _TEXT_BATCH)
+        for start in tqdm(starts, "Reading names", leave=False, disable=None, delay=2):
+            batch = slice(start, start + _TEXT_BATCH)
+            known.update(zip(new[batch], session.run(None, {"ids": ids[batch]})[0], strict=True))
+    return np.array([known[text] for text in texts])
+
+
+@cache
+def _text_vectors(graph: Path) -> dict[str, Floats]:
+    return {}
+
+
+def token_ids(source: str, texts: Sequence[str], length: int) -> np.ndarray:
+    """Tokenise as SigLIP was trained: lower case, no punctuation, padded with the end token."""
+    from sentencepiece import SentencePieceProcessor
+
+    pieces = SentencePieceProcessor(model_proto=graph_cache.vocabulary_file(source).read_bytes())
+    ids = np.full((len(texts), length), pieces.eos_id(), np.int64)
+    for row, text in zip(ids, texts, strict=True):
+        plain = " ".join(text.lower().translate(_NO_PUNCTUATION).split())
+        tokens = pieces.encode(plain)[: length - 1]
+        row[: len(tokens)] = tokens
+    return ids
+
+
+def width(source: str) -> int:
+    """Return the length of the picture tower's tokens."""
+    return int(load_file(graph_cache.positions_file(source))["positions"].shape[1])

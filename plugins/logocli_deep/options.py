@@ -1,0 +1,40 @@
+"""The options of the method's three plugins."""
+
+from logocli import Options, option
+from logocli_deep.weights import DINO, SIGLIP
+
+_INT8 = "Use 8-bit weights on a CPU, at over twice the speed."
+
+
+class HeadOptions(Options):
+    size: int = option(
+        518, "Photos are searched at this many pixels squared.", tunable=True, ge=140, le=1400
+    )
+    smallest: int = option(
+        40,
+        "Tile large photos to find logos this few pixels across; 0 never tiles, and is fastest.",
+        tunable=True,
+        ge=0,
+    )
+    regions: int = option(
+        20, "The most regions of an untiled photo; tiles add some.", tunable=True, ge=1, le=1000
+    )
+    min_score: float = option(0.1, "The least score of a region.", tunable=True, gt=0, le=1)
+    head: str = option("", "A head that you trained, in place of the bundled one.")
+    backbone: str = option(DINO, "The DINOv2 that the head was trained on: a hub name or a folder.")
+    int8: bool = option(True, _INT8, tunable=True)
+
+
+class EmbeddingOptions(Options):
+    backbone: str = option(
+        SIGLIP, f"A SigLIP or a DINOv2, as a hub name or a folder. {DINO} knows no names."
+    )
+    size: int = option(160, "Crops are embedded at this many pixels squared.", ge=32, le=512)
+    margin: float = option(
+        0.18, "Surroundings added on each side, as a share of the box.", ge=0, le=1
+    )
+    int8: bool = option(True, _INT8, tunable=True)
+
+
+class EvidenceOptions(Options):
+    names: bool = option(True, "In training, take the brands' names as evidence too.")

@@ -1,0 +1,115 @@
+"""The proposer: a small head on a frozen DINOv2, which finds logos of any brand."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+
+import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load_file
+
+from logocli import Array, Floats, Photo, Proposer, Regions, State, UsageError, box_overlaps
+from logocli_deep import bundle, head, networks, tiles
+from logocli_deep.options import HeadOptions
+
+_SYMBOL_WEIGHT = 0.85  # A whole logo ranks before the symbol or initial within it.
+_TILE_WEIGHT = 0.85  # Tiles see less context, and are many.
+_CORE, _CORE_WEIGHT = 0.68, 0.6
+_SAME_BOX = 0.5
+_VOTER = 0.65
+_CELLS_PER_REGION = 100
+
+
+class HeadProposer(Proposer):
+    """Finds logos of any brand, with a small trained head on a frozen DINOv2."""
+
+    name = "deep"
+    options_type = HeadOptions
+    options: HeadOptions
+
+    def prepare(self) -> None:
+        networks.prepare_picture_tower(self.options.backbone, "tokens", self.options.int8)
+        if len(self._arrays["tokens.mean"]) != 3 * networks.width(self.options.backbone):
+            raise UsageError(
+                f"The head was not trained on {self.options.backbone}. "
+                f"Give one that was with --set {self.name}.head=FILE."
+            )
+
+    def state(self) -> State:
+        # A model keeps its own copy: its thresholds hold for this head only.
+        return dict(self._arrays)
+
+    def restore(self, state: State) -> None:
+        self._arrays = state
+
+    def propose(self, photo: Photo) -> Regions:
+        options = self.options
+        levels = tiles.plan(photo.width, photo.height, options.size, options.smallest)
+        found = Regions.merge(part for level in levels for part in self._search(photo, level))
+        views = sum(len(level.windows) for level in levels)
+        most = round(options.regions * views**0.4)
+        found = distinct(found.clipped(photo.width, photo.height), most, _VOTER)
+        found = Regions.merge([found, _cores(found)])
+        return distinct(found[found.scores >= options.min_score], most, 0.999)
+
+    def score_maps(self, photo: Photo) -> Mapping[str, Array]:
+        whole = tiles.plan(photo.width, photo.height, self.options.size, 0)[0]
+        logits = self._maps(photo.resized(whole.width, whole.height))[0, 0]
+        return {"logo": logits + 2}  # Positive from a score of 0.12.
+
+    def _search(self, photo: Photo, level: tiles.Level) -> Iterator[Regions]:
+        pixels = photo.resized(level.width, level.height)
+        size = np.array([level.width, level.height] * 2)
+        to_photo = photo.width / level.width, photo.height / level.height
+        for window in level.windows:
+            left, top, right, bottom = window
+            maps = self._maps(pixels[top:bottom, left:right])
+            inner_edges = np.array(window) % size != 0
+            trust = _TILE_WEIGHT if inner_edges.any() else 1
+            for kind, weight in zip(maps, (trust, trust * _SYMBOL_WEIGHT), strict=True):
+                boxes, scores = head.decode(kind, self.options.min_score / weight)
+                boxes += (left, top, left, top)
+                # What a tile cuts off lies whole in its neighbour, or in the level before.
+                cut = (((boxes - window) * [1, 1, -1, -1] < 3) & inner_edges).any(axis=1)
+                yield Regions(boxes[~cut], scores[~cut] * weight).scaled(to_photo)
+
+    def _maps(self, pixels: Array) -> Floats:
+        tower = networks.picture_tower(self.options.backbone, "tokens", self.options.int8)
+        return self._head.maps(tower(pixels[None])[0][0], pixels)
+
+    @cached_property
+    def _head(self) -> head.Head:
+        return head.Head(self._arrays)
+
+    @cached_property
+    def _arrays(self) -> State:
+        if not (file := self.options.head):
+            return bundle.head()
+        try:
+            arrays = load_file(file)
+        except (OSError, SafetensorError) as error:
+            raise UsageError(f"Cannot read the head {file}: {error}.") from error
+        if "tokens.mean" not in arrays:
+            raise UsageError(f"{file} is not a head. training/train_head.py writes one.")
+        return arrays
+
+
+def _cores(regions: Regions) -> Regions:
+    """Return the middle of each box. A mark on a tag or a badge is often boxed with it."""
+    centres = np.tile(regions.boxes[:, :2] + regions.boxes[:, 2:], 2) / 2
+    return Regions(centres + (regions.boxes - centres) * _CORE, regions.scores * _CORE_WEIGHT)
+
+
+def distinct(cells: Regions, most: int, voting: float) -> Regions:
+    """Return the best boxes that differ, each averaged over those that overlap it by `voting`."""
+    cells = cells.best_first()[: most * _CELLS_PER_REGION]
+    free = np.ones(len(cells), bool)
+    boxes: list[Array] = []
+    scores: list[float] = []
+    while free.any() and len(boxes) < most:
+        best = int(free.argmax())
+        overlaps = box_overlaps(cells.boxes[best : best + 1], cells.boxes)[0]
+        overlaps[best] = 1
+        boxes.append(np.average(cells.boxes, 0, cells.scores**2 * (overlaps > voting)))
+        scores.append(cells.scores[best])
+        free &= overlaps < _SAME_BOX
+    return Regions(boxes, scores)

@@ -1,0 +1,53 @@
+"""Which parts of a photo the head looks at, and at what size."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from logocli_deep.head import PATCH
+
+_LEGIBLE = 18  # The smallest logo, in working pixels, that the head finds reliably.
+_STEP = 3.5  # The most that one level magnifies the level before.
+_OVERLAP = 5 * PATCH  # Holds any logo too small for the level before: over _LEGIBLE * _STEP.
+_MOST_ENLARGEMENT = 1.6
+_LONGEST = 8  # A strip's length is limited to this many working sizes.
+
+
+@dataclass(frozen=True)
+class Level:
+    """The photo at one size, and windows (left, top, right, bottom) that cover it."""
+
+    width: int
+    height: int
+    windows: list[tuple[int, int, int, int]]
+
+
+def plan(width: int, height: int, size: int, smallest: int) -> list[Level]:
+    """Return the whole photo at about `size` squared, then tiles down to `smallest` logos."""
+    scale = min(size / math.sqrt(width * height), size * _LONGEST / max(width, height))
+    scale = min(scale, _MOST_ENLARGEMENT)
+    whole = _patches(width * scale), _patches(height * scale)
+    levels = [Level(*whole, [(0, 0, *whole)])]
+    zoom = min(_LEGIBLE / smallest, _MOST_ENLARGEMENT) / scale if smallest else 1
+    if zoom > 1.3:
+        count = math.ceil(math.log(zoom, _STEP))
+        for level in range(1, count + 1):
+            across, down = (_patches(s * scale * zoom ** (level / count)) for s in (width, height))
+            windows = [
+                (left, top, right, bottom)
+                for top, bottom in _spans(down, size)
+                for left, right in _spans(across, size)
+            ]
+            levels.append(Level(across, down, windows))
+    return levels
+
+
+def _patches(length: float) -> int:
+    return max(2, round(length / PATCH)) * PATCH
+
+
+def _spans(length: int, size: int) -> list[tuple[int, int]]:
+    count = max(1, round((length - _OVERLAP) / (size - _OVERLAP)))
+    span = min(length, math.ceil((_OVERLAP + (length - _OVERLAP) / count) / PATCH) * PATCH)
+    return [(int(start), int(start) + span) for start in np.linspace(0, length - span, count)]

@@ -1,0 +1,137 @@
+"""The method through the real commands, on the real DINOv2 and on a random stand-in for SigLIP."""
+
+import json
+import shutil
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+from PIL import Image
+
+import logocli
+from logocli import Photo, box_overlaps, testing
+from logocli_deep import weights
+from logocli_deep.options import HeadOptions
+from logocli_deep.proposer import HeadProposer
+from support import detections_in, run_cli
+from tiny_networks import write_siglip
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+QUICK = {
+    "deep": {"size": 280, "regions": 5},
+    "embedding": {"backbone": weights.DINO, "size": 70},
+    "training": {"scenes": 0, "closeups": 4, "held_back": 1},
+}
+
+
+@pytest.fixture(scope="module")
+def dino_model(tmp_path_factory):
+    path = tmp_path_factory.mktemp("dino") / "dino.model"
+    logocli.train(EXAMPLES / "train", path, settings=QUICK, jobs=1)
+    return path
+
+
+@pytest.fixture(scope="module")
+def stand_ins(tmp_path_factory):
+    """A folder of weights for the bundled model, with a one-layer SigLIP of the right width."""
+    folder = tmp_path_factory.mktemp("weights")
+    write_siglip(folder / "siglip-base-patch16-224", width=768, layers=1)
+    (folder / "dinov2-small").mkdir()
+    for name in ("config.json", "model.safetensors"):
+        shutil.copy(weights.fetch(weights.DINO, name), folder / "dinov2-small")
+    return folder
+
+
+@pytest.fixture
+def offline(stand_ins, monkeypatch):
+    monkeypatch.setenv("LOGOCLI_WEIGHTS", str(stand_ins))
+    monkeypatch.setenv("LOGOCLI_CACHE", str(stand_ins / "cache"))
+
+
+def map50(model, tmp_path):
+    logocli.detect(EXAMPLES / "photos", tmp_path / "found.json", model=model, jobs=1)
+    return logocli.evaluate(EXAMPLES / "photos", tmp_path / "found.json").overall.map50
+
+
+def test_the_plugins_keep_the_contract():
+    testing.check_method("deep", {**QUICK, "deep": {"size": 168, "regions": 4}})
+
+
+def test_it_learns_invented_brands_from_a_few_photos(dino_model, tmp_path):
+    assert logocli.info(dino_model).method == "deep"
+    assert map50(dino_model, tmp_path) > 0.75
+
+
+def test_it_learns_from_a_folder_of_crops(tmp_path):
+    for number, example in enumerate(logocli.read_dataset([EXAMPLES / "train"]).examples[:8]):
+        photo = Image.fromarray(example.load().pixels)
+        for box, brand in zip(example.truth.boxes, example.truth.labels, strict=True):
+            (tmp_path / "crops" / brand).mkdir(parents=True, exist_ok=True)
+            photo.crop(box.tolist()).save(tmp_path / "crops" / brand / f"{number}-{box[0]}.png")
+    assert map50(logocli.train(tmp_path / "crops", settings=QUICK, jobs=1).model, tmp_path) > 0.6
+
+
+def test_artwork_brings_back_a_removed_brand_in_other_colours(dino_model, tmp_path):
+    model = shutil.copy(dino_model, tmp_path)
+    logocli.remove_brands(model, ["quillfin"])
+    logocli.add_brand(model, "Quillfin", [EXAMPLES / "artwork/quillfin.png"])
+    logocli.detect(EXAMPLES / "photos", tmp_path / "found.json", model=model, jobs=1)
+    scores = logocli.evaluate(EXAMPLES / "photos", tmp_path / "found.json").per_brand
+    assert next(own for name, own in scores.items() if name.lower() == "quillfin").map50 > 0.7
+
+
+def test_a_backbone_without_text_refuses_names(dino_model, cli):
+    said = cli("detect", EXAMPLES / "photos", "--model", dino_model, "--brands", "Nike", status=2)
+    assert "cannot read names" in said.stderr
+
+
+def test_other_features_are_refused_with_a_reason(cli):
+    said = cli("train", EXAMPLES / "train", "--feature", "gradient", "-o", "m", status=2).stderr
+    assert "reads the feature 'embedding' alone" in said
+
+
+def test_tiles_find_a_small_logo_in_a_large_photo():
+    pixels = cv2.resize(
+        np.random.default_rng(0).integers(150, 200, (6, 8, 3), np.uint8), (2000, 1500)
+    )
+    ink = logocli.read_artwork(EXAMPLES / "artwork/voltano.png")[..., 3]
+    left, top, width, height = cv2.boundingRect(ink)
+    ink = cv2.resize(
+        ink[top : top + height, left : left + width], (40, 40), None, 0, 0, cv2.INTER_AREA
+    )
+    pixels[730:770, 980:1020] = pixels[730:770, 980:1020] * (1 - ink[..., None] / 280)
+    best = HeadProposer(HeadOptions()).propose(Photo(pixels))[0]
+    assert box_overlaps(best.boxes, np.array([[980, 730, 1020, 770]])) > 0.6
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (3, 900), (700, 2)])
+def test_odd_photos_give_no_error(dino_model, shape):
+    pixels = np.random.default_rng(0).integers(0, 256, (*shape, 3), np.uint8)
+    assert not logocli.load_model(dino_model).find(Photo(pixels)).detections
+
+
+@pytest.mark.usefixtures("offline")
+def test_names_are_spelt_as_typed(tmp_path):
+    photo = EXAMPLES / "photos/street-01.jpg"
+    run_cli("detect", photo, "--brands", "red BULL,Quillfin", "--min-score", 0, cwd=tmp_path)
+    categories = json.loads((tmp_path / "detections.json").read_text())["categories"]
+    assert {category["name"] for category in categories} == {"red BULL", "Quillfin"}
+    assert detections_in(tmp_path / "detections.json")[photo.name]
+
+
+@pytest.mark.usefixtures("offline")
+def test_brands_are_added_to_a_new_model_listed_and_removed(cli, tmp_path):
+    cli("brands", "add", "Voltano", EXAMPLES / "artwork/voltano.png", "--model", "new.model")
+    logocli.add_brand(tmp_path / "new.model", "Nike")
+    logocli.add_brand(tmp_path / "new.model", "NIKE")
+    assert list(logocli.list_brands(tmp_path / "new.model")) == ["Nike", "Voltano"]
+    classifier = logocli.remove_brands(tmp_path / "new.model", ["voltano"]).parts.classifier
+    assert classifier.names.brands[classifier.names.wanted].tolist() == ["Nike"]
+    assert not len(classifier.artworks.brands)
+
+
+def test_the_bundled_model_holds_the_listed_brands():
+    listed = logocli.read_brand_list(EXAMPLES.parent / "training/brands.txt")
+    assert set(logocli.info("deep").thresholds) == {*listed, logocli.UNKNOWN}
+    assert len(listed) > 500

@@ -1,0 +1,151 @@
+"""Tiling, decoding, artwork and the evidence, on inputs whose answer is known."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from logocli import BACKGROUND, Regions, Samples, box_overlaps
+from logocli_deep import head, rendering, tiles
+from logocli_deep.by_name import Names
+from logocli_deep.classifier import Evidence
+from logocli_deep.embedding import LAYOUT_WIDTH
+from logocli_deep.proposer import distinct
+from logocli_deep.vectors import unit
+
+BOX = np.array([100, 100, 200, 200], np.float32)
+AXES = np.eye(48, dtype=np.float32)
+
+
+@given(st.integers(1, 12_000), st.integers(1, 12_000), st.sampled_from([0, 20, 40, 100]))
+def test_tiles_cover_each_level_in_whole_patches(width, height, smallest):
+    for level in tiles.plan(width, height, 518, smallest):
+        windows = np.array(level.windows)
+        assert windows.min(axis=0)[:2].tolist() == [0, 0]
+        assert windows.max(axis=0)[2:].tolist() == [level.width, level.height]
+        sides = windows[:, 2:] - windows[:, :2]
+        assert not (sides % head.PATCH).any()
+        assert sides.prod(axis=1).max() <= 2.2 * 518**2
+        for axis in (0, 1):
+            starts, ends = np.unique(windows[:, axis]), np.unique(windows[:, axis + 2])
+            assert (ends[:-1] - starts[1:] >= 69).all()
+
+
+def test_only_large_photos_are_tiled():
+    assert len(tiles.plan(1280, 960, 518, 40)) == len(tiles.plan(4000, 3000, 518, 0)) == 1
+    assert tiles.plan(4000, 3000, 518, 40)[-1].width * 40 / 4000 == pytest.approx(18, abs=0.1)
+
+
+def test_a_cell_decodes_to_its_box():
+    maps = np.full((5, 8, 8), -9, np.float32)
+    maps[:, 2, 4] = [0, *np.log([1.5, 0.5, 2.5, 3.5])]
+    boxes, scores = head.decode(maps, 0.1)
+    np.testing.assert_allclose(boxes, [[21, 14, 49, 42]], atol=1e-4)
+    assert scores.tolist() == [0.5]
+
+
+def test_cells_that_agree_are_averaged():
+    cells = Regions([BOX, BOX + 4, BOX + 300], [0.8, 0.8, 0.3])
+    np.testing.assert_allclose(distinct(cells, 20, 0.65).boxes, [BOX + 2, BOX + 300], atol=0.01)
+
+
+@pytest.mark.parametrize(
+    ("ink", "paper"),
+    [
+        ((0, 0, 0, 255), (0, 0, 0, 0)),
+        ((255, 255, 255, 255), (255, 255, 255, 0)),
+        ((200, 0, 0, 255), (255, 255, 255, 255)),
+        ((255, 255, 0, 255), (0, 0, 60, 255)),
+    ],
+)
+def test_artwork_is_trimmed_and_shows_in_every_view(ink, paper):
+    artwork = np.full((300, 300, 4), paper, np.uint8)
+    artwork[20:60, 100:220] = ink
+    inks = set()
+    for photo, region in rendering.render(artwork, rendering.VIEWS):
+        left, top, right, bottom = region.boxes[0].astype(int)
+        assert 1.2 < (right - left) / (bottom - top) < 6
+        middle, ground = photo.pixels[[(top + bottom) // 2, top - 3], (left + right) // 2].astype(
+            int
+        )
+        assert np.abs(middle - ground).max() > 25
+        inks.add(tuple(middle // 80))
+    assert len(inks) >= 5
+
+
+def rows(looks, layouts=0):
+    return np.hstack([unit(looks), np.broadcast_to(layouts, (len(looks), LAYOUT_WIDTH))], dtype="f")
+
+
+def best(classifier, look, layout=0):
+    return classifier.classify(rows(look[None], layout), Regions([BOX], [0.6])).best_first()[0]
+
+
+@pytest.fixture
+def named():
+    """Cola, its rival Fizz, and Cola Classic, whose name means nearly the same as Cola's."""
+    classifier = Evidence()
+    classifier.names = Names(
+        brands=np.array(["Cola", "Fizz", "Cola Classic"]),
+        vectors=unit(np.array([AXES[0], AXES[0] + AXES[1], AXES[0] + 0.2 * AXES[2]])),
+        wanted=np.ones(3, bool),
+        generic=AXES[10:16],
+        weights=np.array([1.0, 2, 0.3, 1, -2]),
+        logo_weights=np.array([1.0, 1, 0]),
+    )
+    classifier.focus(["cola"])
+    return classifier
+
+
+def test_a_rival_takes_its_own_logo_but_a_synonym_does_not(named):
+    own, rival = best(named, AXES[0] + 0.2 * AXES[2]), best(named, AXES[0] + AXES[1])
+    assert own.labels[0] == "Cola" and own.scores[0] > 2
+    assert rival.labels[0] != "Cola" or rival.scores[0] < -2
+
+
+def test_a_logo_of_no_known_name_is_unknown_and_clutter_is_nothing(named):
+    assert best(named, AXES[10]).labels[0] == "unknown"
+    assert best(named, AXES[15]).scores[0] < -2
+
+
+@pytest.fixture(scope="module")
+def learned():
+    """Two brands and clutter. The layout tells how far each box has strayed."""
+    rng = np.random.default_rng(0)
+    kinds = np.arange(360) % 3
+    strays = rng.normal(0, 0.1, (360, 4)) * (kinds < 2)[:, None]
+    boxes = BOX + 100 * strays
+
+    class Blind:
+        def describe_text(self, texts):
+            return None
+
+    samples = Samples(
+        features=rows(
+            AXES[kinds] + rng.normal(0, 0.06, (360, 48)), 5 * strays @ np.eye(4, LAYOUT_WIDTH)
+        ),
+        regions=Regions(boxes, np.full(360, 0.6)),
+        labels=np.array(["A", "B", BACKGROUND])[kinds],
+        proposed=np.ones(360, bool),
+        targets=np.tile(BOX, (360, 1)),
+        overlaps=box_overlaps(boxes, BOX[None])[:, 0] * (kinds < 2),
+        photos=np.arange(360) // 6,
+        brands=["A", "B"],
+        seed=0,
+        describer=Blind(),
+    )
+    classifier = Evidence()
+    classifier.fit(samples)
+    return classifier
+
+
+def test_examples_name_their_brand_and_not_a_stranger(learned):
+    assert best(learned, AXES[1]).labels[0] == "B" and best(learned, AXES[1]).scores[0] > 1
+    assert best(learned, AXES[2]).scores[0] < -2
+    assert best(learned, AXES[30] + 0.3 * AXES[1]).scores[0] < -1
+
+
+def test_a_stray_box_is_moved_back(learned):
+    stray = np.array([0.2, 0, -0.1, 0])
+    moved = best(learned, AXES[0], 5 * stray @ np.eye(4, LAYOUT_WIDTH)).boxes[0]
+    np.testing.assert_allclose(moved, BOX - 100 * stray, atol=4)

@@ -1,0 +1,234 @@
+"""Invented logos: icons, words, strokes, and the badges and lock-ups made of them."""
+
+import io
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+
+import cv2
+import numpy as np
+import resvg_py
+from PIL import Image, ImageDraw, ImageFont
+
+# No icon whose name starts like one of the brands that we measure on is ever drawn.
+TESTED = [
+    "adidas",
+    "aldi",
+    "apple",
+    "asics",
+    "becks",
+    "bmw",
+    "carlsberg",
+    "chimay",
+    "cocacola",
+    "corona",
+    "dhl",
+    "erdinger",
+    "esso",
+    "fedex",
+    "ferrari",
+    "fila",
+    "ford",
+    "fosters",
+    "google",
+    "guinness",
+    "heineken",
+    "hp",
+    "lecoq",
+    "milka",
+    "mizuno",
+    "newbalance",
+    "nvidia",
+    "paulaner",
+    "pepsi",
+    "ritter",
+    "shell",
+    "singha",
+    "starbucks",
+    "stella",
+    "syunsoku",
+    "texaco",
+    "tsingtao",
+    "underarmour",
+    "ups",
+    "yonex",
+]
+SIZE = 128
+_SYMBOL_FONTS = ("D050000L", "StandardSymbols")
+
+
+@dataclass
+class Mark:
+    """Masks to paint in turn, each in its own colour, and the boxes of the symbols among them."""
+
+    layers: list[np.ndarray]
+    symbols: list[list[float]] = field(default_factory=list)
+
+
+class Marks:
+    def __init__(self, icons: Path, fonts: Path) -> None:
+        self._icons = sorted(
+            path for path in icons.glob("*.svg") if not path.stem.startswith(tuple(TESTED))
+        )
+        families: dict[Path, list[Path]] = {}
+        for path in sorted(fonts.rglob("*.[ot]tf")):
+            if not path.name.startswith(_SYMBOL_FONTS) and not _too_thin(path):
+                families.setdefault(path.parent, []).append(path)
+        self._families = list(families.values())
+
+    def draw(self, rng: np.random.Generator, bold: bool = False) -> Mark:
+        """Return a mark. A `bold` one is more often a few plain strokes, as on clothing."""
+        if bold and rng.random() < 0.2 and min((mask := _strokes(rng)).shape) > 12:
+            return Mark([mask], [[0, 0, mask.shape[1], mask.shape[0]]])
+        kinds = [self._lone_symbol, self._word_mark, self._lockup, self._badge]
+        return kinds[rng.choice(4, p=[0.42, 0.17, 0.23, 0.18])](rng)
+
+    def word(self, rng: np.random.Generator, text: str = "") -> tuple[np.ndarray, list[float]]:
+        """Return a word's mask and the box of its first letter."""
+        family = self._families[rng.integers(len(self._families))]
+        font = _font(family[rng.integers(len(family))])
+        text = text or _invent_word(rng)
+        weight, spacing = int(rng.choice([0, 0, 1, 2, 3])), rng.choice([0, 0, 3, 8])
+        canvas = Image.new("L", (110 * len(text) + 80, 160))
+        pen, left, first = ImageDraw.Draw(canvas), 30.0, None
+        for letter in text:
+            pen.text((left, 30), letter, 255, font, stroke_width=weight)
+            left += font.getlength(letter) + spacing + weight
+            first = first or canvas.getbbox()
+        whole = canvas.getbbox()
+        if not first or not whole or min(whole[2] - whole[0], whole[3] - whole[1]) < 12:
+            return self.word(rng)
+        return np.asarray(canvas.crop(whole)), list(np.subtract(first, whole[:2] * 2))
+
+    def _symbol(self, rng: np.random.Generator) -> np.ndarray:
+        choice = rng.random()
+        if choice < 0.55:
+            mask = _icon(self._icons[rng.integers(len(self._icons))])
+        elif choice < 0.72:
+            letters = rng.choice(list("ABCDEFGHKMNPRSTUVWXYZaeg"), rng.choice([1, 1, 2]))
+            mask = self.word(rng, "".join(letters))[0]
+        else:
+            mask = _strokes(rng)
+        return mask if min(mask.shape) > 12 else self._symbol(rng)
+
+    def _lone_symbol(self, rng: np.random.Generator) -> Mark:
+        mask = self._symbol(rng)
+        return Mark(_in_colours(mask, rng), [[0, 0, mask.shape[1], mask.shape[0]]])
+
+    def _word_mark(self, rng: np.random.Generator) -> Mark:
+        mask, initial = self.word(rng)
+        return Mark(_in_colours(mask, rng), [initial])
+
+    def _lockup(self, rng: np.random.Generator) -> Mark:
+        word = self.word(rng)[0]
+        beside = rng.random() < 0.55
+        tall = len(word) * (rng.uniform(0.95, 1.7) if beside else rng.uniform(1.3, 4.5))
+        symbol = self._symbol(rng)
+        symbol = _fit(symbol, tall * 2, tall)
+        (high, wide), gap = symbol.shape, int(len(word) * rng.uniform(0.03, 0.35))
+        if beside:
+            shape = max(high, len(word)), wide + gap + word.shape[1]
+            at = [(0, (shape[0] - high) // 2), (wide + gap, (shape[0] - len(word)) // 2)]
+        else:
+            shape = high + gap + len(word), max(wide, word.shape[1])
+            at = [((shape[1] - wide) // 2, 0), ((shape[1] - word.shape[1]) // 2, high + gap)]
+        layers = [_placed(symbol, shape, *at[0]), _placed(word, shape, *at[1])]
+        if rng.random() < 0.65:
+            layers = [np.maximum(*layers)]
+        return Mark(layers, [[*at[0], at[0][0] + wide, at[0][1] + high]])
+
+    def _badge(self, rng: np.random.Generator) -> Mark:
+        inner = [self._lone_symbol, self._word_mark, self._lockup][rng.integers(3)](rng)
+        high, wide = inner.layers[0].shape
+        room = rng.uniform(1.3, 2.0)
+        shape = int(max(high, wide * rng.uniform(0.3, 1)) * room), int(max(wide, high) * room)
+        left, top = (shape[1] - wide) // 2, (shape[0] - high) // 2
+        plate = _plate(shape, rng)
+        rim = np.ones((max(3, int(min(shape) * rng.uniform(0.06, 0.2))),) * 2, np.uint8)
+        face = cv2.erode(plate, rim, borderValue=0)
+        content = [_placed(layer, shape, left, top) for layer in inner.layers]
+        styles = [[plate], [plate, face], [plate - face]]
+        symbols = [list(np.add(box, [left, top] * 2)) for box in inner.symbols]
+        return Mark(styles[rng.integers(3)] + content, symbols)
+
+
+def _too_thin(font: Path) -> bool:
+    return any(weight in font.name for weight in ("Thin", "Hair", "Light"))
+
+
+@lru_cache(maxsize=200)
+def _font(path: Path) -> ImageFont.FreeTypeFont:
+    return ImageFont.truetype(path, 64)
+
+
+@lru_cache(maxsize=4000)
+def _icon(path: Path) -> np.ndarray:
+    png = resvg_py.svg_to_bytes(svg_path=str(path), width=SIZE, skip_system_fonts=True)
+    return _trimmed(np.asarray(Image.open(io.BytesIO(png)).getchannel("A")))
+
+
+def _invent_word(rng: np.random.Generator) -> str:
+    sounds = ["bcdfghklmnprstvwxyz", "aeiou"]
+    start = int(rng.random() < 0.25)
+    word = "".join(rng.choice(list(sounds[(start + i) % 2])) for i in range(rng.integers(3, 9)))
+    return [word.upper(), word.upper(), word.title(), word][rng.integers(4)]
+
+
+def _strokes(rng: np.random.Generator) -> np.ndarray:
+    """Tapering curves, alone, repeated as stripes, crossed or mirrored."""
+    canvas = np.zeros((SIZE * 3, SIZE * 3), np.uint8)
+    t = np.linspace(0, 1, 24)[:, None]
+    for _ in range(rng.integers(1, 4)):
+        start, bend, end = rng.uniform(0.7, 2.3, (3, 2)) * SIZE
+        if rng.random() < 0.4:
+            bend = (start + end) / 2
+        path = (1 - t) ** 2 * start + 2 * t * (1 - t) * bend + t**2 * end
+        along = np.gradient(path, axis=0)
+        normal = along[:, ::-1] * [1, -1] / (np.linalg.norm(along, axis=1, keepdims=True) + 1e-6)
+        half = rng.uniform(6, 20) * [1 + 0 * t, 1 - t, np.sin(np.pi * t)][rng.integers(3)]
+        outline = np.vstack([path + normal * half, (path - normal * half)[::-1]])
+        step = normal[12] * half.max() * rng.uniform(2.6, 4)
+        for copy in range(rng.choice([1, 1, 1, 2, 3])):
+            cv2.fillPoly(canvas, [np.int32(outline + copy * step)], 255, cv2.LINE_AA)
+    if rng.random() < 0.25:
+        canvas = np.maximum(canvas, canvas[:, ::-1])
+    return _trimmed(canvas)
+
+
+def _plate(shape: tuple[int, int], rng: np.random.Generator) -> np.ndarray:
+    turn = np.linspace(0, 2 * np.pi, 48)
+    circle = np.stack([np.cos(turn), np.sin(turn)], axis=1)
+    outlines = [
+        circle,
+        circle,
+        np.sign(circle) * np.abs(circle) ** rng.uniform(0.05, 0.5),
+        [(-1, -1), (1, -1), (1, 0.3), (0.6, 0.75), (0, 1), (-0.6, 0.75), (-1, 0.3)],
+        [(0, -1), (1, 0), (0, 1), (-1, 0)],
+        [(0, -1), (1, 1), (-1, 1)],
+    ]
+    points = (np.array(outlines[rng.integers(len(outlines))]) + 1) / 2 * shape[::-1]
+    return cv2.fillPoly(np.zeros(shape, np.uint8), [np.int32(points)], 255, cv2.LINE_AA)
+
+
+def _in_colours(mask: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
+    if rng.random() < 0.8:
+        return [mask]
+    count, pieces = cv2.connectedComponents((mask > 0).astype(np.uint8))
+    second = (rng.random(count) < 0.5)[pieces]
+    return [mask * second, mask * ~second]
+
+
+def _trimmed(mask: np.ndarray) -> np.ndarray:
+    left, top, width, height = cv2.boundingRect(mask)
+    return mask[top : top + height, left : left + width]
+
+
+def _fit(mask: np.ndarray, width: float, height: float) -> np.ndarray:
+    scale = min(width / mask.shape[1], height / mask.shape[0])
+    return cv2.resize(mask, [max(2, int(side * scale)) for side in mask.shape[::-1]])
+
+
+def _placed(mask: np.ndarray, shape: tuple[int, int], left: int, top: int) -> np.ndarray:
+    canvas = np.zeros(shape, np.uint8)
+    canvas[top : top + mask.shape[0], left : left + mask.shape[1]] = mask
+    return canvas

@@ -1,0 +1,93 @@
+"""Puts a mark on a picture so that it looks printed, stitched, stamped or cast there."""
+
+import cv2
+import numpy as np
+
+from marks import Mark
+from surfaces import blend, colour, noise, shifted
+
+_MARGIN = 6
+
+
+def pose(width: int, height: int, size: float, rng: np.random.Generator) -> np.ndarray:
+    """Return a homography that shows a rectangle about `size` across, centred on the origin."""
+    angle = rng.uniform(-np.pi, np.pi) if rng.random() < 0.15 else rng.normal(0, 0.22)
+    stretch = np.exp(rng.normal(0, 0.25))
+    turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+    shape = turn @ [[stretch, rng.normal(0, 0.2)], [0, 1 / stretch]]
+    corners = np.float32([[0, 0], [width, 0], [width, height], [0, height]])
+    bent = corners - (width / 2, height / 2) + rng.normal(0, 0.05, (4, 2)) * (width, height)
+    seen = bent @ shape.T * size / np.sqrt(width * height)
+    return cv2.getPerspectiveTransform(corners, np.float32(seen))
+
+
+def moved_corners(box: list[float], homography: np.ndarray) -> np.ndarray:
+    left, top, right, bottom = box
+    corners = np.float32([[[left, top], [right, top], [right, bottom], [left, bottom]]])
+    return cv2.perspectiveTransform(corners, homography)[0]
+
+
+def warped(mark: Mark, size: float, rng: np.random.Generator) -> Mark:
+    """Return the mark in a random pose, with float masks and a clear margin."""
+    height, width = mark.layers[0].shape
+    homography = pose(width, height, size, rng)
+    corners = moved_corners([0, 0, width, height], homography)
+    low = corners.min(axis=0) - _MARGIN
+    homography = np.array([[1, 0, -low[0]], [0, 1, -low[1]], [0, 0, 1]]) @ homography
+    extent = np.int32(np.minimum(corners.max(axis=0) - low + _MARGIN, 900))
+    blur = max(1, round(np.sqrt(width * height) / size))
+
+    def move(mask: np.ndarray) -> np.ndarray:
+        smooth = cv2.blur(mask, (blur, blur))
+        return np.float32(cv2.warpPerspective(smooth, homography, extent.tolist())) / 255
+
+    layers = [move(layer) for layer in mark.layers]
+    symbols = []
+    for box in mark.symbols:
+        left, top, right, bottom = (max(0, int(edge)) for edge in box)
+        alone = np.zeros_like(mark.layers[0])
+        alone[top:bottom, left:right] = np.max(mark.layers, axis=0)[top:bottom, left:right]
+        symbols.append(bounds(move(alone)))
+    return Mark(layers, symbols)
+
+
+def bounds(mask: np.ndarray) -> list[float]:
+    left, top, width, height = cv2.boundingRect(np.uint8(mask > 0.25))
+    return [left, top, left + width, top + height]
+
+
+def paint(area: np.ndarray, layers: list[np.ndarray], rng: np.random.Generator) -> None:
+    """Paint the layers on `area`, which has their shape, keeping its light and some texture."""
+    grey = area.mean(axis=2) + 25
+    size = float(np.sqrt(grey.size))
+    smooth = cv2.blur(grey, (max(3, int(size / 5)),) * 2)
+    light = np.clip(smooth / smooth.mean(), 0.5, 1.4) ** rng.uniform(0.2, 0.9)
+    light *= np.clip(grey / smooth, 0.5, 1.5) ** rng.choice([0, 0.15, 0.5])
+    light *= 1 + noise(area.shape, size / 2, rng) * rng.choice([0.03, 0.08, 0.22])
+    light *= 1 + noise(area.shape, 1.5, rng) * rng.choice([0, 0.03, 0.12])
+    depth = max(0.8, size * rng.uniform(0.008, 0.025))
+    sun = rng.uniform(0, 2 * np.pi)
+    offset = depth * np.cos(sun), depth * np.sin(sun)
+    stamped = rng.random() < 0.12 and grey.std() < 22
+    raised = stamped or rng.random() < 0.35
+    for mask in layers:
+        if mask.max() < 0.1:
+            continue
+        if not stamped:
+            ink = _visible_on(np.average(area, (0, 1), np.dstack([mask] * 3)), rng)
+            if rng.random() < 0.25:
+                rim = cv2.dilate(mask, np.ones((2 * min(4, round(depth)) + 1,) * 2))
+                blend(area, colour(rng) * light[..., None], rim)
+            blend(area, ink * light[..., None], mask * rng.uniform(0.8, 1))
+        if raised:
+            soft = cv2.GaussianBlur(mask, (0, 0), depth * 0.6)
+            slope = (soft - shifted(soft, *offset))[..., None]
+            area += slope * np.where(slope > 0, rng.uniform(40, 110), area * 0.8)
+
+
+def _visible_on(ground: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    least = rng.choice([35, 70, 110])
+    while True:
+        ink = colour(rng) * rng.uniform(0.8, 1)
+        if np.abs(ink - ground).max() > least:
+            return ink

@@ -1,0 +1,167 @@
+"""Train the head on the scenes that cache_scenes.py stored. Resumes if stopped."""
+
+import argparse
+import time
+from pathlib import Path
+
+import numpy as np
+import torch
+from safetensors.numpy import save_file
+from torch import Tensor
+from torch.nn import functional
+
+from head_network import HeadNetwork
+from logocli_deep.head import CELL, detail
+from scenes import DRAWN, IGNORED, REAL, SIDE, SYMBOL
+
+BATCH = 8
+GRID = SIDE // CELL
+_CENTRES = np.arange(GRID, dtype=np.float32) + 0.5
+
+
+class Cache:
+    def __init__(self, folder: Path) -> None:
+        self._scenes = []
+        for file in sorted(folder.glob("*.npz")):
+            with np.load(file) as shard:
+                boxes, mean, step = shard["boxes"], shard["mean"], shard["step"]
+                if not self._scenes:
+                    self.mean, self.spread = mean, step * 24
+                gain, shift = step / self.spread, (mean - self.mean) / self.spread
+                pairs = zip(shard["tokens"], shard["pixels"], strict=True)
+                for index, (tokens, pixels) in enumerate(pairs):
+                    own = boxes[boxes[:, 0] == index, 1:]
+                    self._scenes.append((tokens, gain, shift, np.float16(detail(pixels)), own))
+
+    def __len__(self) -> int:
+        return len(self._scenes)
+
+    def batch(self, indices: np.ndarray) -> tuple[Tensor, Tensor, Tensor]:
+        *parts, boxes = zip(*(self._scenes[index] for index in indices), strict=True)
+        tokens, gain, shift, pixels = (torch.from_numpy(np.stack(part)) for part in parts)
+        kept = functional.dropout(torch.ones_like(gain), 0.15)
+        gain, shift = ((part * kept)[:, None].bfloat16() for part in (gain, shift))
+        tokens = tokens.bfloat16().mul_(gain).add_(shift).unflatten(1, (GRID // 2, GRID // 2))
+        targets = torch.from_numpy(np.stack([_targets(own) for own in boxes]))
+        return tokens.permute(0, 3, 1, 2), pixels.bfloat16().permute(0, 3, 1, 2), targets
+
+
+class Optimiser:
+    """Muon for the convolutions, which it fits in fewer steps, and AdamW for the rest."""
+
+    def __init__(self, network: HeadNetwork) -> None:
+        self._kernels = [layer[0].weight for layer in network.layers.values()]
+        self._matrices = [_as_matrix(kernel.detach()) for kernel in self._kernels]
+        rest = [part for part in network.parameters() if part.ndim == 1] + [network.out.weight]
+        self.parts = [
+            torch.optim.Muon(self._matrices, weight_decay=0.1, adjust_lr_fn="match_rms_adamw"),
+            torch.optim.AdamW(rest, weight_decay=0),
+        ]
+
+    def step(self, rate: float) -> None:
+        for kernel, matrix in zip(self._kernels, self._matrices, strict=True):
+            matrix.grad = _as_matrix(kernel.grad.contiguous(memory_format=torch.channels_last))
+        for part in self.parts:
+            part.param_groups[0]["lr"] = rate
+            part.step()
+
+
+def _as_matrix(kernel: Tensor) -> Tensor:
+    return kernel.permute(0, 2, 3, 1).view(len(kernel), -1)
+
+
+def _targets(boxes: np.ndarray) -> np.ndarray:
+    """For whole logos and for symbols: each cell's nearness to a centre, weight and box edges."""
+    maps = np.zeros((2, 6, GRID, GRID), np.float32)
+    maps[:, 1:] = 1
+    edges, kinds = boxes[:, :4] / CELL, boxes[:, 4]
+    for box, kind in zip(edges, kinds, strict=True):
+        if kind in (REAL, IGNORED):  # Nobody has marked the symbols within real logos.
+            maps[int(kind == REAL) :, 1, *_cells(box)] = 0
+    for index in np.argsort(-(edges[:, 2:] - edges[:, :2]).prod(axis=1)):
+        box, kind = edges[index], kinds[index]
+        rows, columns = _cells(box)
+        x, y = np.meshgrid(_CENTRES[columns], _CENTRES[rows])
+        if kind == IGNORED or not x.size:
+            continue
+        centre, spread = (box[:2] + box[2:]) / 2, np.maximum((box[2:] - box[:2]) * 0.14, 0.55)
+        near = np.exp(
+            -(((x - centre[0]) / spread[0]) ** 2 + ((y - centre[1]) / spread[1]) ** 2) / 2
+        )
+        near = np.minimum(1, 1.25 * near / near.max())
+        # A large logo covers many cells, but should count little more than a small one.
+        weight = (6 / near.sum()) ** 0.75 * {REAL: 1.5, DRAWN: 1, SYMBOL: 1}[kind]
+        distances = [x - box[0], y - box[1], box[2] - x, box[3] - y]
+        maps[int(kind == SYMBOL), :, rows, columns] = [near, np.full_like(x, weight), *distances]
+    return maps
+
+
+def _cells(box: np.ndarray) -> tuple[slice, slice]:
+    left, top, right, bottom = np.rint(box).astype(int)
+    return slice(top, bottom), slice(left, right)
+
+
+def _loss(output: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
+    """Quality focal loss (Li et al., 2020) on the scores, and generalised IoU on the boxes."""
+    output = output.unflatten(1, (2, 5))
+    near, weight = targets[:, :, 0], targets[:, :, 1]
+    central = near > 0.05
+    guess = output[:, :, 1:].movedim(2, -1)[central].clamp(max=5).exp()
+    truth = targets[:, :, 2:].movedim(2, -1)[central]
+
+    def area(distances: Tensor) -> Tensor:
+        return (distances[:, :2] + distances[:, 2:]).prod(dim=1)
+
+    shared, hull = area(torch.minimum(guess, truth)), area(torch.maximum(guess, truth))
+    union = area(guess) + area(truth) - shared
+    overlap, share = shared / union, (near * weight)[central]
+    total = share.sum().clamp(min=1)
+    boxes = (share * (2 - overlap - union / hull)).sum() / total
+
+    wanted = near.clone()
+    wanted[central] *= (overlap.detach() * 1.15).clamp(0.3, 1)
+    logits = output[:, :, 0]
+    entropy = functional.binary_cross_entropy_with_logits(logits, wanted, reduction="none")
+    return (entropy * (logits.sigmoid() - wanted) ** 2 * weight).sum() / total, boxes
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cache", type=Path)
+    parser.add_argument("output", type=Path, help="the head, a .safetensors file")
+    parser.add_argument("--steps", type=int, default=2300)
+    args = parser.parse_args()
+    torch.manual_seed(0)
+    cache = Cache(args.cache)
+    network = HeadNetwork(len(cache.mean)).to(memory_format=torch.channels_last)
+    optimiser = Optimiser(network)
+    checkpoint, first = args.cache / f"{args.output.stem}.checkpoint", 0
+    if checkpoint.exists():
+        first, weights, moments = torch.load(checkpoint)
+        network.load_state_dict(weights)
+        for part, saved in zip(optimiser.parts, moments, strict=True):
+            part.load_state_dict(saved)
+    rng = np.random.default_rng(0)
+    epochs = range(args.steps * BATCH // len(cache) + 1)
+    order = np.concatenate([rng.permutation(len(cache)) for _ in epochs])
+    started, recent = time.monotonic(), []
+    for step in range(first + 1, args.steps + 1):
+        tokens, pixels, targets = cache.batch(order[(step - 1) * BATCH : step * BATCH])
+        with torch.autocast("cpu", torch.bfloat16):
+            output = network(tokens, pixels)
+        scores, boxes = _loss(output, targets)
+        network.zero_grad()
+        (scores + 0.7 * boxes).backward()
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 2)
+        optimiser.step(3e-3 * min(step / 60, 1, (1.005 - step / args.steps) / 0.7))
+        recent.append((scores.item(), boxes.item()))
+        if step % 100 == 0:
+            losses = np.mean(recent[-100:], axis=0).round(3)
+            print(f"step {step}: losses {losses}, {time.monotonic() - started:.0f} s", flush=True)
+            moments = [part.state_dict() for part in optimiser.parts]
+            torch.save((step, network.state_dict(), moments), checkpoint)
+    save_file(network.arrays(cache.mean, cache.spread), args.output)
+
+
+if __name__ == "__main__":
+    main()
