@@ -34,22 +34,16 @@ def ceiling(maps: Array, levels: int) -> Array:
 def edge_limits(scores: Array) -> Array:
     """Return (2, columns + 1): the best sum of a box with its left, or its right, at each place.
 
-    This is Kadane's scan down the rows, for every pair of edges at once. A limit that is truly
-    below 0 may be given as 0.
+    This is Kadane's scan down the rows, for every pair of edges at once. No limit is below 0.
     """
-    rows, columns = scores.shape
+    columns = scores.shape[1]
     padded = (columns // _BLOCK + 1) * _BLOCK
-    sums = np.zeros((rows + _ROWS, padded))
-    for row in range(rows + _ROWS - 1):
-        run = 0.0
-        for column in range(columns):
-            run += scores[row, column] if row < rows else 0
-            sums[row + 1, column + 1] = sums[row, column + 1] + run
-    limits = np.full((2, columns + 1), -1e300)
+    sums, rows = _running_sums(scores, padded)
+    limits = np.zeros((2, columns + 1))
     least, best = np.empty(padded), np.empty(padded)
     for left in range(columns):
         start = (left + 1) // _BLOCK * _BLOCK
-        least[:], best[:] = 0, -1e300
+        least[:], best[:] = 0, 0
         for row in range(1, rows + 1, _ROWS):
             near = sums[row, left], sums[row + 1, left], sums[row + 2, left], sums[row + 3, left]
             for right in range(np.uint64(start), np.uint64(padded)):
@@ -62,3 +56,27 @@ def edge_limits(scores: Array) -> Array:
             limits[0, left] = max(limits[0, left], best[right])
             limits[1, right] = max(limits[1, right], best[right])
     return limits
+
+
+@njit(cache=True, fastmath=True)
+def _running_sums(scores: Array, width: int) -> tuple[Array, int]:
+    """Return an integral image, padded to whole blocks, and how many rows it has in use.
+
+    No box gains by ending among rows without a positive score, so each run of them becomes one.
+    """
+    sums = np.zeros((len(scores) + _ROWS, width))
+    rows, was_barren = 0, False
+    for line in scores:
+        positives = 0
+        for column in range(len(line)):
+            positives += line[column] > 0
+        above = sums[rows]
+        rows += int(positives > 0 or not was_barren)
+        was_barren, here, run = positives == 0, sums[rows], 0.0
+        for column in range(len(line)):
+            run += line[column]
+            here[column + 1] = above[column + 1] + run
+    for row in range(rows + 1, rows + _ROWS):
+        for column in range(width):
+            sums[row, column] = sums[rows, column]
+    return sums, rows

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numba import njit
 
 from logocli import Array, Floats
 from logocli_ess.grids import Grid
@@ -65,11 +66,9 @@ class Scorer:
         brands, cells, _ = self.weights.shape
         scores = self.weights.reshape(brands * cells, -1) @ codes.values.T
         for own, toll in zip(scores.reshape(brands, cells, -1), self.tolls, strict=True):
-            maps = np.zeros((cells, codes.shape[0] * codes.shape[1]), np.float32)
-            for cell in range(cells):
-                maps[cell][codes.places] = own[cell]
-            maps += toll
-            yield maps.reshape(cells, *codes.shape)
+            maps = np.full((cells, *codes.shape), toll, np.float32)
+            _add_at(maps.reshape(cells, -1), codes.places, own)
+            yield maps
 
     def search(self, coded: Sequence[Codes], options: EssOptions) -> list[Hit]:
         """Return the best boxes of all brands and grids, best first.
@@ -86,3 +85,10 @@ class Scorer:
                 hits += [Hit(window.score + bias, brand, number, window.box) for window in windows]
                 hits = sorted(hits, reverse=True)[: options.boxes]
         return hits
+
+
+@njit(cache=True)
+def _add_at(maps: Floats, places: Array, scores: Floats) -> None:
+    for cell in range(len(maps)):
+        for index in range(len(places)):
+            maps[cell, np.uint64(places[index])] += scores[cell, index]

@@ -212,7 +212,9 @@ def _keep_strong(logits: Floats, start: int, shown: Array, strengths: Floats, fi
             likely += own[word] > least
         if not likely:
             continue
-        top = logits[row].max()
+        top = logits[row, 0]
+        for word in range(len(own)):
+            top = max(top, own[word])
         total = np.float32(0)
         for logit in logits[row]:
             if logit > top - 6:

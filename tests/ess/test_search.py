@@ -88,10 +88,11 @@ def test_a_noisy_map_stops_at_the_limit_with_a_true_score():
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (4, 16), (5, 17), (10, 35)])
-def test_edge_limits_are_the_best_sums_through_each_edge(shape):
-    scores = np.random.default_rng(1).normal(0, 1, shape)
+@pytest.mark.parametrize("mean", [0, -2])
+def test_edge_limits_are_the_best_sums_through_each_edge(shape, mean):
+    scores = np.random.default_rng(1).normal(mean, 1, shape)
     expected = np.zeros((2, shape[1] + 1))
     for left, top, right, bottom in all_boxes(scores[None]):
         edges = [0, 1], [left, right]
         expected[edges] = np.maximum(expected[edges], scores[top:bottom, left:right].sum())
-    assert np.maximum(edge_limits(scores), 0) == pytest.approx(expected)
+    assert edge_limits(scores) == pytest.approx(expected)
