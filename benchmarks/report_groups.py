@@ -33,10 +33,12 @@ def main() -> None:
     }
     arguments.work.mkdir(parents=True, exist_ok=True)
     results, rows = arguments.work / "unknown.json", []
+    results.write_text(json.dumps({"info": {"root": str(folder)}, **document}))
     for method in arguments.method, None:
-        info = {"root": str(folder), "model": {"method": method}}
-        results.write_text(json.dumps({"info": info, **document}))
-        page = logocli.report(results, arguments.work / f"unknown-{method or 'edges'}.html").output
+        # A model that is named must load, whereas one that is looked for may give way to edges.
+        model = logocli.Registry.installed().method(method).model if method else None
+        page = arguments.work / f"unknown-{method or 'edges'}.html"
+        logocli.report(results, page, model=model)
         data = json.loads(re.findall(r'id="data">(.*?)</script>', page.read_text("utf-8"))[0])
         groups = np.array([group for *_, group in data["groups"]])
         joined, alike = (np.triu(values[:, None] == values, 1) for values in (groups, brands))
