@@ -56,7 +56,7 @@ def setup(*flags):
 
 def test(*arguments):
     setup()
-    python("-m", "pytest", *arguments)
+    python("-m", "pytest", "--numprocesses=2", "--dist=loadfile", *arguments)
 
 
 if __name__ == "__main__":

@@ -99,6 +99,10 @@ class Feature(Stage, ABC):
         """Return (texts, D) values in the same space, if this feature can place text there."""
         return None
 
+    def appearance(self, rows: Floats) -> Floats:
+        """Return the columns that say what a region shows, by which unknown logos are grouped."""
+        return rows
+
 
 class Classifier(Plugin, ABC):
     """Names described regions."""

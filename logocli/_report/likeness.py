@@ -32,10 +32,11 @@ def by_features(parts: Parts) -> Likeness:
     """Return the likeness that a model's features see."""
     for feature in parts.features:
         feature.prepare()
-    # Columns that are shared with text say what a crop shows; others may say how it is framed.
-    placed = parts.describe_text(["logo"])
-    columns = slice(None) if placed is None else placed[0] != 0
-    return Likeness(lambda photo, regions: parts.describe(photo, regions)[:, columns], 0.4)
+
+    def describe(photo: Photo, regions: Regions) -> Floats:
+        return np.hstack([one.appearance(one.describe(photo, regions)) for one in parts.features])
+
+    return Likeness(describe, 0.4)
 
 
 def by_edges() -> Likeness:

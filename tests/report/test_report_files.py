@@ -104,13 +104,13 @@ def test_the_results_own_model_groups_the_unknown(write_found, toy_model, tmp_pa
     assert first == third != second == fourth
 
 
-def test_only_the_columns_shared_with_text_say_what_is_alike():
-    class Worded(MeanColour):
-        def describe_text(self, texts):
-            return np.array([[1, -1, 0]] * len(texts))
+def test_a_feature_chooses_the_columns_that_say_what_is_alike():
+    class Choosy(MeanColour):
+        def appearance(self, rows):
+            return rows[:, :2]
 
     photo, box = logocli.Photo(toy_pixels([])), logocli.Regions([[0, 0, 9, 9]])
-    for features, width in ((MeanColour(),), 3), ((MeanColour(), Worded()), 2):
+    for features, width in ((MeanColour(),), 3), ((MeanColour(), Choosy()), 5):
         likeness = by_features(logocli.Parts(Blobs(), features, NearestMean()))
         assert likeness.describe(photo, box).shape == (1, width)
 
