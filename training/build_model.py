@@ -4,13 +4,14 @@ Run it with benchmarks/ on PYTHONPATH. It resumes if stopped.
 """
 
 import argparse
+import zlib
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 from safetensors.numpy import load_file
-from scipy.special import expit
+from scipy.special import expit, logit
 
 import logocli
 from deep_memory import RememberingEmbedding, RememberingProposer, remembering_registry
@@ -24,14 +25,17 @@ from logocli_deep.by_name import Names
 from logocli_deep.classifier import Evidence
 from logocli_deep.embedding import split
 from logocli_deep.options import HeadOptions
+from logocli_deep.record import among
 from logocli_deep.rendering import describe_artwork
-from logocli_deep.vectors import logistic, unit, whitening
+from logocli_deep.vectors import log_odds, logistic, stacked, unit, whitening
 from marks import TESTED
 
 BRANDS = Path(__file__).with_name("brands.txt")
 STRANGERS, STRANGER_VIEWS = 120, 6
 SHRINKAGE = 1.0
-THRESHOLD, UNKNOWN_THRESHOLD = 0.5, 0.7
+SCORE_BLUR = 0.8
+UNKNOWN_THRESHOLD = 0.8
+PRECISION, MISNAMED = 0.95, 0.05
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,24 @@ class Seen:
     @property
     def looks(self) -> np.ndarray:
         return split(self.features)[0]
+
+    @property
+    def scores(self) -> np.ndarray:
+        """The head's scores, blurred: it learned from these photos, and is less sure of others."""
+        noise = np.random.default_rng(zlib.crc32(self.regions.boxes.tobytes())).normal(
+            0, SCORE_BLUR, len(self.regions)
+        )
+        return expit(logit(self.regions.scores) + noise)
+
+    @property
+    def boxes_a_logo(self) -> np.ndarray:
+        overlaps = box_overlaps(self.regions.boxes, self.truth.boxes).max(axis=1, initial=0)
+        return expit((overlaps - 0.55) * 14)
+
+    @property
+    def settled(self) -> np.ndarray:
+        """The regions whose brand is known. Beside a labelled logo may be unlabelled ones."""
+        return (self.boxes_a_logo > 0.4) | (len(self.truth) == 0)
 
     def overlaps(self, brands: np.ndarray) -> np.ndarray:
         """Return each region's best IoU with a true box of each brand."""
@@ -73,30 +95,44 @@ def read_views(data: Path, parts: Parts) -> list[Seen]:
         return [seen for seen in pool.map(partial(look, parts), views, "Searching") if seen.regions]
 
 
-def fit_weights(clues: list[np.ndarray], overlaps: list[np.ndarray]) -> np.ndarray:
+def fit_weights(clues: list[np.ndarray], targets: list[np.ndarray]) -> np.ndarray:
     rows = np.vstack([part.reshape(-1, part.shape[-1]) for part in clues])
-    overlap = np.concatenate([part.ravel() for part in overlaps])
-    return logistic(
-        rows, (overlap > 0) * expit((overlap - 0.55) * 14), np.zeros(rows.shape[1]), 0.1
+    wanted = np.concatenate([part.ravel() for part in targets])
+    return logistic(rows, wanted, np.zeros(rows.shape[1]), 0.1)
+
+
+def without(names: Names, view: Seen) -> Names:
+    """Return the names as if the view's brand had never been heard of."""
+    kept = ~among(names.brands, view.truth.labels)
+    return replace(
+        names, brands=names.brands[kept], vectors=names.vectors[kept], wanted=names.wanted[kept]
     )
 
 
 def fit_names(views: list[Seen], parts: Parts) -> Names:
     brands = np.array(logocli.read_brand_list(BRANDS))
+    keys = np.array([brand_key(brand) for brand in brands])
     names = Names.of_rivals(brands, parts, np.zeros(0), np.zeros(0))
-    labelled = {label for view in views for label in view.truth.labels}
-    names = names.wanting(np.array([brand_key(brand) in labelled for brand in brands]))
-    weights = fit_weights(
-        [names.clues(view.looks, view.regions.scores) for view in views],
-        [view.overlaps(brands[names.wanted]) for view in views],
-    )
+    every = names.wanting(np.ones(len(brands), bool))
+    asked = names.wanting(np.isin(keys, [key for view in views for key in view.truth.labels]))
+
+    lacking = {min(view.truth.labels, default=""): view for view in views}
+    lacking = {key: without(every, view) for key, view in lacking.items()}
+    clues, targets = [], []
+    for view in views:
+        # Each photo is met three ways: its brand asked for, among hundreds, and not known at all.
+        for table in (asked, every, lacking[min(view.truth.labels, default="")]):
+            found = table.clues(view.looks[view.settled])
+            rows, best = np.arange(len(found))[:, None], np.argsort(-found[..., 0], axis=1)[:, :2]
+            clues.append(found[rows, best])
+            targets.append(
+                view.overlaps(table.brands[table.wanted])[view.settled][rows, best] > 0.5
+            )
     logo_weights = fit_weights(
-        [names.logo_clues(view.looks, view.regions.scores) for view in views],
-        [view.overlaps(brands[names.wanted]).max(axis=1) for view in views],
+        [names.logo_clues(view.looks, view.scores) for view in views],
+        [view.boxes_a_logo for view in views],
     )
-    return replace(
-        names, wanted=np.ones(len(brands), bool), weights=weights, logo_weights=logo_weights
-    )
+    return replace(every, weights=fit_weights(clues, targets), logo_weights=logo_weights)
 
 
 def fit_artworks(views: list[Seen], parts: Parts, marks: Path, icons: Path) -> Artworks:
@@ -123,6 +159,10 @@ def fit_artworks(views: list[Seen], parts: Parts, marks: Path, icons: Path) -> A
         artwork_centre=np.vstack(drawn).mean(axis=0),
         strangers=none,
         weights=np.zeros(0),
+        logo_weights=fit_weights(
+            [stacked(log_odds(view.scores)) for view in views],
+            [view.boxes_a_logo for view in views],
+        ),
     )
     trial = space = replace(
         space, strangers=unit(np.array([space.summary(rows) for rows in drawn]))
@@ -130,26 +170,41 @@ def fit_artworks(views: list[Seen], parts: Parts, marks: Path, icons: Path) -> A
     for file in measured:
         trial = trial.adding(file.stem, logocli.read_artwork(file), parts)
     weights = fit_weights(
-        [trial.clues(view.looks, view.regions.scores) for view in views],
-        [view.overlaps(trial.brands) for view in views],
+        [trial.clues(view.looks[view.settled]) for view in views],
+        [view.overlaps(trial.brands)[view.settled] > 0.5 for view in views],
     )
     return replace(space, weights=weights)
 
 
 def assemble(parts: Parts, views: list[Seen]) -> Model:
-    """Return the model, calibrated on the boxes that outlast suppression."""
-    brands = parts.classifier.names.brands.tolist()
-    thresholds = dict.fromkeys(brands, THRESHOLD) | {UNKNOWN: UNKNOWN_THRESHOLD}
+    """Return the model, calibrated, and wary enough that few unlisted logos get a name."""
+    names = parts.classifier.names
     suppression = logocli.SuppressionOptions(**METHOD.settings["suppression"])
-    model = Model(METHOD.name, parts, thresholds, THRESHOLD, suppression=suppression)
-    labelled = {label for view in views for label in view.truth.labels}
-    asked = model.looking_for([brand for brand in brands if brand_key(brand) in labelled])
-    outcomes = []
-    for view in views:
-        found = asked.rank(view.features, view.regions, 10_000, 10_000)
-        keys = [brand_key(label) for label in found.labels]
-        outcomes.append((view.truth, Regions(found.boxes, found.scores, keys)))
-    return replace(model, calibration=logocli.calibrate(outcomes)[0])
+
+    def found(table: Names, view: Seen) -> Regions:
+        classifier = Evidence()
+        classifier.names = table
+        model = Model("", replace(parts, classifier=classifier), {}, suppression=suppression)
+        ranked = model.rank(view.features, Regions(view.regions.boxes, view.scores), 9999, 9999)
+        keyed = Regions(ranked.boxes, ranked.scores, [brand_key(name) for name in ranked.labels])
+        return keyed[keyed.labels != UNKNOWN]
+
+    asked = names.wanting(among(names.brands, [key for view in views for key in view.truth.labels]))
+    outcomes = [(view.truth, found(asked, view)) for view in views]
+    curve, threshold = logocli.calibrate(outcomes, PRECISION)
+    threshold = round(threshold, 2)
+
+    def misnamed(table: Names, view: Seen) -> bool:
+        wrong = found(without(table, view), view)
+        wrong = wrong[curve.chances(wrong.scores) >= threshold]
+        return bool((box_overlaps(wrong.boxes, view.truth.boxes) > 0.3).any())
+
+    # Among hundreds of names one nearly always fits, and most logos in the world are on no list.
+    while np.mean([misnamed(names, view) for view in views[::2] if view.truth]) > MISNAMED:
+        names = names.warier(0.75)
+    parts.classifier.names = names
+    thresholds = dict.fromkeys(names.brands.tolist(), threshold) | {UNKNOWN: UNKNOWN_THRESHOLD}
+    return Model(METHOD.name, parts, thresholds, threshold, curve, suppression)
 
 
 def main() -> None:

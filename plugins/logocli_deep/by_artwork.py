@@ -10,7 +10,7 @@ from logocli import Array, Describer, Floats, Labels, Pixels
 from logocli_deep.embedding import split
 from logocli_deep.record import Record
 from logocli_deep.rendering import describe_artwork
-from logocli_deep.vectors import log_odds, stacked, unit
+from logocli_deep.vectors import both, log_odds, stacked, unit
 
 _NEAREST_STRANGERS = 3
 
@@ -23,7 +23,8 @@ class Artworks(Record):
         brands: The brand of each vector.
         photo_centre: The mean of crops from photos; `artwork_centre` is that of rendered artwork.
         strangers: The vectors of other marks. What resembles them too is no close match.
-        weights: Turn `clues` into the log-odds that a region shows the mark.
+        weights: Turn `clues` into the log-odds that a logo is the mark.
+        logo_weights: Turn the proposer's score into the log-odds that a region is a logo's box.
     """
 
     brands: Labels
@@ -33,6 +34,7 @@ class Artworks(Record):
     artwork_centre: Floats
     strangers: Floats
     weights: Floats
+    logo_weights: Floats
 
     def adding(self, brand: str, artwork: Pixels, describer: Describer) -> Self:
         vector = self.summary(split(describe_artwork(artwork, describer))[0])
@@ -45,13 +47,18 @@ class Artworks(Record):
     def summary(self, views: Floats) -> Floats:
         return unit(unit((views - self.artwork_centre) @ self.whitening).mean(axis=0))
 
-    def clues(self, looks: Floats, scores: Floats) -> Floats:
-        """Return (regions, pictures, 4)."""
+    def evidence(self, looks: Floats, scores: Floats) -> Floats:
+        """Return the (regions, pictures) log-odds that the box is a logo's, and the mark's."""
+        logo = stacked(log_odds(scores)) @ self.logo_weights
+        return both(self.clues(looks) @ self.weights, logo[:, None])
+
+    def clues(self, looks: Floats) -> Floats:
+        """Return (regions, pictures, 3)."""
         placed = unit((looks - self.photo_centre) @ self.whitening)
         likeness = 10 * placed @ self.vectors.T
         nearest = np.sort(placed @ self._strangers.T, axis=1)[:, -_NEAREST_STRANGERS:]
         commonness = 10 * nearest.sum(axis=1, keepdims=True) / _NEAREST_STRANGERS
-        return stacked(6 * np.tanh(likeness / 6), commonness, log_odds(scores)[:, None])
+        return stacked(6 * np.tanh(likeness / 6), commonness)
 
     @cached_property
     def _strangers(self) -> Floats:

@@ -10,7 +10,7 @@ import numpy as np
 from logocli import Array, Describer, Floats, Labels
 from logocli_deep.embedding import split
 from logocli_deep.record import Record, among
-from logocli_deep.vectors import log_odds, stacked, unit
+from logocli_deep.vectors import both, log_odds, stacked, unit
 
 _PROMPTS = ("{} logo", "a blurry close-up photo of the {} logo on a product")
 # The answers that mean "none of these": a logo of some other brand, or no logo at all.
@@ -21,7 +21,9 @@ _NOT_LOGOS = (
     *("a car", "a wheel", "a shoe", "clothes", "a bottle", "a glass", "food", "a light", "the sky"),
 )
 _SHARPNESS = 100
-_SYNONYM = 0.9
+_ALIKE = 13  # A match closer than this is no likelier to be right.
+_FEW, _MANY = 32, 500
+_SYNONYM = 0.92  # No two bundled names are this close.
 
 
 @dataclass(frozen=True)
@@ -30,8 +32,8 @@ class Names(Record):
 
     Attributes:
         generic: The vectors of the answers that name no brand.
-        weights: Turn `clues` into the log-odds that a region shows the brand.
-        logo_weights: Turn `logo_clues` into the log-odds that it shows any logo.
+        weights: Turn `clues` into the log-odds that a logo is the brand's.
+        logo_weights: Turn `logo_clues` into the log-odds that a region is a logo's box.
     """
 
     brands: Labels
@@ -66,15 +68,27 @@ class Names(Record):
     def wanting(self, wanted: Array) -> Self:
         return replace(self, wanted=wanted)
 
-    def clues(self, looks: Floats, scores: Floats) -> Floats:
-        """Return (regions, wanted brands, 5)."""
+    def warier(self, amount: float) -> Self:
+        """Lower the log-odds of a name among hundreds, and leave those of one that was picked."""
+        change = np.array([0, 0, 0, amount / np.log(_MANY / _FEW), -amount])
+        return replace(self, weights=self.weights + change)
+
+    def evidence(self, looks: Floats, scores: Floats) -> Floats:
+        """Return the (regions, wanted brands) log-odds that box and brand are both right."""
+        logo = self.logo_clues(looks, scores) @ self.logo_weights
+        return both(self.clues(looks) @ self.weights, logo[:, None])
+
+    def clues(self, looks: Floats) -> Floats:
+        """Return (regions, wanted brands, 5). The first is the log of each name's share."""
         logits = _SHARPNESS * looks @ self._answers.T
         own = logits[:, : self.wanted.sum()]
         share = own - _total(logits)[:, None]
-        lead = own - _total(logits[:, -len(self.generic) :])[:, None]
-        return stacked(
-            np.maximum(share, -12), np.exp(share), 8 * np.tanh(lead / 8), log_odds(scores)[:, None]
-        )
+        # A share near 1 still has degrees: how little is left for all other answers.
+        sureness = -np.log(1.001 - np.exp(share))
+        # A brand picked out by the user is likelier to be there than one of hundreds.
+        picked = np.log(_MANY / np.clip(own.shape[1], _FEW, _MANY))
+        likeness = np.minimum(own - _ALIKE, 0)
+        return stacked(np.maximum(share, -12), sureness, likeness, picked)
 
     def logo_clues(self, looks: Floats, scores: Floats) -> Floats:
         """Return (regions, 3)."""

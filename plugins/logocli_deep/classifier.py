@@ -32,6 +32,7 @@ from logocli_deep.refinement import Refiner
 
 _FOLDS = 3
 _NOTHING = -30.0
+_PLAUSIBLE = -2.0  # From these log-odds up, a brand's claim counts against other labels.
 
 
 class Evidence(OpenClassifier):
@@ -75,7 +76,7 @@ class Evidence(OpenClassifier):
         self.refiner, boxes, fits = Refiner.fit(samples, folds)
         named = np.vstack(
             [
-                self._name_hints(looks[rows], samples.regions.scores[rows], brands)
+                self._name_hints(looks[rows], brands)
                 for rows in np.array_split(np.arange(len(looks)), len(looks) // 2000 + 1)
             ]
         )
@@ -134,7 +135,7 @@ class Evidence(OpenClassifier):
             best_named = np.where(together, odds.max(axis=1, initial=_NOTHING), _NOTHING).max(
                 axis=1
             )
-            unnamed = logo - 3 * np.logaddexp(0, best_named)
+            unnamed = logo - 3 * np.logaddexp(0, best_named - _PLAUSIBLE)
             found.append(Regions(regions.boxes, unnamed, [UNKNOWN] * len(regions))[unnamed > -2])
         return Regions.merge(found)
 
@@ -143,22 +144,22 @@ class Evidence(OpenClassifier):
     ) -> Iterator[tuple[Labels, Array]]:
         """Yield brands, and the (regions, brands) log-odds that one kind of evidence gives them."""
         if self.examples and len(brands := self.examples.brands):
-            hints = self._name_hints(looks, scores, brands)
+            hints = self._name_hints(looks, brands)
             yield brands, self.examples.evidence(looks, scores, fits, hints)
         if self.names:
             wanted = self.names.brands[self.names.wanted]
-            odds = self.names.clues(looks, scores) @ self.names.weights
+            odds = self.names.evidence(looks, scores)
             # The name of a brand with examples is already weighed among them.
             alone = ~among(wanted, self.examples.brands if self.examples else [])
             yield wanted[alone], odds[:, alone]
         if self.artworks and len(self.artworks.brands):
-            yield self.artworks.brands, self.artworks.clues(looks, scores) @ self.artworks.weights
+            yield self.artworks.brands, self.artworks.evidence(looks, scores)
 
-    def _name_hints(self, looks: Floats, scores: Floats, brands: Labels) -> Floats:
+    def _name_hints(self, looks: Floats, brands: Labels) -> Floats:
         """Return the log of the share of the vote that each brand's name gets, from -6 up."""
         hints = np.full((len(looks), len(brands)), -6, np.float32)
         if self.names:
-            shares = self.names.clues(looks, scores)[..., 0]
+            shares = self.names.clues(looks)[..., 0]
             columns = {
                 brand_key(name): i for i, name in enumerate(self.names.brands[self.names.wanted])
             }
@@ -198,8 +199,8 @@ def _same_place(boxes: Floats) -> Array:
 
 
 def _contested(odds: Array, together: Array) -> Array:
-    """One logo has one brand: where another brand has better odds, divide by those."""
+    """One logo has one brand: where another brand has better odds, lower ours by as much."""
     leaders, leads = odds.argmax(axis=1), odds.max(axis=1)
     local = np.where(together, leads, -np.inf).argmax(axis=1)
     beaten = np.arange(odds.shape[1]) != leaders[local, None]
-    return odds - beaten * np.logaddexp(0, leads[local, None])
+    return odds - beaten * np.logaddexp(0, leads[local, None] - _PLAUSIBLE)

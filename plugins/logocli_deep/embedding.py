@@ -38,6 +38,9 @@ class Embedding(Feature):
             rows.append(np.hstack([unit(pooled), _layout(middle, side // tower.patch)]))
         return np.vstack(rows)
 
+    def appearance(self, rows: Floats) -> Floats:
+        return split(rows)[0]
+
     def describe_text(self, texts: Sequence[str]) -> Floats | None:
         if not networks.reads_text(self.options.backbone):
             return None

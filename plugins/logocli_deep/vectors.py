@@ -33,7 +33,7 @@ def whitening(rows: Array, groups: Array, shrinkage: float) -> Floats:
 
 def log_odds(scores: Array) -> Floats:
     """Return a proposer's scores as log-odds, within the range where they tell anything."""
-    chances = np.clip(scores, 0.02, 0.75)
+    chances = np.clip(scores, 0.02, 0.95)
     return np.log(chances / (1 - chances)).astype(np.float32)
 
 
@@ -53,3 +53,8 @@ def logistic(clues: Array, targets: Array, prior: Array, pull: float) -> Floats:
 def stacked(*clues: Array | float) -> Floats:
     """Return (regions, brands, clues + 1): the clues side by side, then a constant."""
     return np.stack(np.broadcast_arrays(*clues, 1.0), axis=-1).astype(np.float32)
+
+
+def both(first: Array, second: Array) -> Floats:
+    """Return the log-odds that two independent things both hold, given the log-odds of each."""
+    return -np.logaddexp(np.logaddexp(-first, -second), -first - second)

@@ -90,7 +90,7 @@ def named():
         vectors=unit(np.array([AXES[0], AXES[0] + AXES[1], AXES[0] + 0.2 * AXES[2]])),
         wanted=np.ones(3, bool),
         generic=AXES[10:16],
-        weights=np.array([1.0, 2, 0.3, 1, -2]),
+        weights=np.array([1.0, 0.5, 0.5, 0, 0]),
         logo_weights=np.array([1.0, 1, 0]),
     )
     classifier.focus(["cola"])
