@@ -8,7 +8,8 @@ from typer import Argument, Option
 import logocli
 
 Data = Annotated[
-    list[Path], Argument(metavar="DATA...", help="Labels: files, exported folders, or crops by brand.")
+    list[Path],
+    Argument(metavar="DATA...", help="Labels: files, exported folders, or crops by brand."),
 ]
 Results = Annotated[Path, Option("--output", "-o", metavar="FILE", help="The results file.")]
 MethodName = Annotated[

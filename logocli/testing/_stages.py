@@ -74,7 +74,7 @@ def check_feature(feature: Feature, example: Example) -> None:
         )
     for description, photo in {"a plain photo": example.load(), **odd_photos()}.items():
         right, bottom = photo.width, photo.height
-        odd = Regions([[0, 0, right, bottom], [right - 0.4, bottom - 0.4, right, bottom]])
+        odd = Regions(np.array([[0, 0, right, bottom], [right - 0.4, bottom - 0.4, right, bottom]]))
         with checking(feature, "odd-input", f"on all of {description}, and a speck in it,") as rule:
             describe(rule, photo, odd, rows.shape[1])
     with checking(feature, "text") as rule:

@@ -91,7 +91,7 @@ def _taps(start: float, end: float, length: int) -> tuple[Array, Array, Floats]:
 
 
 @njit(cache=True, fastmath=True)
-def _sum_blocks(strengths: Floats, angles: Floats, bins_per_radian: float) -> Floats:
+def _sum_blocks(strengths: Array, angles: Array, bins_per_radian: np.float32) -> Floats:
     """Return (N, 81, 32) sums of the strengths, by block and by nearest direction."""
     blocks = ((np.arange(_SIDE) + 0.5) * _FINE_BLOCKS / _SIDE).astype(np.int32)
     starts = ((blocks.reshape(-1, 1) * _FINE_BLOCKS + blocks) * _FINE_DIRECTIONS).ravel()

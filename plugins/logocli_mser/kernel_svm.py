@@ -30,7 +30,7 @@ def solve(kernel: Floats, signs: Floats, cost: float, start: Floats) -> Floats:
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _descend(kernel: Floats, signs: Floats, cost: float, coefficients: Floats) -> Floats:
+def _descend(kernel: Floats, signs: Floats, cost: np.float32, coefficients: Floats) -> Floats:
     """Coordinate descent on the dual. Each sweep takes the larger violations of the optimum."""
     errors = signs + np.float32(1)
     for index in np.flatnonzero(coefficients):
@@ -51,6 +51,6 @@ def _descend(kernel: Floats, signs: Floats, cost: float, coefficients: Floats) -
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _subtract(errors: Array, row: Floats, weight: float) -> None:
+def _subtract(errors: Array, row: Floats, weight: np.float32) -> None:
     for index in range(len(errors)):
         errors[index] -= weight * row[index]

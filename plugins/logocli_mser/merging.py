@@ -86,4 +86,4 @@ def _highest(values: Floats) -> int:
     bits, top = values.view(np.int32), np.int64(-1 << 63)
     for index in range(len(bits)):
         top = max(top, (np.int64(bits[index]) << 32) - index)
-    return -top & 0xFFFFFFFF
+    return int(-top & 0xFFFFFFFF)

@@ -31,7 +31,7 @@ class Salience:
             np.log(contrast**2 * (middle / middle_area + _NOISE) * squareness * np.sqrt(area)) / 2
         )
 
-    def _sums(self, boxes: Floats) -> tuple[Array, Array]:
+    def _sums(self, boxes: Array) -> tuple[Array, Array]:
         """Return the edge energy in each box, and its area within the photo."""
         table = self._energy
         limits = np.tile(table.shape[::-1], 2) - 1
