@@ -56,8 +56,9 @@ def main() -> None:
         sys.exit(app(prog_name="logocli", standalone_mode=False))
     except Exception as error:
         if hasattr(error, "format_message"):
-            if message := error.format_message().rstrip("."):
-                complain(f"Error: {message}. Add --help to see the usage.")
+            if message := error.format_message():
+                stop = "" if message.endswith((".", "?")) else "."
+                complain(f"Error: {message}{stop} Add --help to see the usage.")
             sys.exit(Exit.USAGE)
         if not isinstance(error, logocli.LogocliError | OSError):
             raise
