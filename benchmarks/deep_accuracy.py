@@ -58,8 +58,8 @@ def _look(parts: logocli.Parts, example: Example) -> Seen:
 
 
 class Bench:
-    def __init__(self, data: Path, work: Path) -> None:
-        self.data, self.work = data, work
+    def __init__(self, data: Path, work: Path, most: int | None = None) -> None:
+        self.data, self.work, self._most = data, work, most
         self.registry = remembering_registry(work / "deep-memory")
         self.seen = cache(self._seen)
 
@@ -68,7 +68,7 @@ class Bench:
         return logocli.info("deep", registry=self.registry)
 
     def _seen(self, folder: str) -> list[Seen]:
-        examples = logocli.read_dataset([self.data / folder]).examples
+        examples = logocli.read_dataset([self.data / folder]).examples[: self._most]
         self.bundled.prepare()
         with Pool(None, True) as pool:
             return list(pool.map(partial(_look, self.bundled.parts), examples, folder))
@@ -217,8 +217,9 @@ def main() -> None:
     parser = make_parser(__doc__)
     parser.add_argument("--only", nargs="+", choices=[step.__name__ for step in steps])
     parser.add_argument("--repeats", type=int, default=10)
+    parser.add_argument("--photos", type=int, help="score only the first photos of each folder")
     arguments = parser.parse_args()
-    bench = Bench(arguments.data, arguments.work)
+    bench = Bench(arguments.data, arguments.work, arguments.photos)
     for step in steps:
         if not arguments.only or step.__name__ in arguments.only:
             step(bench, arguments.repeats) if step is cross_validation else step(bench)
