@@ -1,3 +1,4 @@
+import signal
 from functools import partial
 
 import pytest
@@ -8,6 +9,8 @@ from support import COLOURS, run_cli, write_toy_folder
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+# A shell's background job ignores Ctrl-C, and the commands under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

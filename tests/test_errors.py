@@ -22,7 +22,8 @@ MISTAKES = [
     ("detect data --model toy.model --config cut.json", 2, "TOML"),
     ("detect data --model toy.model --brands Rubi", 2, "'Rubi'"),
     ("detect data --model toy.model -o toy.model", 2, "also an input"),
-    ("detect data --model toy.model --draw data", 2, "holds other files"),
+    ("detect data --model toy.model --draw data", 2, "holds the input"),
+    ("detect data/00.png --model toy.model --crops notes", 2, "holds other files"),
     ("detect data --model toy.model --wrong", 2, "--wrong"),
     ("train cut.json --method toy -o m", 1, "cut.json"),
     ("train empty --method toy -o m", 1, "empty"),
@@ -41,6 +42,8 @@ def folder(tmp_path_factory, toy_data, toy_model):
     shutil.copytree(toy_data, folder / "data")
     shutil.copy(toy_model, folder)
     (folder / "empty").mkdir()
+    (folder / "notes").mkdir()
+    (folder / "notes" / "mine.txt").touch()
     (folder / "cut.model").write_bytes(toy_model.read_bytes()[:-9])
     (folder / "cut.json").write_text((toy_data / "annotations.json").read_text()[:200])
     return folder

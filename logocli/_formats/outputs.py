@@ -68,9 +68,8 @@ def claim_folder(folder: Path, job: str = "") -> Path | None:
     """
     marker, aside = folder / OUTPUT_MARKER, None
     text = f"Written by logocli, which does not read this folder as input.\n{job}"
-    if not marker.exists():
-        check_empty(folder)
-    elif job and marker.read_text() != text:
+    check_claimable(folder)
+    if job and marker.exists() and marker.read_text() != text:
         # The results may lie in this folder too, and must stay.
         pictures = [path for path in folder.iterdir() if path.suffix == ".jpg" or path.is_dir()]
         if pictures:
@@ -81,6 +80,11 @@ def claim_folder(folder: Path, job: str = "") -> Path | None:
     with replacing(marker) as temporary:
         temporary.write_text(text)
     return aside
+
+
+def check_claimable(folder: Path) -> None:
+    if not (folder / OUTPUT_MARKER).exists():
+        check_empty(folder)
 
 
 def check_empty(folder: Path) -> None:

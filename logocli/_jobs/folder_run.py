@@ -14,7 +14,7 @@ from logocli._batch.pool import Pool, Workers
 from logocli._batch.progress import progress_bar
 from logocli._formats.discovery import Listing, find_media
 from logocli._formats.journal import Record, open_journal
-from logocli._formats.outputs import check_output, claim_folder, digest
+from logocli._formats.outputs import check_claimable, check_output, claim_folder, digest
 from logocli._formats.pictures import PictureFolders
 from logocli._formats.storage import as_location, locate, without_password
 from logocli._jobs.folder_output import write_outputs
@@ -132,6 +132,8 @@ def _check_folders(folders: Sequence[Path], listing: Listing) -> None:
             for folder in folders:
                 if path.is_relative_to(folder.resolve()):
                     raise UsageError(f"{folder} holds the input. Choose another for the pictures.")
+    for folder in folders:
+        check_claimable(folder)
 
 
 def _code_digest(plugins: Sequence[Plugin]) -> str:
