@@ -30,7 +30,7 @@ class SmallCnn(Feature):
     def objection(self, parts: Parts) -> str | None:
         if find_spec("torch"):
             return None
-        return "it needs torch. Install the extra: pip install 'logocli[cnn]'."
+        return "it needs torch. Install logocli's 'cnn' extra."
 
     def fit(self, data: TrainingSet) -> None:
         from logocli_baselines.network import train_network
