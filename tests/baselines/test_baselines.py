@@ -41,7 +41,7 @@ def test_a_flat_photo_is_at_most_one_region(shape, count):
 
 def test_without_torch_the_extra_is_named(monkeypatch, toy_data):
     monkeypatch.setattr(small_cnn, "find_spec", lambda name: None)
-    with pytest.raises(logocli.UsageError, match=r"logocli\[cnn\]"):
+    with pytest.raises(logocli.UsageError, match="'cnn' extra"):
         logocli.train(toy_data, method="rcnn")
 
 

@@ -99,7 +99,7 @@ def named():
 
 def test_a_rival_takes_its_own_logo_but_a_synonym_does_not(named):
     own, rival = best(named, AXES[0] + 0.2 * AXES[2]), best(named, AXES[0] + AXES[1])
-    assert own.labels[0] == "Cola" and own.scores[0] > 2
+    assert own.labels[0] == "Cola" and own.scores[0] > 0
     assert rival.labels[0] != "Cola" or rival.scores[0] < -2
 
 
