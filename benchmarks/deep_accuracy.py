@@ -190,11 +190,11 @@ def proposals(bench: Bench) -> None:
 
 
 def cross_validation(bench: Bench, repeats: int) -> None:
-    def measure(names: bool) -> list[str]:
+    def measure(names: bool, training: dict) -> list[str]:
         measures = logocli.crossval(
             [bench.data / "shoes/learn", bench.data / "shoes/test"],
             method="deep",
-            settings={"evidence": {"names": names}},
+            settings={"evidence": {"names": names}, "training": training},
             repeats=repeats,
             progress=True,
             registry=bench.registry,
@@ -202,13 +202,12 @@ def cross_validation(bench: Bench, repeats: int) -> None:
         shown = (measures[name] for name in ("paper_recall", "paper_precision", "paper_f", "map50"))
         return [f"{100 * spread.mean:.1f} ± {100 * spread.std:.1f}" for spread in shown]
 
-    rows = [
-        [
-            title,
-            *remembered(bench.work, f"deep-crossval-{names}-{repeats}", partial(measure, names)),
-        ]
-        for names, title in reversed(NAMES.items())
-    ]
+    rows = []
+    for names, title in reversed(NAMES.items()):
+        for threshold, training in {"default": {}, "best-F1": {"precision": None}}.items():
+            step = f"deep-crossval-{names}-{threshold}-{repeats}"
+            figures = remembered(bench.work, step, partial(measure, names, training))
+            rows.append([f"{title}, {threshold} threshold", *figures])
     print_table(f"Shoes, 3 folds, {repeats} repeats", ["", "R", "P", "F", "mAP@0.5"], rows)
 
 

@@ -35,7 +35,7 @@ STRANGERS, STRANGER_VIEWS = 120, 6
 SHRINKAGE = 1.0
 SCORE_BLUR = 0.8
 UNKNOWN_THRESHOLD = 0.8
-PRECISION, MISNAMED = 0.95, 0.05
+PRECISION, MISNAMED = 0.95, 0.04
 
 
 @dataclass(frozen=True)
@@ -194,14 +194,19 @@ def assemble(parts: Parts, views: list[Seen]) -> Model:
     curve, threshold = logocli.calibrate(outcomes, PRECISION)
     threshold = round(threshold, 2)
 
-    def misnamed(table: Names, view: Seen) -> bool:
-        wrong = found(without(table, view), view)
-        wrong = wrong[curve.chances(wrong.scores) >= threshold]
-        return bool((box_overlaps(wrong.boxes, view.truth.boxes) > 0.3).any())
+    def misnamed(table: Names) -> float:
+        named = []
+        for view in (view for view in views[::2] if view.truth):
+            wrong = found(without(table, view), view)
+            wrong = wrong[curve.chances(wrong.scores) >= threshold]
+            named.append((box_overlaps(wrong.boxes, view.truth.boxes) > 0.3).any())
+        return float(np.mean(named))
 
-    # Among hundreds of names one nearly always fits, and most logos in the world are on no list.
-    while np.mean([misnamed(names, view) for view in views[::2] if view.truth]) > MISNAMED:
-        names = names.warier(0.75)
+    # Some name nearly always fits, and most logos in the world are on no list.
+    while misnamed(names) > MISNAMED:
+        names = names.warier(0.75, 0)
+    while misnamed(names.wanting(asked.wanted)) > MISNAMED:
+        names = names.warier(0, 0.75)
     parts.classifier.names = names
     thresholds = dict.fromkeys(names.brands.tolist(), threshold) | {UNKNOWN: UNKNOWN_THRESHOLD}
     return Model(METHOD.name, parts, thresholds, threshold, curve, suppression)

@@ -68,9 +68,9 @@ class Names(Record):
     def wanting(self, wanted: Array) -> Self:
         return replace(self, wanted=wanted)
 
-    def warier(self, amount: float) -> Self:
-        """Lower the log-odds of a name among hundreds, and leave those of one that was picked."""
-        change = np.array([0, 0, 0, amount / np.log(_MANY / _FEW), -amount])
+    def warier(self, among_many: float, among_few: float) -> Self:
+        """Lower the log-odds of a name among hundreds, and of one that was picked, by so much."""
+        change = np.array([0, 0, 0, (among_many - among_few) / np.log(_MANY / _FEW), -among_many])
         return replace(self, weights=self.weights + change)
 
     def evidence(self, looks: Floats, scores: Floats) -> Floats:

@@ -91,7 +91,7 @@ def named():
         wanted=np.ones(3, bool),
         generic=AXES[10:16],
         weights=np.array([1.0, 0.5, 0.5, 0, 0]),
-        logo_weights=np.array([1.0, 1, 0]),
+        logo_weights=np.array([1.5, 1, 3]),
     )
     classifier.focus(["cola"])
     return classifier
