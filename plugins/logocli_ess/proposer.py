@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from logocli_ess.grids import Grid
     from logocli_ess.scorer import Codes, Scorer
 
+# A faintly positive texture adds up without limit, while a logo this large has a coarser grid.
+_MOST_PATCHES = 32**2
+
 
 class Ess(Proposer):
     """The best rectangles of each brand's score map, by efficient subwindow search."""
@@ -61,7 +64,11 @@ class Ess(Proposer):
 
     def propose(self, photo: Photo) -> Regions:
         grids, coded = self.encode(photo)
-        hits = self.scorer.search(coded, self.options)
+        hits = [
+            hit
+            for hit in self.scorer.search(coded, self.options)
+            if hit.grid == len(grids) - 1 or hit.patches <= _MOST_PATCHES
+        ]
         return Regions(
             [grids[hit.grid].to_pixels(np.array(hit.box)) for hit in hits],
             [hit.score for hit in hits],

@@ -39,6 +39,11 @@ class Hit(NamedTuple):
     grid: int
     box: GridBox
 
+    @property
+    def patches(self) -> int:
+        left, top, right, bottom = self.box
+        return (right - left) * (bottom - top)
+
 
 def encode(grid: Grid, words: Words | None) -> Codes:
     if words:
