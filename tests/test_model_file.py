@@ -60,3 +60,10 @@ def test_a_pickle_is_refused_and_not_run(tmp_path):
 def test_info_shows_brands_and_options(cli, toy_model):
     shown = cli("info", toy_model).stdout
     assert all(text in shown for text in ("Navy Blue", "blobs.least_area", "12 logos in 12 photos"))
+
+
+def test_its_results_of_format_1_open():
+    (photo,) = logocli.read_results(Path(__file__).parent / "stored" / "format-1.json").photos
+    found = photo.detections
+    assert (found.labels.tolist(), found.boxes.tolist()) == (["Moss"], [[30, 20, 80, 60]])
+    assert (photo.name, len(photo.candidates)) == ("a.png", 1)
