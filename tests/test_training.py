@@ -90,7 +90,7 @@ def test_calibration_recovers_the_true_chances():
     assert curve == pytest.approx((3, -1), abs=0.25)
 
 
-@pytest.mark.parametrize(("precision", "taken"), [(None, 5), (0.9, 3)])
+@pytest.mark.parametrize(("precision", "taken"), [(None, 5), (0.9, 3), (0.1, 4)])
 def test_the_threshold_has_the_best_f1_or_the_precision_asked_for(precision, taken):
     scores = np.arange(9.0, 0, -1)
     curve, threshold = logocli.calibrate(outcomes(scores, [1, 1, 1, 0, 1, 0, 0, 0, 0]), precision)

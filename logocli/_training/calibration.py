@@ -23,7 +23,7 @@ def calibrate(
 
     Args:
         outcomes: Each photo's true boxes, and what `Model.rank` made of it.
-        precision: Take the lowest threshold that reaches this, not the one with the best F1.
+        precision: Take the lowest threshold from 0.5 up that reaches this, not that of best F1.
     """
     named = [(truth, found[found.labels != UNKNOWN][:_CONSIDERED]) for truth, found in outcomes]
     hits = np.concatenate([[], *(match(truth, found, _IOU) >= 0 for truth, found in named)])
@@ -32,7 +32,9 @@ def calibrate(
     scores = np.concatenate([found.scores for _, found in named], dtype=float)
     curve = _fit_curve(scores, hits > 0)
     logos = sum(len(truth) for truth, _ in named)
-    return curve, float(curve.chances(_best_cut(scores, hits, logos, precision)))
+    threshold = float(curve.chances(_best_cut(scores, hits, logos, precision)))
+    # Many easy hits can pay for boxes that are likelier wrong than right.
+    return curve, threshold if precision is None else max(threshold, 0.5)
 
 
 def _fit_curve(scores: Array, hits: Array) -> Calibration:
