@@ -9,8 +9,8 @@ from filelock import FileLock
 
 from logocli._base.errors import UsageError, suggest
 from logocli._base.names import brand_key
-from logocli._formats.artwork import read_artwork
 from logocli._formats.brand_list import checked_name
+from logocli._formats.media.artwork import read_artwork
 from logocli._formats.model_file import load_model, save_model
 from logocli._formats.outputs import check_output
 from logocli._jobs.choose_model import choose_model

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from logocli._base.errors import LogocliError, UsageError, suggest
 from logocli._base.regions import Regions
-from logocli._formats.entries import PhotoResult
 from logocli._formats.labels.coco import write_coco, write_results_list
 from logocli._formats.labels.dataset import Dataset, read_dataset
 from logocli._formats.labels.export import export_photos
@@ -18,7 +17,8 @@ from logocli._formats.labels.table import write_table
 from logocli._formats.labels.voc import PHOTO_FOLDER, write_voc
 from logocli._formats.labels.yolo import write_yolo
 from logocli._formats.outputs import check_output, claim_folder, move_aside, replacing
-from logocli._formats.results_reader import Results, read_results
+from logocli._formats.results.entries import PhotoResult
+from logocli._formats.results.reader import Results, read_results
 from logocli._formats.storage import Location, locate, shared_start
 from logocli._jobs.paths import PathLike
 from logocli._metrics.pairing import pair_brands, pair_photos

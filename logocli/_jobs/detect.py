@@ -7,13 +7,13 @@ from pathlib import Path
 from logocli._base.errors import UsageError
 from logocli._base.names import brand_key
 from logocli._base.photo import Photo
+from logocli._formats.media.photos import MAX_MEGAPIXELS
 from logocli._formats.model_file import model_digest
-from logocli._formats.photos import MAX_MEGAPIXELS
-from logocli._formats.pictures import PictureFolders
+from logocli._formats.results.pictures import PictureFolders
 from logocli._jobs.choose_model import adjust_model, choose_model
-from logocli._jobs.folder_run import FolderJob, RunOptions, list_inputs, run_folder
+from logocli._jobs.folder.run import FolderJob, RunOptions, list_inputs, run_folder
+from logocli._jobs.folder.summary import Summary
 from logocli._jobs.paths import PathLike, Paths, optional_path
-from logocli._jobs.summary import Summary
 from logocli._pipeline.model import Findings, Model
 from logocli._plugins.contract import Settings
 from logocli._plugins.registry import Registry

@@ -8,7 +8,7 @@ from logocli._base.errors import UsageError
 from logocli._base.names import brand_key
 from logocli._formats.labels.dataset import Dataset, read_dataset
 from logocli._formats.outputs import check_output, replacing
-from logocli._formats.results_reader import Results, read_results
+from logocli._formats.results.reader import Results, read_results
 from logocli._jobs.evaluation import Evaluation, compare
 from logocli._jobs.paths import PathLike, Paths, as_paths
 from logocli._report.accuracy_page import Run, write_accuracy_page

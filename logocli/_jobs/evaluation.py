@@ -11,8 +11,8 @@ from logocli._base.errors import LogocliError
 from logocli._base.names import UNKNOWN, brand_key
 from logocli._base.regions import Regions
 from logocli._formats.labels.dataset import Dataset
-from logocli._formats.results import PROPOSAL_LABEL
-from logocli._formats.results_reader import Results
+from logocli._formats.results.reader import Results
+from logocli._formats.results.writer import PROPOSAL_LABEL
 from logocli._metrics.comparison import Comparison, best_overlaps
 from logocli._metrics.pairing import pair_brands, pair_photos
 from logocli._metrics.scores import Scores, score_photos

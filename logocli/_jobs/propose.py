@@ -5,13 +5,13 @@ from pathlib import Path
 
 from logocli._base.photo import Photo
 from logocli._base.regions import Regions
+from logocli._formats.media.photos import MAX_MEGAPIXELS
 from logocli._formats.model_file import model_digest
-from logocli._formats.photos import MAX_MEGAPIXELS
-from logocli._formats.results import PROPOSAL_LABEL
+from logocli._formats.results.writer import PROPOSAL_LABEL
 from logocli._jobs.choose_model import adjust_model, choose_model, untrained_proposer
-from logocli._jobs.folder_run import FolderJob, RunOptions, list_inputs, run_folder
+from logocli._jobs.folder.run import FolderJob, RunOptions, list_inputs, run_folder
+from logocli._jobs.folder.summary import Summary
 from logocli._jobs.paths import PathLike, Paths
-from logocli._jobs.summary import Summary
 from logocli._pipeline.model import Findings, Model
 from logocli._plugins.contract import Proposer, Settings
 from logocli._plugins.registry import Registry

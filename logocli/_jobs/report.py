@@ -8,7 +8,7 @@ from typing import Any
 from logocli._base.errors import LogocliError, UsageError
 from logocli._batch.pool import Pool
 from logocli._formats.model_file import load_model
-from logocli._formats.results_reader import read_results
+from logocli._formats.results.reader import read_results
 from logocli._formats.storage import as_location
 from logocli._jobs.paths import PathLike
 from logocli._plugins.contract import Parts

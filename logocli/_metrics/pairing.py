@@ -12,10 +12,10 @@ import numpy as np
 
 from logocli._base.errors import LogocliError, UsageError, suggest
 from logocli._base.names import UNKNOWN, brand_key
-from logocli._formats.entries import PhotoResult
 from logocli._formats.labels.dataset import Dataset
-from logocli._formats.media import picture_title
-from logocli._formats.results_reader import Results
+from logocli._formats.media.reading import picture_title
+from logocli._formats.results.entries import PhotoResult
+from logocli._formats.results.reader import Results
 from logocli._formats.storage import Location, locate
 
 _NEAR_MATCH = 0.84

@@ -13,11 +13,11 @@ from logocli._base.regions import Regions
 from logocli._batch.pool import Pool
 from logocli._batch.progress import progress_bar
 from logocli._batch.worker import Failure
-from logocli._formats.entries import PhotoResult
+from logocli._formats.media.photos import MAX_MEGAPIXELS, read_photo
+from logocli._formats.media.video import read_frames
 from logocli._formats.outputs import replacing
-from logocli._formats.photos import MAX_MEGAPIXELS, read_photo
+from logocli._formats.results.entries import PhotoResult
 from logocli._formats.storage import Location, locate
-from logocli._formats.video import read_frames
 from logocli._report.pictures import crop_sheet, preview
 
 Describe = Callable[[Photo, Regions], Floats]

@@ -14,9 +14,9 @@ from logocli._base.errors import LogocliError
 from logocli._base.names import UNKNOWN
 from logocli._base.regions import Regions
 from logocli._batch.pool import Pool
-from logocli._formats.entries import PhotoResult, Skipped
-from logocli._formats.exposure import Totals, totals_by_brand
-from logocli._formats.results_reader import Results
+from logocli._formats.results.entries import PhotoResult, Skipped
+from logocli._formats.results.exposure import Totals, totals_by_brand
+from logocli._formats.results.reader import Results
 from logocli._formats.storage import Location, without_password
 from logocli._report import pictures
 from logocli._report.album import Camera, Shot, take_pictures

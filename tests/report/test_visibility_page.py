@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 import logocli
 from draw_examples import MARKS, write_folder
-from logocli._formats.exposure import totals_by_brand
+from logocli._formats.results.exposure import totals_by_brand
 
 FOUND = {
     "north/a.png": [("Ruby", 0, 0, 80, 60, 0.9), ("Ruby", 40, 0, 80, 60, 0.6)],

@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 
 import logocli
-from logocli._formats import photos
+from logocli._formats.media import photos
 from support import detections_in, toy_pixels
 
 LOGOS = [("Ruby", 16, 32, 48, 32)]

@@ -9,7 +9,6 @@ from pydantic import FiniteFloat, TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
 from logocli._base.errors import LogocliError, first_fault
-from logocli._formats.entries import PhotoResult
 from logocli._formats.labels.sheet import (
     Id,
     LabelledBox,
@@ -19,7 +18,8 @@ from logocli._formats.labels.sheet import (
     stated_size,
     turned,
 )
-from logocli._formats.results import box_rows
+from logocli._formats.results.entries import PhotoResult
+from logocli._formats.results.writer import box_rows
 from logocli._formats.storage import Location, as_location, without_password
 
 T = TypeVar("T")

@@ -14,15 +14,15 @@ from logocli._base.example import Example
 from logocli._base.names import brand_key
 from logocli._base.photo import Photo
 from logocli._base.regions import Regions
-from logocli._formats.discovery import find_media
 from logocli._formats.labels.checks import check_size, checked_corners
 from logocli._formats.labels.sheet import Corners, Id, LabelledPhoto, Sheet
 from logocli._formats.labels.sources import Split, read_sheets
 from logocli._formats.labels.whereabouts import find_photos
-from logocli._formats.media import picture_title, read_picture
-from logocli._formats.photos import IsVideoError, photo_size
+from logocli._formats.media.discovery import find_media
+from logocli._formats.media.photos import IsVideoError, photo_size
+from logocli._formats.media.reading import picture_title, read_picture
+from logocli._formats.media.video import video_size
 from logocli._formats.storage import Location, without_password
-from logocli._formats.video import video_size
 
 _SAME_BOX = 0.9
 _GREY = 128

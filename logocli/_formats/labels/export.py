@@ -10,10 +10,10 @@ from PIL import Image
 
 from logocli._base.errors import LogocliError, PhotoError
 from logocli._base.photo import Photo
-from logocli._formats.entries import PhotoResult
-from logocli._formats.photos import is_plain, photo_size, read_photo
+from logocli._formats.media.photos import is_plain, photo_size, read_photo
+from logocli._formats.media.video import read_frames
+from logocli._formats.results.entries import PhotoResult
 from logocli._formats.storage import Location, locate, open_file, without_password
-from logocli._formats.video import read_frames
 
 _QUALITY = 95
 

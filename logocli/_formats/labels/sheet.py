@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from logocli._base.errors import LogocliError
-from logocli._formats.signatures import PHOTO_SUFFIXES, suffix_of
+from logocli._formats.media.signatures import PHOTO_SUFFIXES, suffix_of
 from logocli._formats.storage import Location
 
 Corners = tuple[float, float, float, float]

@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Literal
 
 from logocli._base.errors import LogocliError
-from logocli._formats.discovery import head_of, walk
 from logocli._formats.labels.coco import read_coco
 from logocli._formats.labels.crops import read_crops
 from logocli._formats.labels.cvat import read_cvat
@@ -21,8 +20,9 @@ from logocli._formats.labels.sheet import Sheet, home_of, split_of
 from logocli._formats.labels.table import find_header, read_table
 from logocli._formats.labels.voc import read_voc
 from logocli._formats.labels.yolo import LABEL_LINE, YAML_SUFFIXES, read_yolo
+from logocli._formats.media.discovery import head_of, walk
+from logocli._formats.media.signatures import PHOTO_SUFFIXES, is_photo, suffix_of
 from logocli._formats.outputs import OUTPUT_MARKER
-from logocli._formats.signatures import PHOTO_SUFFIXES, is_photo, suffix_of
 
 Split = Literal["train", "val"]
 

@@ -12,7 +12,6 @@ from typing import Any
 
 from logocli._base.errors import LogocliError
 from logocli._base.names import brand_key
-from logocli._formats.entries import PhotoResult
 from logocli._formats.labels.label_studio import read_tasks
 from logocli._formats.labels.sheet import (
     LabelledBox,
@@ -22,8 +21,9 @@ from logocli._formats.labels.sheet import (
     read_text,
     stated_size,
 )
-from logocli._formats.results import box_rows
-from logocli._formats.tables import from_text, writing_table
+from logocli._formats.results.entries import PhotoResult
+from logocli._formats.results.tables import from_text, writing_table
+from logocli._formats.results.writer import box_rows
 
 _DELIMITERS = ",;\t|"
 _TITLE_ROWS = 30

@@ -7,7 +7,6 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 from logocli._base.errors import LogocliError
-from logocli._formats.entries import PhotoResult
 from logocli._formats.labels.sheet import (
     PHOTO_FOLDERS,
     LabelledBox,
@@ -17,7 +16,8 @@ from logocli._formats.labels.sheet import (
     number,
     stated_size,
 )
-from logocli._formats.signatures import PHOTO_SUFFIXES
+from logocli._formats.media.signatures import PHOTO_SUFFIXES
+from logocli._formats.results.entries import PhotoResult
 
 PHOTO_FOLDER = PHOTO_FOLDERS[0]
 

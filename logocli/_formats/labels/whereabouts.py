@@ -8,9 +8,9 @@ from pathlib import Path
 from urllib.parse import parse_qs, unquote
 
 from logocli._base.errors import LogocliError
-from logocli._formats.discovery import walk
 from logocli._formats.labels.sheet import LabelledPhoto, Sheet, home_of
-from logocli._formats.signatures import PHOTO_SUFFIXES, suffix_of
+from logocli._formats.media.discovery import walk
+from logocli._formats.media.signatures import PHOTO_SUFFIXES, suffix_of
 from logocli._formats.storage import Location, locate, shared_start
 
 _ELSEWHERE = re.compile(r"/|[a-zA-Z][a-zA-Z0-9]*:/|\.\./")

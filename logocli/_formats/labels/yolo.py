@@ -12,8 +12,6 @@ import yaml
 
 from logocli._base.boxes import to_xywh
 from logocli._base.errors import LogocliError
-from logocli._formats.discovery import head_of, walk
-from logocli._formats.entries import PhotoResult
 from logocli._formats.labels.sheet import (
     LabelledBox,
     LabelledPhoto,
@@ -24,7 +22,9 @@ from logocli._formats.labels.sheet import (
     read_text,
     split_of,
 )
-from logocli._formats.signatures import PHOTO_SUFFIXES, suffix_of
+from logocli._formats.media.discovery import head_of, walk
+from logocli._formats.media.signatures import PHOTO_SUFFIXES, suffix_of
+from logocli._formats.results.entries import PhotoResult
 
 LABEL_LINE = re.compile(rb"(\xef\xbb\xbf)?\s*\d+(\.0*)?([ \t]+[-+.,\deE]+){4}")
 YAML_SUFFIXES = (".yaml", ".yml")

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from logocli._formats.entries import Entry, Skipped
-from logocli._formats.exposure import Totals
+from logocli._formats.results.entries import Entry, Skipped
+from logocli._formats.results.exposure import Totals
 
 
 @dataclass

@@ -13,10 +13,10 @@ from typing import Any, NamedTuple
 
 from logocli._base.errors import LogocliError
 from logocli._base.regions import Regions
-from logocli._formats.discovery import File
-from logocli._formats.entries import Entry, PhotoResult, Skipped
+from logocli._formats.media.discovery import File
+from logocli._formats.media.sampling import Sample, Sampling
 from logocli._formats.outputs import digest, move_aside, replacing
-from logocli._formats.sampling import Sample, Sampling
+from logocli._formats.results.entries import Entry, PhotoResult, Skipped
 
 _JOBS_KEPT = 4
 _LOCK_ATTEMPTS = 5

@@ -13,10 +13,10 @@ from logocli._base.boxes import from_xywh
 from logocli._base.errors import LogocliError, PhotoError
 from logocli._base.photo import Photo
 from logocli._base.regions import Regions
-from logocli._formats.entries import PhotoResult, Skipped
 from logocli._formats.labels.dataset import Dataset
-from logocli._formats.media import read_picture
-from logocli._formats.results import FORMAT_VERSION
+from logocli._formats.media.reading import read_picture
+from logocli._formats.results.entries import PhotoResult, Skipped
+from logocli._formats.results.writer import FORMAT_VERSION
 from logocli._formats.storage import Location, as_location, locate
 
 _TIMES = ("timestamp", "duration")

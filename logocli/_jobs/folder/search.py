@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 from logocli._base.errors import LogocliError, PhotoError
 from logocli._base.photo import Photo
 from logocli._base.regions import Regions
-from logocli._formats.discovery import File
-from logocli._formats.entries import Entry, PhotoResult, Skipped
-from logocli._formats.journal import Record
-from logocli._formats.photos import IsVideoError, read_photo
-from logocli._formats.pictures import picture_name
-from logocli._formats.sampling import Sample, sample_video
+from logocli._formats.media.discovery import File
+from logocli._formats.media.photos import IsVideoError, read_photo
+from logocli._formats.media.sampling import Sample, sample_video
+from logocli._formats.media.video import Video
+from logocli._formats.results.entries import Entry, PhotoResult, Skipped
+from logocli._formats.results.journal import Record
+from logocli._formats.results.pictures import picture_name
 from logocli._formats.storage import Location, locate
-from logocli._formats.video import Video
 from logocli._plugins.contract import Plugin
 
 Finder = Callable[[str, Photo], tuple[Regions, Regions]]

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from logocli._formats.entries import Entry, Skipped
-from logocli._formats.exposure import Totals
-from logocli._formats.results import box_rows
+from logocli._formats.results.entries import Entry, Skipped
+from logocli._formats.results.exposure import Totals
+from logocli._formats.results.writer import box_rows
 
 RESULT_COLUMNS = (
     *("file", "brand", "score", "x", "y", "width", "height"),

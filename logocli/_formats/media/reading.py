@@ -1,9 +1,9 @@
 """A picture, whether it is a photo or a frame of a video."""
 
 from logocli._base.photo import Photo
-from logocli._formats.photos import read_photo
+from logocli._formats.media.photos import read_photo
+from logocli._formats.media.video import read_frames
 from logocli._formats.storage import Location
-from logocli._formats.video import read_frames
 
 
 def read_picture(location: Location, timestamp: float | None = None) -> Photo:

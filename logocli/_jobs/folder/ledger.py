@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from logocli._batch.worker import Failure
-from logocli._formats.discovery import File, Listing
-from logocli._formats.entries import Entry, PhotoResult, Skipped
-from logocli._formats.journal import Journal, Record
-from logocli._formats.pictures import PictureFolders
-from logocli._formats.sampling import Sampling
-from logocli._jobs.search import Piece
+from logocli._formats.media.discovery import File, Listing
+from logocli._formats.media.sampling import Sampling
+from logocli._formats.results.entries import Entry, PhotoResult, Skipped
+from logocli._formats.results.journal import Journal, Record
+from logocli._formats.results.pictures import PictureFolders
+from logocli._jobs.folder.search import Piece
 
 # Each run of frames costs a seek, and is what a kill or a crash can lose.
 _FRAMES_IN_A_PIECE = 20

@@ -12,16 +12,16 @@ from typing import Any
 from logocli._base.errors import UsageError
 from logocli._batch.pool import Pool, Workers
 from logocli._batch.progress import progress_bar
-from logocli._formats.discovery import Listing, find_media
-from logocli._formats.journal import Record, open_journal
+from logocli._formats.media.discovery import Listing, find_media
 from logocli._formats.outputs import check_claimable, check_output, claim_folder, digest
-from logocli._formats.pictures import PictureFolders
+from logocli._formats.results.journal import Record, open_journal
+from logocli._formats.results.pictures import PictureFolders
 from logocli._formats.storage import as_location, locate, without_password
-from logocli._jobs.folder_output import write_outputs
-from logocli._jobs.ledger import Ledger
+from logocli._jobs.folder.ledger import Ledger
+from logocli._jobs.folder.output import write_outputs
+from logocli._jobs.folder.search import Finder, Piece, Search, SearchElsewhere
+from logocli._jobs.folder.summary import Summary
 from logocli._jobs.paths import Paths
-from logocli._jobs.search import Finder, Piece, Search, SearchElsewhere
-from logocli._jobs.summary import Summary
 from logocli._plugins.contract import Plugin
 
 

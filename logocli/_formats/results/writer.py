@@ -10,8 +10,8 @@ from typing import IO, Any
 
 from logocli._base.boxes import to_xywh
 from logocli._base.regions import Regions
-from logocli._formats.entries import Entry, Skipped
-from logocli._formats.exposure import Totals
+from logocli._formats.results.entries import Entry, Skipped
+from logocli._formats.results.exposure import Totals
 
 FORMAT_VERSION = 1
 PROPOSAL_LABEL = "region"

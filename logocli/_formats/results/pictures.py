@@ -15,8 +15,8 @@ from logocli._base.arrays import Array
 from logocli._base.names import brand_key
 from logocli._base.photo import Photo
 from logocli._base.regions import Regions
-from logocli._formats.entries import PhotoResult
 from logocli._formats.outputs import digest, replacing
+from logocli._formats.results.entries import PhotoResult
 
 _LONGEST_DRAWN = 2400
 _LONGEST_NAME = 180

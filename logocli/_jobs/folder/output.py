@@ -5,11 +5,11 @@ from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 from typing import Any
 
-from logocli._formats import tables
-from logocli._formats.entries import Entry, PhotoResult
-from logocli._formats.exposure import add_totals, totals_by_file
-from logocli._formats.results import writing_coco
-from logocli._jobs.summary import Summary
+from logocli._formats.results import tables
+from logocli._formats.results.entries import Entry, PhotoResult
+from logocli._formats.results.exposure import add_totals, totals_by_file
+from logocli._formats.results.writer import writing_coco
+from logocli._jobs.folder.summary import Summary
 
 
 def write_outputs(

@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 from operator import attrgetter
 
 from logocli._base.arrays import Array
-from logocli._formats.entries import PhotoResult
+from logocli._formats.results.entries import PhotoResult
 
 # Timestamps and durations are each rounded to the millisecond.
 _ROUNDING = 0.0025

@@ -12,7 +12,7 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 from logocli._base.arrays import Pixels
 from logocli._base.errors import LogocliError, PhotoError
 from logocli._base.photo import Photo
-from logocli._formats import signatures
+from logocli._formats.media import signatures
 from logocli._formats.storage import Location, as_location, open_file
 
 MAX_MEGAPIXELS = 200.0

@@ -6,10 +6,10 @@ import numpy as np
 
 from logocli._base.arrays import Array
 from logocli._base.errors import PhotoError
-from logocli._formats.containers import is_cut_short
-from logocli._formats.photos import check_pixels, reading
+from logocli._formats.media.containers import is_cut_short
+from logocli._formats.media.photos import check_pixels, reading
+from logocli._formats.media.video import TOLERANCE, Video
 from logocli._formats.storage import Location, open_file
-from logocli._formats.video import TOLERANCE, Video
 
 _LONGEST_SECONDS = 1e7
 # Trimming keeps hidden packets only as far as the next key frame on each side.

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from logocli._base.errors import LogocliError, UsageError
-from logocli._formats import signatures
-from logocli._formats.entries import Skipped
+from logocli._formats.media import signatures
 from logocli._formats.outputs import OUTPUT_MARKER
+from logocli._formats.results.entries import Skipped
 from logocli._formats.storage import Location, file_system, locate, shared_start, without_password
 
 _MEDIA_SUFFIXES = signatures.PHOTO_SUFFIXES | signatures.VIDEO_SUFFIXES | signatures.RAW_SUFFIXES

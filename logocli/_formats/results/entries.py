@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from logocli._base.regions import Regions
-from logocli._formats.media import picture_title
+from logocli._formats.media.reading import picture_title
 
 
 @dataclass(frozen=True, slots=True)

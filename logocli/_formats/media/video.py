@@ -12,8 +12,8 @@ import cv2
 from logocli._base.arrays import Pixels
 from logocli._base.errors import PhotoError
 from logocli._base.photo import Photo
-from logocli._formats import signatures
-from logocli._formats.photos import MAX_MEGAPIXELS, check_pixels, reading
+from logocli._formats.media import signatures
+from logocli._formats.media.photos import MAX_MEGAPIXELS, check_pixels, reading
 from logocli._formats.storage import Location, open_file
 
 TOLERANCE = 0.001

@@ -1,0 +1,1 @@
+"""Finding and decoding photos, videos and artwork."""

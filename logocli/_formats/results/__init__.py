@@ -1,0 +1,1 @@
+"""What a run finds, and the files that hold it."""

@@ -1,0 +1,1 @@
+"""What `detect` and `propose` share: a resumable run over a folder."""
