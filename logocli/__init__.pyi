@@ -4,6 +4,7 @@ from ._base.arrays import Labels as Labels
 from ._base.arrays import Pixels as Pixels
 from ._base.boxes import box_areas as box_areas
 from ._base.boxes import box_overlaps as box_overlaps
+from ._base.boxes import box_sides as box_sides
 from ._base.errors import LogocliError as LogocliError
 from ._base.errors import PhotoError as PhotoError
 from ._base.errors import UsageError as UsageError

@@ -10,6 +10,11 @@ def box_areas(boxes: Array) -> Array:
     return (boxes[:, 2] - boxes[:, 0]) * (boxes[:, 3] - boxes[:, 1])
 
 
+def box_sides(boxes: Array) -> Array:
+    """Return (N, 4) width, height, width and height: the scale of each edge's movement."""
+    return np.tile(boxes[:, 2:] - boxes[:, :2], 2)
+
+
 def box_intersections(first: Array, second: Array) -> Array:
     """Return the (N, M) areas that N boxes share with M others."""
     low = np.maximum(first[:, None, :2], second[None, :, :2])

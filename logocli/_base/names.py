@@ -1,6 +1,11 @@
 """Brand names."""
 
 import unicodedata
+from collections.abc import Iterable
+
+import numpy as np
+
+from logocli._base.arrays import Array
 
 BACKGROUND = ""
 """The label of a region that has no brand."""
@@ -14,3 +19,8 @@ def brand_key(name: str) -> str:
     folded = unicodedata.normalize("NFKC", name).casefold()
     kept = "".join(letter for letter in folded if unicodedata.category(letter)[0] in "LMN")
     return kept or folded.strip()
+
+
+def are_unknown(labels: Iterable[str]) -> Array:
+    """Return which of a user's labels say `unknown`, however it is spelt."""
+    return np.array([brand_key(label) == UNKNOWN for label in labels], bool)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from logocli._base.errors import LogocliError
-from logocli._base.names import UNKNOWN, brand_key
+from logocli._base.names import UNKNOWN, are_unknown
 from logocli._base.regions import Regions
 from logocli._formats.labels.dataset import Dataset
 from logocli._formats.results.reader import Results
@@ -63,7 +63,7 @@ def compare(truth: Dataset, results: Results, iou: float, aliases: Mapping[str, 
     left_out: Counter[str] = Counter()
     unknown_on_logos = 0
     for example, crowds, photo in zip(truth.examples, truth.crowds, pairs, strict=True):
-        logos = example.truth[~_is_unknown(example.truth)]
+        logos = example.truth[~are_unknown(example.truth.labels)]
         found, weak = (photo.detections, photo.candidates) if photo else (nothing, nothing)
         comparisons.append(Comparison(logos, _renamed(found, names), _renamed(weak, names), crowds))
         others = [row for row, label in enumerate(found.labels.tolist()) if label not in names]
@@ -105,10 +105,6 @@ def _brand_names(truth: Dataset, results: Results, aliases: Mapping[str, str]) -
         f"The ground truth and the results share no brand: one has {', '.join(truth.brands[:3])}, "
         f"the other {', '.join(found[:3])}. Use another model, or join names with --alias."
     )
-
-
-def _is_unknown(regions: Regions) -> Any:
-    return np.array([brand_key(label) == UNKNOWN for label in regions.labels], bool)
 
 
 def _renamed(regions: Regions, names: Mapping[str, str]) -> Regions:

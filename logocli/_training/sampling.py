@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from logocli._base.arrays import Array, Floats
-from logocli._base.boxes import box_areas, box_overlaps
+from logocli._base.boxes import box_areas, box_overlaps, box_sides
 from logocli._base.errors import LogocliError
 from logocli._base.names import BACKGROUND
 from logocli._base.regions import Regions
@@ -54,7 +54,7 @@ class Sampler:
             rows += self._proposed_rows(views.number, scan, legible, rng)
         for view in views.closeups:
             scan = Scan(view, "", self.parts, self.store)
-            sides = np.tile(view.truth.boxes[:, 2:] - view.truth.boxes[:, :2], 2)
+            sides = box_sides(view.truth.boxes)
             strays = np.clip(rng.normal(0, self.options.jitter, sides.shape), -0.3, 0.3)
             jittered = Regions(view.truth.boxes + sides * strays).clipped(view.width, view.height)
             rows += self._true_rows(views.number, scan, jittered, view.truth)

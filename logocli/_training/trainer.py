@@ -11,7 +11,7 @@ import numpy as np
 
 from logocli._base.errors import LogocliError
 from logocli._base.example import Example
-from logocli._base.names import UNKNOWN, brand_key
+from logocli._base.names import UNKNOWN, are_unknown
 from logocli._base.regions import Regions
 from logocli._batch.pool import Pool
 from logocli._pipeline.model import Findings, Model
@@ -143,8 +143,7 @@ def open_trainer(
 def _learnable(example: Example) -> Example:
     """Drop boxes labelled `unknown`: like background, they are none of the brands."""
     truth = example.truth.clipped(example.width, example.height)
-    named = np.array([brand_key(label) != UNKNOWN for label in truth.labels], bool)
-    return replace(example, truth=truth[named])
+    return replace(example, truth=truth[~are_unknown(truth.labels)])
 
 
 def _brands(views: Sequence[Views]) -> list[str]:

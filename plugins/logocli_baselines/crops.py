@@ -3,7 +3,17 @@
 import cv2
 import numpy as np
 
-from logocli import BACKGROUND, Array, Example, Labels, Photo, Pixels, Regions, box_overlaps
+from logocli import (
+    BACKGROUND,
+    Array,
+    Example,
+    Labels,
+    Photo,
+    Pixels,
+    Regions,
+    box_overlaps,
+    box_sides,
+)
 
 SIDE = 50
 
@@ -32,7 +42,7 @@ def training_crops(numbered: tuple[int, Example]) -> tuple[Pixels, Labels]:
     seed, view = numbered
     rng = np.random.default_rng(seed)
     logos = view.truth[np.repeat(np.arange(len(view.truth)), _COPIES)]
-    sides = np.tile(logos.boxes[:, 2:] - logos.boxes[:, :2], 2)
+    sides = box_sides(logos.boxes)
     strays = np.clip(rng.normal(0, _JITTER, sides.shape), -0.3, 0.3)
     size = np.array([view.width, view.height])
     centres = rng.random((_RANDOM_BOXES, 2)) * size

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from logocli import BACKGROUND, Array, Floats, Samples
+from logocli import BACKGROUND, Array, Floats, Samples, box_sides
 from logocli_deep.embedding import split
 from logocli_deep.record import Record
 from logocli_deep.vectors import ridge
@@ -30,7 +30,7 @@ class Refiner(Record):
     def fit(cls, samples: Samples, folds: Array) -> tuple[Self, Floats, Floats]:
         """Return the refiner, and what `apply` gives each sample when its fold is left out."""
         layouts, boxes = split(samples.features)[1], samples.regions.boxes
-        shifts = (samples.targets - boxes) / _sides(boxes)
+        shifts = (samples.targets - boxes) / box_sides(boxes)
         wanted = np.column_stack([np.clip(shifts, -0.6, 0.6), samples.overlaps]).astype(np.float32)
         logos = samples.labels != BACKGROUND
         rows = np.random.default_rng(samples.seed).permutation(np.flatnonzero(logos))[:_MOST_ROWS]
@@ -57,9 +57,5 @@ class Refiner(Record):
         return refiner, *_moved(guesses * gains, boxes)
 
 
-def _sides(boxes: Floats) -> Floats:
-    return np.tile(boxes[:, 2:] - boxes[:, :2], 2)
-
-
 def _moved(guesses: Floats, boxes: Floats) -> tuple[Floats, Floats]:
-    return boxes + np.clip(guesses[:, :4], -_FURTHEST, _FURTHEST) * _sides(boxes), guesses[:, 4]
+    return boxes + np.clip(guesses[:, :4], -_FURTHEST, _FURTHEST) * box_sides(boxes), guesses[:, 4]

@@ -4,13 +4,13 @@ import numpy as np
 
 from logocli import (
     BACKGROUND,
-    Array,
     Classifier,
     Floats,
     Options,
     Regions,
     Samples,
     State,
+    box_sides,
     option,
 )
 
@@ -74,12 +74,8 @@ class LinearSvm(Classifier):
             scores = (1 - share) * scores + share * hints
         if self.options.refine:
             moves = np.clip(features @ self._state["moves"], -_LARGEST_MOVE, _LARGEST_MOVE)
-            regions = Regions(regions.boxes + moves * _sides(regions.boxes))
+            regions = Regions(regions.boxes + moves * box_sides(regions.boxes))
         return regions.named(scores, brands.tolist())
-
-
-def _sides(boxes: Array) -> Array:
-    return np.tile(boxes[:, 2:] - boxes[:, :2], 2)
 
 
 def _fit_moves(samples: Samples, energy: float) -> Floats:
@@ -89,6 +85,6 @@ def _fit_moves(samples: Samples, energy: float) -> Floats:
     logos = np.flatnonzero(samples.labels != BACKGROUND)
     chosen = np.random.default_rng(samples.seed).permutation(logos)[:_MOST_BOX_ROWS]
     rows, boxes = samples.features[chosen], samples.regions.boxes[chosen]
-    errors = (samples.targets[chosen] - boxes) / _sides(boxes)
+    errors = (samples.targets[chosen] - boxes) / box_sides(boxes)
     products = rows @ rows.T / energy + _RIDGE * np.eye(len(rows), dtype=np.float32)
     return (rows.T @ solve(products, errors, assume_a="pos") / energy).astype(np.float32)

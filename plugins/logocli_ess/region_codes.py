@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from logocli import Array, Floats, Photo, Pixels
+from logocli import Array, Floats, Photo, Pixels, box_sides
 from logocli_ess.grids import resized
 from logocli_ess.patches import dense_patches
 from logocli_ess.pyramid import cells_of
@@ -17,7 +17,7 @@ _CONTEXT = 0.08
 
 def region_patches(photo: Photo, boxes: Array, colour: bool) -> Pixels:
     """Return (boxes, patches, 166) values, of all the squares in turn."""
-    margins = np.tile(boxes[:, 2:] - boxes[:, :2], 2) * _CONTEXT * np.array([-1, -1, 1, 1])
+    margins = box_sides(boxes) * _CONTEXT * np.array([-1, -1, 1, 1])
     wider = np.clip(boxes + margins, 0, [photo.width, photo.height] * 2)
     corners = np.hstack([np.floor(wider[:, :2]), np.ceil(wider[:, 2:])]).astype(int)
     described = []
