@@ -36,6 +36,7 @@ def test_typed_names(text):
         "id,Brand Name,tier\n1,Nike,gold\n2,Red Bull,gold\n,,\n3,Citroën,silver\n",
         "Sponsors 2026;;\n;;\nname;BRAND;fee\nAnn;Nike;1,5\nBo;Red Bull;2,5\nCy;Citroën;3\n",
         "id\tname\n1\tNike\n2\tRed Bull\n3\tCitroën\n",
+        'notes,brand\n"kit,\n\n#1 in boots",Nike\n# drinks,all\n,"Red\nBull"\n,Citroën\n',
     ],
 )
 def test_files_as_people_save_them(tmp_path, content):
@@ -56,6 +57,7 @@ def test_names_may_hold_commas_and_slashes_and_be_many():
         (b"Nike,gold\nPuma,silver\n", "several columns"),
         ("Citroën".encode("cp1252"), "not UTF-8"),
         ("Nike".encode("utf-16"), "not UTF-8"),
+        (b'brand,notes\nNike,"kit\nPuma,boots\n', "quotes"),
         (b'["Nike", "Puma"]', "not a plain list"),
         (b"Nike\nUnknown\n", "logos without a name"),
         (b"Nike\n---\n", "not a brand's name"),

@@ -63,22 +63,32 @@ def _read_lines(path: Path) -> list[str]:
         raise UsageError(f"{path} is not UTF-8 text. {advice}") from None
     if "\0" in text or text.lstrip().startswith(("[", "{")):
         raise UsageError(f"{path} is not a plain list of names. {advice}")
-    lines = (line.strip(" ") for line in text.splitlines())
-    return [line for line in lines if line.strip(_SEPARATORS) and not line.startswith("#")]
+    return [line.strip(" ") for line in text.splitlines()]
 
 
-def _names_in(lines: Sequence[str], source: str) -> list[str]:
+def _names_in(all_lines: Sequence[str], source: str) -> list[str]:
+    lines = [line for line in all_lines if line.strip(_SEPARATORS) and not line.startswith("#")]
     for index, line in enumerate(lines[:5]):  # A title may stand above the heading.
         separator = _separator(line)
         keys = [brand_key(cell) for cell in _cells(line, separator)]
         if columns := [keys.index(heading) for heading in _HEADINGS if heading in keys]:
             if len(keys) > 1:
-                rows = (_cells(row, separator) for row in lines[index + 1 :])
-                return [row[columns[0]] for row in rows if len(row) > columns[0]]
+                below = all_lines[all_lines.index(line) + 1 :]
+                return _column(below, separator, columns[0], source)
             return [_only_name(row, source) for row in lines[index + 1 :]]
     if len(lines) == 1:
         return _cells(lines[0], _separator(lines[0]))
     return [_only_name(line, source) for line in lines]
+
+
+def _column(lines: Sequence[str], separator: str, column: int, source: str) -> list[str]:
+    # A quoted cell may run over several lines.
+    ended = (f"{line}\n" for line in lines)
+    try:
+        rows = list(csv.reader(ended, delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error as error:
+        raise UsageError(f"Cannot read the table {source}: {error}. Check its quotes.") from None
+    return [row[column].strip() for row in rows if len(row) > column and row[0][:1] != "#"]
 
 
 def _only_name(line: str, source: str) -> str:
