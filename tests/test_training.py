@@ -97,6 +97,20 @@ def test_the_threshold_has_the_best_f1_or_the_precision_asked_for(precision, tak
     assert (curve.chances(scores) >= threshold).sum() == taken
 
 
+def test_log_odds_stand_where_few_photos_agree_with_them():
+    clean = outcomes([5, 4, 6, 5, -9, -11], [1, 1, 1, 1, 0, 0])
+    curve, threshold = logocli.calibrate(clean, log_odds=True)
+    assert curve == pytest.approx((1, 0), abs=0.05) and threshold == 0.5
+
+
+def test_log_odds_are_corrected_where_many_photos_contradict_them():
+    rng = np.random.default_rng(0)
+    scores = rng.normal(0, 2, 3000)
+    hits = rng.random(3000) < 1 / (1 + np.exp(-(0.5 * scores - 1)))
+    curve, threshold = logocli.calibrate(outcomes(scores, hits), log_odds=True)
+    assert curve == pytest.approx((0.5, -1), abs=0.12) and threshold == 0.5
+
+
 def test_one_seed_gives_one_model_and_the_earlier_one_is_kept(cli, tmp_path, toy_data):
     for jobs in 1, 2:
         cli("train", toy_data, "--method", "toy", "--seed", 5, "--jobs", jobs, "-o", "m.model")

@@ -110,6 +110,9 @@ class Classifier(Plugin, ABC):
     kind = "classifier"
     needs_background: ClassVar[bool] = True
     """Whether training is refused when the photos yield no background region."""
+    gives_log_odds: ClassVar[bool] = False
+    """Whether scores are log-odds already. Training then corrects them only as far as held-back
+    photos contradict them, and sets the threshold at an even chance."""
 
     @abstractmethod
     def fit(self, samples: Samples) -> None:

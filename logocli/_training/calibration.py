@@ -14,23 +14,29 @@ from logocli._pipeline.model import Calibration
 _IOU = 0.5
 _LEAST_HITS = 3
 _CONSIDERED = 20
+_DOUBT = 2.0  # A slope or intercept is expected to be off by about 0.5.
 
 
 def calibrate(
-    outcomes: Sequence[tuple[Regions, Regions]], precision: float | None = None
+    outcomes: Sequence[tuple[Regions, Regions]],
+    precision: float | None = None,
+    log_odds: bool = False,
 ) -> tuple[Calibration, float] | None:
     """Return the curve and the threshold that suit held-back photos, or None if too few hit.
 
     Args:
         outcomes: Each photo's true boxes, and what `Model.rank` made of it.
         precision: Take the lowest threshold from 0.5 up that reaches this, not that of best F1.
+        log_odds: The scores are log-odds already. Without `precision`, the threshold is 0.5.
     """
     named = [(truth, found[found.labels != UNKNOWN][:_CONSIDERED]) for truth, found in outcomes]
     hits = np.concatenate([[], *(match(truth, found, _IOU) >= 0 for truth, found in named)])
     if hits.sum() < _LEAST_HITS:
         return None
     scores = np.concatenate([found.scores for _, found in named], dtype=float)
-    curve = _fit_curve(scores, hits > 0)
+    curve = (_correct_log_odds if log_odds else _fit_curve)(scores, hits > 0)
+    if log_odds and precision is None:
+        return curve, 0.5
     logos = sum(len(truth) for truth, _ in named)
     threshold = float(curve.chances(_best_cut(scores, hits, logos, precision)))
     # Many easy hits can pay for boxes that are likelier wrong than right.
@@ -50,6 +56,20 @@ def _fit_curve(scores: Array, hits: Array) -> Calibration:
     # A positive slope keeps the classifier's order.
     slope, intercept = minimize(loss, [1.0, 0.0], bounds=[(0.05, None), (None, None)]).x
     return Calibration(float(slope / spread), float(intercept - slope * centre / spread))
+
+
+def _correct_log_odds(scores: Array, hits: Array) -> Calibration:
+    """Leave the scores as they are unless the outcomes contradict them.
+
+    A few clean photos put only clear hits and clear misses on the scale. A free curve would cross
+    0.5 anywhere between them, which is where other brands' logos lie.
+    """
+
+    def loss(curve: Array) -> float:
+        logits, away = curve[0] * scores + curve[1], curve - [1, 0]
+        return float(np.sum(np.logaddexp(0, logits) - hits * logits) + _DOUBT * away @ away)
+
+    return Calibration(*minimize(loss, [1.0, 0.0], bounds=[(0.05, None), (None, None)]).x.tolist())
 
 
 def _best_cut(scores: Array, hits: Array, logos: int, precision: float | None) -> Array:

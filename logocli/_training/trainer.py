@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from logocli._base.boxes import box_areas
 from logocli._base.errors import LogocliError
 from logocli._base.example import Example
 from logocli._base.names import UNKNOWN, are_unknown
@@ -56,21 +57,24 @@ class Trainer:
         rng = np.random.default_rng(self._seed)
         originals = [photo.original for photo in views]
         quarters = assign_folds(originals, self.groups[list(numbers)], _QUARTERS, rng)
+        log_odds = self._recipe.template.classifier.gives_log_odds
         outcomes = []
         for quarter in range(options.held_back):
             held = [photo for photo, own in zip(views, quarters, strict=True) if own == quarter]
             rest = [photo for photo, own in zip(views, quarters, strict=True) if own != quarter]
+            if log_odds:  # Nearly any box is right in a crop, so crops would only flatter them.
+                held = [photo for photo in held if not _is_crop(photo.original)]
             outcomes += self._trial(rest, held)
 
         model = self._fit(views)
-        calibrated = calibrate(outcomes, options.precision)
+        calibrated = calibrate(outcomes, options.precision, log_odds)
         if calibrated:
             curve, threshold = calibrated
             model = replace(model, calibration=curve, default_threshold=threshold)
         record = {
             "photos": len(views),
             "logos": sum(len(example.truth) for example in originals),
-            "calibrated": calibrated is not None,
+            "calibrated": calibrated is not None or (log_odds and options.precision is None),
             "seed": self._seed,
             "options": options.model_dump(mode="json"),
         }
@@ -144,6 +148,10 @@ def _learnable(example: Example) -> Example:
     """Drop boxes labelled `unknown`: like background, they are none of the brands."""
     truth = example.truth.clipped(example.width, example.height)
     return replace(example, truth=truth[~are_unknown(truth.labels)])
+
+
+def _is_crop(example: Example) -> bool:
+    return bool((box_areas(example.truth.boxes) > 0.95 * example.width * example.height).any())
 
 
 def _brands(views: Sequence[Views]) -> list[str]:
