@@ -50,6 +50,7 @@ def brand_counts(model: Model, photo: Photo) -> list[list[object]]:
     rows = []
     for count in (5, 500, 5000):
         classifier = type(model.parts.classifier)()
+        classifier.framing = model.parts.classifier.framing
         classifier.names = replace(
             names,
             brands=np.arange(count).astype(np.str_),

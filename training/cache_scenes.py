@@ -9,6 +9,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from halves import read_photos
 from logocli import thread_count
 from logocli_deep import networks, weights
 from marks import Marks
@@ -18,16 +19,17 @@ SHARD = 50
 
 
 @cache
-def _scenes(data: Path, icons: Path, fonts: Path) -> Scenes:
+def _scenes(data: Path, icons: Path, fonts: Path, half: int | None) -> Scenes:
     cv2.setNumThreads(1)
-    return Scenes(data / "flickr32/train", data / "no-logo/train", Marks(icons, fonts))
+    return Scenes(*read_photos(data, half), Marks(icons, fonts))
 
 
 def _write_shard(args: argparse.Namespace, number: int) -> None:
     tower = networks.picture_tower(weights.DINO, "tokens", True)
-    source = _scenes(args.data, args.icons, args.fonts)
+    source = _scenes(args.data, args.icons, args.fonts, args.half)
     draw = source.draw if number * SHARD < args.scenes else source.draw_extreme
-    scenes = [draw(number * SHARD + index) for index in range(SHARD)]
+    first = number * SHARD + {None: 0, 0: 10**6, 1: 2 * 10**6}[args.half]
+    scenes = [draw(first + index) for index in range(SHARD)]
     tokens = np.stack([tower(scene.pixels[None])[0][0] for scene in scenes])
     # One byte a value keeps thousands of scenes in memory.
     mean, step = tokens.mean(axis=(0, 1)), tokens[:, ::7].std(axis=(0, 1)) / 24
@@ -52,6 +54,7 @@ def main() -> None:
     parser.add_argument("cache", type=Path)
     parser.add_argument("--scenes", type=int, default=2000)
     parser.add_argument("--extreme-scenes", type=int, default=1300)
+    parser.add_argument("--half", type=int, choices=[0, 1], help="use only half of the brands")
     args = parser.parse_args()
     args.cache.mkdir(parents=True, exist_ok=True)
     networks.prepare_picture_tower(weights.DINO, "tokens", True)

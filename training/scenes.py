@@ -1,15 +1,15 @@
 """The head's training pictures: real photos, cut up and shrunk, with invented marks on them."""
 
-import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
-from pathlib import Path
 
 import cv2
 import numpy as np
 
 import painting
 import surfaces
+from logocli import Example
 from marks import Marks
 
 SIDE = 448
@@ -39,22 +39,12 @@ class Scene:
         )
 
 
-def read_photos(folder: Path) -> list[tuple[np.ndarray, np.ndarray]]:
-    """Return each photo of a COCO folder with its boxes."""
-    coco = json.loads((folder / "annotations.json").read_text())
-    photos = []
-    for image in coco["images"]:
-        found = [note["bbox"] for note in coco["annotations"] if note["image_id"] == image["id"]]
-        boxes = np.array(found, float).reshape(-1, 4)
-        boxes[:, 2:] += boxes[:, :2]
-        photos.append((cv2.imread(str(folder / image["file_name"]), cv2.IMREAD_COLOR_RGB), boxes))
-    return photos
-
-
 class Scenes:
-    def __init__(self, labelled: Path, plain: Path, marks: Marks) -> None:
-        self._labelled = [photo for photo in read_photos(labelled) if len(photo[1])]
-        self._plain = read_photos(plain)
+    def __init__(self, labelled: Sequence[Example], plain: Sequence[Example], marks: Marks) -> None:
+        self._labelled, self._plain = (
+            [(photo.load().pixels, photo.truth.boxes.astype(float)) for photo in photos]
+            for photos in (labelled, plain)
+        )
         self._marks = marks
 
     def draw(self, seed: int) -> Scene:

@@ -20,9 +20,9 @@ _CENTRES = np.arange(GRID, dtype=np.float32) + 0.5
 
 
 class Cache:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folders: list[Path]) -> None:
         self._scenes = []
-        for file in sorted(folder.glob("*.npz")):
+        for file in (file for folder in folders for file in sorted(folder.glob("*.npz"))):
             with np.load(file) as shard:
                 boxes, mean, step = shard["boxes"], shard["mean"], shard["step"]
                 if not self._scenes:
@@ -127,15 +127,15 @@ def _loss(output: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cache", type=Path)
+    parser.add_argument("caches", type=Path, nargs="+")
     parser.add_argument("output", type=Path, help="the head, a .safetensors file")
     parser.add_argument("--steps", type=int, default=2300)
     args = parser.parse_args()
     torch.manual_seed(0)
-    cache = Cache(args.cache)
+    cache = Cache(args.caches)
     network = HeadNetwork(len(cache.mean)).to(memory_format=torch.channels_last)
     optimiser = Optimiser(network)
-    checkpoint, first = args.cache / f"{args.output.stem}.checkpoint", 0
+    checkpoint, first = args.output.with_suffix(".checkpoint"), 0
     if checkpoint.exists():
         first, weights, moments = torch.load(checkpoint)
         network.load_state_dict(weights)

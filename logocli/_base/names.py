@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 import numpy as np
 
@@ -14,6 +15,7 @@ UNKNOWN = "unknown"
 """The label of a logo whose brand the model cannot name."""
 
 
+@lru_cache(maxsize=1 << 15)
 def brand_key(name: str) -> str:
     """Return what two spellings of one brand share: case, spaces and punctuation are dropped."""
     folded = unicodedata.normalize("NFKC", name).casefold()

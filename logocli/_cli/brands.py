@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 import logocli
+from logocli._cli import parameters
 from logocli._cli.console import counted, installed_plugins, print_table, say
 
 app = Typer(no_args_is_help=True, help="List, add or remove a model's brands.")
@@ -34,10 +35,17 @@ def add(
         bool,
         Option("--use-name/--ignore-name", help="Ignore a name that is only a code or a label."),
     ] = True,
+    assignments: parameters.Assignments = None,
+    config: parameters.Config = None,
 ) -> None:
-    """Add a brand by its name and any artwork, with no training."""
+    """Add a brand by its name and any artwork, with no training. Options apply to a new model."""
     edited = logocli.add_brand(
-        model, name, artwork or (), use_name=use_name, registry=installed_plugins()
+        model,
+        name,
+        artwork or (),
+        use_name=use_name,
+        settings=logocli.read_settings(config, assignments or ()),
+        registry=installed_plugins(),
     )
     source = counted(len(artwork), "picture") if artwork else "its name"
     say(f"Added {name} from {source}. {model} now has {counted(len(edited.brands), 'brand')}.")

@@ -16,9 +16,10 @@ from logocli._formats.outputs import check_output
 from logocli._jobs.choose_model import choose_model
 from logocli._jobs.paths import PathLike, Paths, as_paths
 from logocli._pipeline.model import Model
-from logocli._plugins.contract import OpenClassifier
+from logocli._plugins.contract import OpenClassifier, Settings
 from logocli._plugins.lessons import Brand
 from logocli._plugins.registry import Registry
+from logocli._training.recipe import make_recipe
 
 
 def list_brands(
@@ -35,6 +36,7 @@ def add_brand(
     artwork: Paths = (),
     *,
     use_name: bool = True,
+    settings: Settings | None = None,
     registry: Registry | None = None,
 ) -> Model:
     """Teach a model file a brand, or more of one that it has, and return the model.
@@ -45,6 +47,7 @@ def add_brand(
     Args:
         artwork: PNG, JPEG or SVG files of the mark.
         use_name: Whether the name is evidence too. If not, it only labels the artwork.
+        settings: The options of a new model, by section and name.
     """
     registry, path = registry or Registry.installed(), Path(model)
     brand = Brand(checked_name(name), [read_artwork(file) for file in as_paths(artwork)], use_name)
@@ -52,10 +55,12 @@ def add_brand(
         raise UsageError(f"'{name}' looks like a file. Give the brand's name, then its artwork.")
     check_output(path, as_paths(artwork))
     with _editing(path):
-        if path.exists():
-            edited = load_model(path, registry)
-        else:
-            edited = replace(choose_model(registry, None).model, thresholds={}, training={})
+        if settings and path.exists():
+            raise UsageError(
+                f"Options are set when a model is created, and {path} exists. Leave them out, or "
+                "give a new file as --model."
+            )
+        edited = load_model(path, registry) if path.exists() else _new_model(registry, settings)
         classifier = edited.parts.classifier
         if not isinstance(classifier, OpenClassifier):
             raise UsageError(
@@ -90,6 +95,14 @@ def remove_brands(
         edited = replace(edited, thresholds=kept)
         save_model(edited, path, registry)
     return edited
+
+
+def _new_model(registry: Registry, settings: Settings | None) -> Model:
+    model = replace(choose_model(registry, None).model, thresholds={}, training={})
+    if not settings:
+        return model
+    recipe = make_recipe(registry, model.method, None, (), None, settings)
+    return replace(model, parts=recipe.fresh_parts(), suppression=recipe.suppression)
 
 
 @contextmanager

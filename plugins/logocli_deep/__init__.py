@@ -26,7 +26,6 @@ METHOD = Method(
             "negative_overlap": 0.3,
             "positives": 20,
             "held_back": 2,
-            "precision": 0.7,
         },
         # The classifier settles rival brands itself, and keeps the losers as candidates.
         "suppression": {"rival_overlap": 1, "vote_margin": 1.5},

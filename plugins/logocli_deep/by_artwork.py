@@ -10,7 +10,7 @@ from logocli import Array, Describer, Floats, Labels, Pixels
 from logocli_deep.embedding import split
 from logocli_deep.record import Record
 from logocli_deep.rendering import describe_artwork
-from logocli_deep.vectors import both, log_odds, stacked, unit
+from logocli_deep.vectors import stacked, unit
 
 _NEAREST_STRANGERS = 3
 
@@ -24,7 +24,6 @@ class Artworks(Record):
         photo_centre: The mean of crops from photos; `artwork_centre` is that of rendered artwork.
         strangers: The vectors of other marks. What resembles them too is no close match.
         weights: Turn `clues` into the log-odds that a logo is the mark.
-        logo_weights: Turn the proposer's score into the log-odds that a region is a logo's box.
     """
 
     brands: Labels
@@ -34,7 +33,6 @@ class Artworks(Record):
     artwork_centre: Floats
     strangers: Floats
     weights: Floats
-    logo_weights: Floats
 
     def adding(self, brand: str, artwork: Pixels, describer: Describer) -> Self:
         vector = self.summary(split(describe_artwork(artwork, describer))[0])
@@ -47,10 +45,9 @@ class Artworks(Record):
     def summary(self, views: Floats) -> Floats:
         return unit(unit((views - self.artwork_centre) @ self.whitening).mean(axis=0))
 
-    def evidence(self, looks: Floats, scores: Floats) -> Floats:
-        """Return the (regions, pictures) log-odds that the box is a logo's, and the mark's."""
-        logo = stacked(log_odds(scores)) @ self.logo_weights
-        return both(self.clues(looks) @ self.weights, logo[:, None])
+    def evidence(self, looks: Floats) -> Floats:
+        """Return the (regions, pictures) log-odds that a crop shows the mark."""
+        return self.clues(looks) @ self.weights
 
     def clues(self, looks: Floats) -> Floats:
         """Return (regions, pictures, 3)."""

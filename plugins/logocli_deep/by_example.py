@@ -9,10 +9,9 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-import scipy
 
-from logocli import BACKGROUND, Array, Floats, Labels, Samples, box_areas
-from logocli_deep.embedding import split
+from logocli import BACKGROUND, Array, Floats, Labels
+from logocli_deep.lesson import Lesson
 from logocli_deep.record import Record
 from logocli_deep.vectors import log_odds, logistic, ridge, stacked, unit, whitening
 
@@ -64,34 +63,33 @@ class Examples(Record):
     @classmethod
     def fit(
         cls,
-        samples: Samples,
-        folds: Array,
-        boxes: Floats,
-        fits: Floats,
+        lesson: Lesson,
+        brands: Labels,
         named: Floats,
         prior: tuple[Floats, Floats] | None,
+        seed: int,
     ) -> Self:
-        """Learn from samples, their refined `boxes` and `fits`, and the evidence of their names.
+        """Learn from a lesson, and from the evidence of the brands' names for each of its rows.
 
         `prior` is a centre and a whitening that suit logos in general.
         """
-        rng = np.random.default_rng(samples.seed)
-        looks, brands = split(samples.features)[0], np.array(samples.brands, np.str_)
-        member = samples.labels[:, None] == brands
-        clear = member.any(axis=1) & (samples.overlaps >= 0.5)
+        rng = np.random.default_rng(seed)
+        looks, folds = lesson.looks, lesson.folds
+        member = lesson.labels[:, None] == brands
+        clear = member.any(axis=1) & (lesson.overlaps >= 0.5)
         centre, matrix = prior or (looks.mean(axis=0), np.eye(looks.shape[1], dtype=np.float32))
         # With few brands, their own mean would set them at opposite poles, with nothing between.
         centre = (centre + looks.mean(axis=0)) / 2
         first = unit((looks[clear] - centre) @ matrix)
-        few = looks.shape[1] / (10 * len(set(samples.photos[clear])))
-        matrix = matrix @ whitening(first, samples.labels[clear], _SHRINKAGE * (1 + few))
+        few = looks.shape[1] / (10 * len(set(lesson.photos[clear])))
+        matrix = matrix @ whitening(first, lesson.labels[clear], _SHRINKAGE * (1 + few))
         placed = unit((looks - centre) @ matrix)
 
-        background = rng.permutation(np.flatnonzero(samples.labels == BACKGROUND))
+        background = rng.permutation(np.flatnonzero(lesson.labels == BACKGROUND))
         used = np.r_[np.flatnonzero(member.any(axis=1)), background[:_MOST_BACKGROUND]]
         chosen = _in_turn(member & clear[:, None], rng)[: _MOST_CENTRES * 3 // 4]
         chosen = np.r_[chosen, background[: _MOST_CENTRES // 4]]
-        wanted = (member * np.minimum(samples.overlaps / 0.65, 1)[:, None]).astype(np.float32)
+        wanted = (member * np.minimum(lesson.overlaps / 0.65, 1)[:, None]).astype(np.float32)
         votes, shown = _regress(
             placed[used], placed[chosen], wanted[used], folds[used], folds[chosen]
         )
@@ -102,14 +100,11 @@ class Examples(Record):
         for fold, own in sums.items():
             likeness[folds[used] == fold] = placed[used][folds[used] == fold] @ unit(total - own).T
 
-        clues = _clues(shown, likeness, fits[used], samples.regions.scores[used], named[used])
-        right = (
-            member
-            * scipy.special.expit((_paired_overlaps(boxes, samples.targets) - 0.55) * 14)[:, None]
-        )
+        clues = _clues(shown, likeness, lesson.fits[used], lesson.scores[used], named[used])
+        right = member * lesson.right[:, None]
         # A brand with all its photos in one fold was never learned when that fold was predicted.
         learned = np.array([(total - sums[fold]).any(axis=1) for fold in sums])
-        judged = learned[[list(sums).index(f) for f in folds[used]]] & samples.proposed[used, None]
+        judged = learned[[list(sums).index(f) for f in folds[used]]] & lesson.proposed[used, None]
         known_name = np.array(
             [np.median(named[own & clear, b]) > -1 for b, own in enumerate(member.T)]
         )
@@ -162,9 +157,3 @@ def _weigh(clues: Floats, right: Array, judged: Array, known_name: Array) -> Flo
     plain = logistic(nameless, right[judged], _USUAL_WEIGHTS, 1)
     judged = judged & known_name
     return np.where(known_name[:, None], logistic(clues[judged], right[judged], plain, 1), plain)
-
-
-def _paired_overlaps(first: Floats, second: Floats) -> Floats:
-    sides = np.minimum(first[:, 2:], second[:, 2:]) - np.maximum(first[:, :2], second[:, :2])
-    shared = np.maximum(sides, 0).prod(axis=1)
-    return shared / (box_areas(first) + box_areas(second) - shared)

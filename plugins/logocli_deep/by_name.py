@@ -10,7 +10,7 @@ import numpy as np
 from logocli import Array, Describer, Floats, Labels
 from logocli_deep.embedding import split
 from logocli_deep.record import Record, among
-from logocli_deep.vectors import both, log_odds, stacked, unit
+from logocli_deep.vectors import log_odds, stacked, unit
 
 _PROMPTS = ("{} logo", "a blurry close-up photo of the {} logo on a product")
 # The answers that mean "none of these": a logo of some other brand, or no logo at all.
@@ -54,6 +54,10 @@ class Names(Record):
         vectors, wanted = _place(brands.tolist(), describer), np.zeros(len(brands), bool)
         return cls(brands, vectors, wanted, split(generic)[0], weights, logo_weights)
 
+    def placed_by(self, describer: Describer) -> Self | None:
+        """Return the same names, as rivals, in another backbone's space."""
+        return self.of_rivals(self.brands, describer, self.weights, self.logo_weights)
+
     def adding(self, brands: Sequence[str], describer: Describer) -> Self:
         names = np.array(brands, np.str_)
         new = names[~among(names, self.brands)]
@@ -68,15 +72,18 @@ class Names(Record):
     def wanting(self, wanted: Array) -> Self:
         return replace(self, wanted=wanted)
 
+    def keeping(self, kept: Array) -> Self:
+        brands, vectors, wanted = self.brands[kept], self.vectors[kept], self.wanted[kept]
+        return replace(self, brands=brands, vectors=vectors, wanted=wanted)
+
     def warier(self, among_many: float, among_few: float) -> Self:
         """Lower the log-odds of a name among hundreds, and of one that was picked, by so much."""
         change = np.array([0, 0, 0, (among_many - among_few) / np.log(_MANY / _FEW), -among_many])
         return replace(self, weights=self.weights + change)
 
-    def evidence(self, looks: Floats, scores: Floats) -> Floats:
-        """Return the (regions, wanted brands) log-odds that box and brand are both right."""
-        logo = self.logo_clues(looks, scores) @ self.logo_weights
-        return both(self.clues(looks) @ self.weights, logo[:, None])
+    def evidence(self, looks: Floats) -> Floats:
+        """Return the (regions, wanted brands) log-odds that a crop shows the brand."""
+        return self.clues(looks) @ self.weights
 
     def clues(self, looks: Floats) -> Floats:
         """Return (regions, wanted brands, 5). The first is the log of each name's share."""

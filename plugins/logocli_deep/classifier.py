@@ -1,6 +1,6 @@
 """The classifier: joins the evidence of names, artwork and labelled boxes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -26,11 +26,19 @@ from logocli_deep.by_artwork import Artworks
 from logocli_deep.by_example import Examples
 from logocli_deep.by_name import Names
 from logocli_deep.embedding import Embedding, split
+from logocli_deep.framing import Framing
+from logocli_deep.lesson import Lesson, assign_folds
 from logocli_deep.options import EvidenceOptions
-from logocli_deep.record import among
+from logocli_deep.record import Record, among
 from logocli_deep.refinement import Refiner
 
-_FOLDS = 3
+_RECORDS: dict[str, type[Record]] = {
+    "names": Names,
+    "artworks": Artworks,
+    "framing": Framing,
+    "examples": Examples,
+    "refiner": Refiner,
+}
 _NOTHING = -30.0
 _PLAUSIBLE = -2.0  # From these log-odds up, a brand's claim counts against other labels.
 
@@ -42,11 +50,13 @@ class Evidence(OpenClassifier):
     options_type = EvidenceOptions
     options: EvidenceOptions
     needs_background = False
+    gives_log_odds = True
 
     names: Names | None = None
     artworks: Artworks | None = None
     examples: Examples | None = None
     refiner: Refiner | None = None
+    framing: Framing | None = None
 
     def objection(self, parts: Parts) -> str | None:
         if len(parts.features) == 1 and isinstance(parts.features[0], Embedding):
@@ -57,36 +67,38 @@ class Evidence(OpenClassifier):
         )
 
     def state(self) -> State:
-        records = {key: getattr(self, key) for key in ("names", "artworks", "examples", "refiner")}
-        states = [record.state(key) for key, record in records.items() if record]
+        states = [record.state(key) for key in _RECORDS if (record := getattr(self, key))]
         return {key: array for state in states for key, array in state.items()}
 
     def restore(self, state: State) -> None:
-        self.names = Names.restored(state, "names")
-        self.artworks = Artworks.restored(state, "artworks")
-        self.examples = Examples.restored(state, "examples")
-        self.refiner = Refiner.restored(state, "refiner")
+        for key, kind in _RECORDS.items():
+            setattr(self, key, kind.restored(state, key))
+        if "artworks.logo_weights" in state:  # Where some files of format 1 keep the framing.
+            self.framing = Framing(state["artworks.logo_weights"])
 
     def fit(self, samples: Samples) -> None:
-        self.names, general = bundle.starting_point(samples.describer)
+        self.names = bundle.rival_names(samples.describer)
+        general = bundle.artwork_space(samples.describer)
         if self.names and self.options.names:
             self.names = self.names.adding(samples.brands, samples.describer)
-        looks, brands = split(samples.features)[0], np.array(samples.brands, np.str_)
-        folds = _assign_folds(samples)
+        brands, folds = np.array(samples.brands, np.str_), assign_folds(samples)
         self.refiner, boxes, fits = Refiner.fit(samples, folds)
-        named = np.vstack(
-            [
-                self._name_hints(looks[rows], brands)
-                for rows in np.array_split(np.arange(len(looks)), len(looks) // 2000 + 1)
-            ]
-        )
+        lesson = Lesson.of(samples, folds, boxes, fits)
+        if (strangers := bundle.other_logos(samples.describer)) is not None:
+            # Many brands are each other's strangers, and invented ones would only blur them.
+            lesson = lesson.with_strangers(strangers[: len(strangers) // len(brands)])
+        batches = np.array_split(lesson.looks, len(lesson.looks) // 2000 + 1)
+        named = np.vstack([self._name_hints(looks, brands) for looks in batches])
         prior = (general.photo_centre, general.whitening) if general else None
-        self.examples = Examples.fit(samples, folds, boxes, fits, named, prior)
-        self.artworks = general or bundle.artworks_in(self.examples.centre, self.examples.whitening)
+        self.examples = Examples.fit(lesson, brands, named, prior, samples.seed)
+        self.artworks = general or bundle.artwork_space_from(
+            self.examples.centre, self.examples.whitening
+        )
 
     def add_brands(self, brands: Sequence[Brand], describer: Describer) -> None:
-        if self.artworks is None:
-            self.names, self.artworks = bundle.starting_point(describer)
+        self.framing = self.framing or bundle.framing()
+        self.names = self.names or bundle.rival_names(describer)
+        self.artworks = self.artworks or bundle.artwork_space(describer)
         for brand in brands:
             if brand.artwork and self.artworks is None:
                 raise UsageError("With this backbone, train a model before you add artwork to it.")
@@ -127,9 +139,11 @@ class Evidence(OpenClassifier):
         boxes, fits = regions.boxes, np.ones(len(regions), np.float32)
         if self.refiner:
             boxes, fits = self.refiner.apply(layouts, boxes)
-        brands, odds = _joined(list(self._sources(looks, regions.scores, fits)), len(regions))
-        together = _same_place(boxes)
-        found = [Regions(boxes).named(_contested(odds, together), brands, best=2)] if brands else []
+        brands, odds = self._odds(looks, regions.scores, fits)
+        together = same_place(boxes)
+        found = []
+        if len(brands):
+            found.append(Regions(boxes).named(_contested(odds, together), brands.tolist(), best=2))
         if self.names:
             logo = self.names.logo_clues(looks, regions.scores) @ self.names.logo_weights
             best_named = np.where(together, odds.max(axis=1, initial=_NOTHING), _NOTHING).max(
@@ -139,21 +153,25 @@ class Evidence(OpenClassifier):
             found.append(Regions(regions.boxes, unnamed, [UNKNOWN] * len(regions))[unnamed > -2])
         return Regions.merge(found)
 
-    def _sources(
-        self, looks: Floats, scores: Floats, fits: Floats
-    ) -> Iterator[tuple[Labels, Array]]:
-        """Yield brands, and the (regions, brands) log-odds that one kind of evidence gives them."""
-        if self.examples and len(brands := self.examples.brands):
-            hints = self._name_hints(looks, brands)
-            yield brands, self.examples.evidence(looks, scores, fits, hints)
+    def _odds(self, looks: Floats, scores: Floats, fits: Floats) -> tuple[Labels, Array]:
+        """Return brands, and the (regions, brands) log-odds that box and brand are both right."""
+        learned = self.examples.brands if self.examples else np.array([], np.str_)
+        recognised, sources = [], []
         if self.names:
             wanted = self.names.brands[self.names.wanted]
-            odds = self.names.evidence(looks, scores)
             # The name of a brand with examples is already weighed among them.
-            alone = ~among(wanted, self.examples.brands if self.examples else [])
-            yield wanted[alone], odds[:, alone]
-        if self.artworks and len(self.artworks.brands):
-            yield self.artworks.brands, self.artworks.evidence(looks, scores)
+            alone = ~among(wanted, learned)
+            recognised.append((wanted[alone], self.names.evidence(looks)[:, alone]))
+        if self.artworks:
+            recognised.append((self.artworks.brands, self.artworks.evidence(looks)))
+        if self.framing:
+            # Name and artwork both speak for the brand, but only once for the box.
+            brands, odds = _joined(recognised, len(looks), np.logaddexp)
+            sources.append((brands, self.framing.framed(odds, scores)))
+        if self.examples and len(learned):
+            hints = self._name_hints(looks, learned)
+            sources.append((learned, self.examples.evidence(looks, scores, fits, hints)))
+        return _joined(sources, len(looks), np.maximum)
 
     def _name_hints(self, looks: Floats, brands: Labels) -> Floats:
         """Return the log of the share of the vote that each brand's name gets, from -6 up."""
@@ -169,27 +187,21 @@ class Evidence(OpenClassifier):
         return hints
 
 
-def _assign_folds(samples: Samples) -> Array:
-    """Deal the photos out brand by brand, so that each fold lacks few examples of any."""
-    order = np.lexsort((samples.photos, samples.labels))[::-1]
-    photos = dict.fromkeys(samples.photos[order].tolist())
-    fold_of = {photo: turn % _FOLDS for turn, photo in enumerate(photos)}
-    return np.array([fold_of[photo] for photo in samples.photos.tolist()])
-
-
-def _joined(sources: Sequence[tuple[Labels, Array]], count: int) -> tuple[list[str], Array]:
-    """Add up the odds that the sources give each brand: any one of them may recognise it."""
+def _joined(
+    sources: Sequence[tuple[Labels, Array]], count: int, join: np.ufunc
+) -> tuple[Labels, Array]:
+    """Return each brand once, with the log-odds that the sources give it joined."""
     names = [name for brands, _ in sources for name in brands.tolist()]
     spellings = {brand_key(name): name for name in names}
     column_of = {key: index for index, key in enumerate(spellings)}
     odds = np.full((len(spellings), count), _NOTHING)
     if names:
         columns = [column_of[brand_key(name)] for name in names]
-        np.logaddexp.at(odds, columns, np.hstack([part for _, part in sources]).T)
-    return list(spellings.values()), odds.T
+        join.at(odds, columns, np.hstack([part for _, part in sources]).T)
+    return np.array(list(spellings.values()), np.str_), odds.T
 
 
-def _same_place(boxes: Floats) -> Array:
+def same_place(boxes: Floats) -> Array:
     """Return which pairs of boxes may show one logo: they overlap well, or one holds the other."""
     overlaps, areas = box_overlaps(boxes, boxes), box_areas(boxes)
     shared = overlaps * (areas[:, None] + areas) / (1 + overlaps)

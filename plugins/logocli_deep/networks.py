@@ -101,3 +101,8 @@ def token_ids(source: str, texts: Sequence[str], length: int) -> np.ndarray:
 def width(source: str) -> int:
     """Return the length of the picture tower's tokens."""
     return int(load_file(graph_cache.positions_file(source))["positions"].shape[1])
+
+
+def pooled_width(source: str) -> int:
+    """Return the length of a crop's pooled vector. DINOv2's joins two tokens."""
+    return width(source) * (1 if reads_text(source) else 2)

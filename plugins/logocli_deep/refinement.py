@@ -44,7 +44,7 @@ class Refiner(Record):
         guesses = np.empty_like(wanted)
         for fold, (own_gram, own_moments) in sums.items():
             weights = ridge(gram - own_gram, moments - own_moments, _PENALTY)
-            guesses[folds == fold] = (layouts @ weights)[folds == fold] - centre @ weights + mean
+            guesses[folds == fold] = (layouts[folds == fold] - centre) @ weights + mean
 
         # Trust the shifts only as far as they helped the proposer's likelier boxes.
         tried = logos & samples.proposed

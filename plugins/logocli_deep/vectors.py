@@ -15,7 +15,9 @@ def ridge(gram: Array, moments: Array, penalty: float) -> Floats:
     """Return the weights of a ridge regression, given X'X and X'Y."""
     padded = gram.astype(np.float64)
     padded[np.diag_indices_from(padded)] += penalty
-    return scipy.linalg.solve(padded, moments, assume_a="pos", overwrite_a=True).astype(np.float32)
+    # The transpose is the same matrix in the order that LAPACK works on without a copy.
+    factor = scipy.linalg.cho_factor(padded.T, overwrite_a=True)
+    return scipy.linalg.cho_solve(factor, moments).astype(np.float32)
 
 
 def whitening(rows: Array, groups: Array, shrinkage: float) -> Floats:
@@ -35,6 +37,11 @@ def log_odds(scores: Array) -> Floats:
     """Return a proposer's scores as log-odds, within the range where they tell anything."""
     chances = np.clip(scores, 0.02, 0.95)
     return np.log(chances / (1 - chances)).astype(np.float32)
+
+
+def boxes_a_logo(overlaps: Array) -> Floats:
+    """Return a soft verdict on boxes with these IoUs. Labels are too loose for a sharp one."""
+    return scipy.special.expit((overlaps - 0.55) * 14)
 
 
 def logistic(clues: Array, targets: Array, prior: Array, pull: float) -> Floats:

@@ -63,13 +63,20 @@ def test_it_learns_invented_brands_from_a_few_photos(dino_model, tmp_path):
     assert map50(dino_model, tmp_path) > 0.75
 
 
-def test_it_learns_from_a_folder_of_crops(tmp_path):
+def write_crops(folder, brands):
     for number, example in enumerate(logocli.read_dataset([EXAMPLES / "train"]).examples[:8]):
         photo = Image.fromarray(example.load().pixels)
-        for box, brand in zip(example.truth.boxes, example.truth.labels, strict=True):
-            (tmp_path / "crops" / brand).mkdir(parents=True, exist_ok=True)
-            photo.crop(box.tolist()).save(tmp_path / "crops" / brand / f"{number}-{box[0]}.png")
-    assert map50(logocli.train(tmp_path / "crops", settings=QUICK, jobs=1).model, tmp_path) > 0.6
+        truth = example.truth[np.isin(example.truth.labels, brands)]
+        for box, brand in zip(truth.boxes, truth.labels, strict=True):
+            (folder / brand).mkdir(parents=True, exist_ok=True)
+            photo.crop(box.tolist()).save(folder / brand / f"{number}-{box[0]}.png")
+
+
+def test_it_learns_from_a_folder_of_crops(tmp_path):
+    write_crops(tmp_path / "crops", ["Peakline", "Quillfin", "Voltano"])
+    model = logocli.train(tmp_path / "crops", settings=QUICK, jobs=1).model
+    assert map50(model, tmp_path) > 0.6
+    assert model.calibration == (1, 0)
 
 
 def test_artwork_brings_back_a_removed_brand_in_other_colours(dino_model, tmp_path):
@@ -79,6 +86,27 @@ def test_artwork_brings_back_a_removed_brand_in_other_colours(dino_model, tmp_pa
     logocli.detect(EXAMPLES / "photos", tmp_path / "found.json", model=model, jobs=1)
     scores = logocli.evaluate(EXAMPLES / "photos", tmp_path / "found.json").per_brand
     assert next(own for name, own in scores.items() if name.lower() == "quillfin").map50 > 0.7
+
+
+def test_artwork_alone_makes_a_model_on_the_small_backbone(cli, tmp_path):
+    add = "brands", "add", "Quillfin", EXAMPLES / "artwork/quillfin.png", "--model", "m.model"
+    small = "--set", f"embedding.backbone={weights.DINO}", "--set", "deep.size=280"
+    cli(*add, *small)
+    logocli.detect(EXAMPLES / "photos", tmp_path / "found.json", model=tmp_path / "m.model", jobs=1)
+    scores = logocli.evaluate(EXAMPLES / "photos", tmp_path / "found.json").per_brand
+    assert next(own for name, own in scores.items() if name.lower() == "quillfin").map50 > 0.7
+    assert "when a model is created" in cli(*add, *small, status=2).stderr
+
+
+def test_a_model_of_one_brand_leaves_other_logos_alone(tmp_path):
+    """Its crops show no other logo, so they alone would teach that any logo will do."""
+    write_crops(tmp_path / "crops", ["Peakline"])
+    model = logocli.train(tmp_path / "crops", settings=QUICK, jobs=1).model
+    named = []
+    for example in logocli.read_dataset([EXAMPLES / "photos"]).examples:
+        overlaps = box_overlaps(example.truth.boxes, model.find(example.load()).detections.boxes)
+        named += example.truth.labels[overlaps.max(axis=1, initial=0) > 0.3].tolist()
+    assert set(named) == {"Peakline"}
 
 
 def test_a_backbone_without_text_refuses_names(dino_model, cli):

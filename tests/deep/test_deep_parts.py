@@ -1,5 +1,7 @@
 """Tiling, decoding, artwork and the evidence, on inputs whose answer is known."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,9 +9,11 @@ from hypothesis import strategies as st
 
 from logocli import BACKGROUND, Regions, Samples, box_overlaps
 from logocli_deep import head, rendering, tiles
+from logocli_deep.by_artwork import Artworks
 from logocli_deep.by_name import Names
 from logocli_deep.classifier import Evidence
 from logocli_deep.embedding import LAYOUT_WIDTH
+from logocli_deep.framing import Framing
 from logocli_deep.proposer import distinct
 from logocli_deep.vectors import unit
 
@@ -93,6 +97,7 @@ def named():
         weights=np.array([1.0, 0.5, 0.5, 0, 0]),
         logo_weights=np.array([1.5, 1, 3]),
     )
+    classifier.framing = Framing(np.array([1.0, 1.0]))
     classifier.focus(["cola"])
     return classifier
 
@@ -106,6 +111,33 @@ def test_a_rival_takes_its_own_logo_but_a_synonym_does_not(named):
 def test_a_logo_of_no_known_name_is_unknown_and_clutter_is_nothing(named):
     assert best(named, AXES[10]).labels[0] == "unknown"
     assert best(named, AXES[15]).scores[0] < -2
+
+
+@pytest.fixture
+def drawn(named):
+    """Cola has artwork too. Its name and its artwork are both sure of the first axis."""
+    named.names = replace(named.names, weights=np.array([1.0, 2, 0, 0, 0]))
+    named.artworks = Artworks(
+        brands=np.array(["Cola"]),
+        vectors=AXES[:1],
+        whitening=AXES,
+        photo_centre=np.zeros(48),
+        artwork_centre=np.zeros(48),
+        strangers=AXES[40:],
+        weights=np.array([4.0, 0, -10]),
+    )
+    return named
+
+
+def test_a_second_witness_to_the_brand_adds_nothing_to_the_box(drawn):
+    assert best(drawn, AXES[0]).scores[0] == pytest.approx(np.log(0.6 / 0.4) + 1, abs=0.01)
+
+
+def test_framing_that_was_stored_with_the_artwork_is_read(drawn):
+    state = drawn.state()
+    state["artworks.logo_weights"] = state.pop("framing.weights")
+    stored = Evidence.rebuilt(drawn.options, state)
+    assert best(stored, AXES[0]).scores[0] == best(drawn, AXES[0]).scores[0]
 
 
 @pytest.fixture(scope="module")

@@ -1,0 +1,84 @@
+"""The rows that the evidence of labelled boxes is learned from."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, fields, replace
+from typing import Self
+
+import numpy as np
+
+from logocli import BACKGROUND, Array, Floats, Labels, Samples, box_areas
+from logocli_deep.embedding import split
+from logocli_deep.vectors import boxes_a_logo
+
+FOLDS = 3
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """One row for each crop. See `Samples` for the rest.
+
+    Attributes:
+        scores: The proposer's.
+        fits: The refiner's estimate of `overlaps`.
+        right: How surely the refined box would count as its logo's.
+    """
+
+    looks: Floats
+    labels: Labels
+    overlaps: Floats
+    proposed: Array
+    photos: Array
+    folds: Array
+    scores: Floats
+    fits: Floats
+    right: Floats
+
+    @classmethod
+    def of(cls, samples: Samples, folds: Array, refined: Floats, fits: Floats) -> Self:
+        return cls(
+            looks=split(samples.features)[0],
+            labels=samples.labels,
+            overlaps=samples.overlaps,
+            proposed=samples.proposed,
+            photos=samples.photos,
+            folds=folds,
+            scores=samples.regions.scores,
+            fits=fits,
+            right=boxes_a_logo(_paired_overlaps(refined, samples.targets)),
+        )
+
+    def with_strangers(self, looks: Floats) -> Self:
+        """Add logos of other brands, as well boxed and as plain to the proposer as our own.
+
+        A user's photos may hold no other logo, and would then teach that every logo is theirs.
+        """
+        logos = self.labels != BACKGROUND
+        models = np.flatnonzero(logos & (self.proposed | ~self.proposed[logos].any()))
+        rows = models[np.arange(len(looks)) * len(models) // max(len(looks), 1)]
+        strangers = replace(
+            self._mapped(lambda name: getattr(self, name)[rows]),
+            looks=looks,
+            labels=np.full(len(looks), BACKGROUND),
+            proposed=np.ones(len(looks), bool),
+            folds=np.arange(len(looks)) % FOLDS,
+        )
+        return self._mapped(
+            lambda name: np.concatenate([getattr(self, name), getattr(strangers, name)])
+        )
+
+    def _mapped(self, column: Callable[[str], Array]) -> Self:
+        return replace(self, **{field.name: column(field.name) for field in fields(self)})
+
+
+def assign_folds(samples: Samples) -> Array:
+    """Deal the photos out brand by brand, so that each fold lacks few examples of any."""
+    order = np.lexsort((samples.photos, samples.labels))[::-1]
+    photos = dict.fromkeys(samples.photos[order].tolist())
+    fold_of = {photo: turn % FOLDS for turn, photo in enumerate(photos)}
+    return np.array([fold_of[photo] for photo in samples.photos.tolist()])
+
+
+def _paired_overlaps(first: Floats, second: Floats) -> Floats:
+    sides = np.minimum(first[:, 2:], second[:, 2:]) - np.maximum(first[:, :2], second[:, :2])
+    shared = np.maximum(sides, 0).prod(axis=1)
+    return shared / (box_areas(first) + box_areas(second) - shared)

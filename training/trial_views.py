@@ -1,0 +1,94 @@
+"""The training photos and shrunk copies of them, searched by heads that never saw their brands."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import load_file
+
+from deep_bench import key_of
+from deep_memory import RememberingEmbedding, RememberingProposer
+from halves import read_photos
+from logocli import Example, Parts, Regions, box_overlaps
+from logocli._batch.pool import Pool
+from logocli._training.options import TrainingOptions
+from logocli._training.views import make_views
+from logocli_deep import METHOD
+from logocli_deep.classifier import Evidence, same_place
+from logocli_deep.embedding import split
+from logocli_deep.options import EmbeddingOptions, HeadOptions
+from logocli_deep.record import among
+from logocli_deep.vectors import logistic
+
+
+@dataclass(frozen=True)
+class Seen:
+    """One photo, or a shrunk copy of one, with its described regions."""
+
+    view: Example
+    truth: Regions
+    regions: Regions
+    features: np.ndarray
+
+    @property
+    def looks(self) -> np.ndarray:
+        return split(self.features)[0]
+
+    @property
+    def overlaps(self) -> np.ndarray:
+        """Each region's best IoU with a true box."""
+        return box_overlaps(self.regions.boxes, self.truth.boxes).max(axis=1, initial=0)
+
+    @property
+    def on_a_logo(self) -> np.ndarray:
+        together = same_place(np.vstack([self.regions.boxes, self.truth.boxes]))
+        return together[: len(self.regions), len(self.regions) :].any(axis=1)
+
+    @property
+    def settled(self) -> np.ndarray:
+        """The regions whose brand is known. Beside a labelled logo may be unlabelled ones."""
+        return self.on_a_logo | (len(self.truth) == 0)
+
+    def shows(self, brands: np.ndarray) -> np.ndarray:
+        """Return (regions, brands). Only one brand is labelled in a photo."""
+        return self.on_a_logo[:, None] & among(brands, self.truth.labels)
+
+
+def parts_with(head: Path, backbone: str) -> Parts:
+    proposer = RememberingProposer.rebuilt(HeadOptions(), load_file(head))
+    parts = Parts(
+        proposer, (RememberingEmbedding(EmbeddingOptions(backbone=backbone)),), Evidence()
+    )
+    for part in parts:
+        part.prepare()
+    return parts
+
+
+def read_views(data: Path, half_heads: Sequence[Path], backbone: str) -> list[Seen]:
+    """Return each half's views, as the other half's head sees them."""
+    options, seen = TrainingOptions(**METHOD.settings["training"]), []
+    for half, head in enumerate(reversed(half_heads)):
+        labelled, plain = read_photos(data, half)
+        options = options.model_copy(update={"most_scenes": 2 * len(labelled)})
+        photos = make_views([*labelled, *plain], plain, options, 0)
+        views = [view for photo in photos for view in photo.searched]
+        with Pool(None, True) as pool:
+            seen += pool.map(partial(_look, parts_with(head, backbone)), views, "Searching")
+    return [view for view in seen if len(view.regions)]
+
+
+def fit_weights(clues: Sequence[np.ndarray], targets: Sequence[np.ndarray]) -> np.ndarray:
+    """Return the logistic regression over all views' clues."""
+    rows = np.vstack([part.reshape(-1, part.shape[-1]) for part in clues])
+    wanted = np.concatenate([part.ravel() for part in targets])
+    return logistic(rows, wanted, np.zeros(rows.shape[1]), 0.1)
+
+
+def _look(parts: Parts, view: Example) -> Seen:
+    photo = view.load()
+    regions = parts.proposer.propose(photo).clipped(photo.width, photo.height)
+    labels = [key_of(label) for label in view.truth.labels]
+    truth = Regions(view.truth.boxes, labels=labels)
+    return Seen(view, truth, regions, parts.describe(photo, regions))
