@@ -25,8 +25,9 @@ def fit_names(views: list[Seen], parts: Parts) -> tuple[Names, Framing]:
 
     clues, targets = [], []
     for view in views:
-        # Each photo is met three ways: its brand asked for, among hundreds, and not known at all.
-        for table in (every.wanting(asked), every, _without(every, view)):
+        # Each photo is met with a few brands asked for and with hundreds, its own known or not.
+        tables = every.wanting(asked), every
+        for table in (*tables, *(_without(table, view) for table in tables if view.truth)):
             found, shown = table.clues(view.looks), view.shows(table.brands[table.wanted])
             rows = np.flatnonzero(view.settled)[:, None]
             best = np.argsort(-found[view.settled, :, 0], axis=1)[:, :2]

@@ -129,7 +129,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("caches", type=Path, nargs="+")
     parser.add_argument("output", type=Path, help="the head, a .safetensors file")
-    parser.add_argument("--steps", type=int, default=2300)
+    parser.add_argument("--steps", type=int, default=5000)
     args = parser.parse_args()
     torch.manual_seed(0)
     cache = Cache(args.caches)

@@ -16,7 +16,8 @@ from logocli._batch.pool import Pool
 from logocli._training.options import TrainingOptions
 from logocli._training.views import make_views
 from logocli_deep import METHOD
-from logocli_deep.classifier import Evidence, same_place
+from logocli_deep.claims import same_place
+from logocli_deep.classifier import Evidence
 from logocli_deep.embedding import split
 from logocli_deep.options import EmbeddingOptions, HeadOptions
 from logocli_deep.record import among

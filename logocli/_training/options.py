@@ -26,6 +26,6 @@ class TrainingOptions(Options):
         1, "Quarters of the photos held back, in turn, to set scores and thresholds.", ge=0, le=4
     )
     precision: float | None = option(
-        None, "Take the lowest threshold from 0.5 with this precision, not best F1.", gt=0, le=1
+        None, "Take the lowest threshold from 0.5 with this precision.", gt=0, le=1
     )
     unknown: bool = option(False, "Report logos that the classifier calls unknown.")

@@ -17,14 +17,13 @@ from logocli import (
     Samples,
     State,
     UsageError,
-    box_areas,
-    box_overlaps,
     brand_key,
 )
 from logocli_deep import bundle
 from logocli_deep.by_artwork import Artworks
 from logocli_deep.by_example import Examples
 from logocli_deep.by_name import Names
+from logocli_deep.claims import contested, joined, same_place, unclaimed
 from logocli_deep.embedding import Embedding, split
 from logocli_deep.framing import Framing
 from logocli_deep.lesson import Lesson, assign_folds
@@ -39,8 +38,6 @@ _RECORDS: dict[str, type[Record]] = {
     "examples": Examples,
     "refiner": Refiner,
 }
-_NOTHING = -30.0
-_PLAUSIBLE = -2.0  # From these log-odds up, a brand's claim counts against other labels.
 
 
 class Evidence(OpenClassifier):
@@ -143,13 +140,10 @@ class Evidence(OpenClassifier):
         together = same_place(boxes)
         found = []
         if len(brands):
-            found.append(Regions(boxes).named(_contested(odds, together), brands.tolist(), best=2))
+            found.append(Regions(boxes).named(contested(odds, together), brands.tolist(), best=2))
         if self.names:
             logo = self.names.logo_clues(looks, regions.scores) @ self.names.logo_weights
-            best_named = np.where(together, odds.max(axis=1, initial=_NOTHING), _NOTHING).max(
-                axis=1
-            )
-            unnamed = logo - 3 * np.logaddexp(0, best_named - _PLAUSIBLE)
+            unnamed = unclaimed(logo, odds, together)
             found.append(Regions(regions.boxes, unnamed, [UNKNOWN] * len(regions))[unnamed > -2])
         return Regions.merge(found)
 
@@ -166,12 +160,12 @@ class Evidence(OpenClassifier):
             recognised.append((self.artworks.brands, self.artworks.evidence(looks)))
         if self.framing:
             # Name and artwork both speak for the brand, but only once for the box.
-            brands, odds = _joined(recognised, len(looks), np.logaddexp)
+            brands, odds = joined(recognised, len(looks), np.logaddexp)
             sources.append((brands, self.framing.framed(odds, scores)))
         if self.examples and len(learned):
             hints = self._name_hints(looks, learned)
             sources.append((learned, self.examples.evidence(looks, scores, fits, hints)))
-        return _joined(sources, len(looks), np.maximum)
+        return joined(sources, len(looks), np.maximum)
 
     def _name_hints(self, looks: Floats, brands: Labels) -> Floats:
         """Return the log of the share of the vote that each brand's name gets, from -6 up."""
@@ -185,34 +179,3 @@ class Evidence(OpenClassifier):
                 if key in columns:
                     hints[:, index] = np.maximum(shares[:, columns[key]], -6)
         return hints
-
-
-def _joined(
-    sources: Sequence[tuple[Labels, Array]], count: int, join: np.ufunc
-) -> tuple[Labels, Array]:
-    """Return each brand once, with the log-odds that the sources give it joined."""
-    names = [name for brands, _ in sources for name in brands.tolist()]
-    spellings = {brand_key(name): name for name in names}
-    column_of = {key: index for index, key in enumerate(spellings)}
-    odds = np.full((len(spellings), count), _NOTHING)
-    if names:
-        columns = [column_of[brand_key(name)] for name in names]
-        join.at(odds, columns, np.hstack([part for _, part in sources]).T)
-    return np.array(list(spellings.values()), np.str_), odds.T
-
-
-def same_place(boxes: Floats) -> Array:
-    """Return which pairs of boxes may show one logo: they overlap well, or one holds the other."""
-    overlaps, areas = box_overlaps(boxes, boxes), box_areas(boxes)
-    shared = overlaps * (areas[:, None] + areas) / (1 + overlaps)
-    return (overlaps > 0.4) | (
-        (shared > 0.8 * np.minimum(areas[:, None], areas)) & (overlaps > 0.08)
-    )
-
-
-def _contested(odds: Array, together: Array) -> Array:
-    """One logo has one brand: where another brand has better odds, lower ours by as much."""
-    leaders, leads = odds.argmax(axis=1), odds.max(axis=1)
-    local = np.where(together, leads, -np.inf).argmax(axis=1)
-    beaten = np.arange(odds.shape[1]) != leaders[local, None]
-    return odds - beaten * np.logaddexp(0, leads[local, None] - _PLAUSIBLE)
