@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from logocli import Floats, Photo, Regions, Registry
+from logocli_deep import networks
 from logocli_deep.embedding import Embedding
 from logocli_deep.proposer import HeadProposer
 
@@ -36,6 +37,8 @@ class RememberingEmbedding(Embedding):
         return _remembered(photo, key, lambda: Embedding.describe(self, photo, regions))
 
     def describe_text(self, texts: Sequence[str]) -> Floats | None:
+        if not networks.reads_text(self.options.backbone):
+            return None
         key = repr((self.options.backbone, texts)).encode()
         return _remembered(None, key, lambda: Embedding.describe_text(self, texts))
 
