@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from logocli import BACKGROUND, Regions, Samples, box_overlaps
-from logocli_deep import head, rendering, tiles
+from logocli_deep import bundle, head, rendering, tiles
 from logocli_deep.by_artwork import Artworks
 from logocli_deep.by_name import Names
 from logocli_deep.classifier import Evidence
@@ -140,9 +140,8 @@ def test_framing_that_was_stored_with_the_artwork_is_read(drawn):
     assert best(stored, AXES[0]).scores[0] == best(drawn, AXES[0]).scores[0]
 
 
-@pytest.fixture(scope="module")
-def learned():
-    """Two brands and clutter. The layout tells how far each box has strayed."""
+def fitted(looks, labels):
+    """Two kinds of logo, then clutter. The layout tells how far each box has strayed."""
     rng = np.random.default_rng(0)
     kinds = np.arange(360) % 3
     strays = rng.normal(0, 0.1, (360, 4)) * (kinds < 2)[:, None]
@@ -154,21 +153,35 @@ def learned():
 
     samples = Samples(
         features=rows(
-            AXES[kinds] + rng.normal(0, 0.06, (360, 48)), 5 * strays @ np.eye(4, LAYOUT_WIDTH)
+            looks[kinds] + rng.normal(0, 0.06, (360, 48)), 5 * strays @ np.eye(4, LAYOUT_WIDTH)
         ),
         regions=Regions(boxes, np.full(360, 0.6)),
-        labels=np.array(["A", "B", BACKGROUND])[kinds],
+        labels=np.array([*labels, BACKGROUND])[kinds],
         proposed=np.ones(360, bool),
         targets=np.tile(BOX, (360, 1)),
         overlaps=box_overlaps(boxes, BOX[None])[:, 0] * (kinds < 2),
         photos=np.arange(360) // 6,
-        brands=["A", "B"],
+        brands=sorted(set(labels)),
         seed=0,
         describer=Blind(),
     )
     classifier = Evidence()
     classifier.fit(samples)
     return classifier
+
+
+@pytest.fixture(scope="module")
+def learned():
+    return fitted(AXES, ["A", "B"])
+
+
+def test_invented_logos_keep_a_lone_brand_from_claiming_every_logo(monkeypatch):
+    logos = 2 * AXES[0] + AXES  # All logos are alike in a way that clutter is not.
+    looks, unseen = np.array([logos[1], logos[1], AXES[2]]), logos[47]
+    assert best(fitted(looks, ["A", "A"]), unseen).scores[0] > 0
+    monkeypatch.setattr(bundle, "other_logos", lambda _: unit(np.tile(logos[3:43], (3, 1))))
+    wary = fitted(looks, ["A", "A"])
+    assert best(wary, unseen).scores[0] < -1 < 1 < best(wary, logos[1]).scores[0]
 
 
 def test_examples_name_their_brand_and_not_a_stranger(learned):
