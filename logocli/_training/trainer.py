@@ -26,6 +26,7 @@ from logocli._training.splits import assign_folds, group_copies
 from logocli._training.views import Views, make_views
 
 _QUARTERS = 4
+_FEWEST = 3  # With fewer logos a brand, a classifier cannot check its own log-odds either.
 
 
 class Trainer:
@@ -71,10 +72,12 @@ class Trainer:
         if calibrated:
             curve, threshold = calibrated
             model = replace(model, calibration=curve, default_threshold=threshold)
+        logos = sum(len(example.truth) for example in originals)
+        trusted = log_odds and options.precision is None and logos >= _FEWEST * len(model.brands)
         record = {
             "photos": len(views),
-            "logos": sum(len(example.truth) for example in originals),
-            "calibrated": calibrated is not None or (log_odds and options.precision is None),
+            "logos": logos,
+            "calibrated": calibrated is not None or trusted,
             "seed": self._seed,
             "options": options.model_dump(mode="json"),
         }

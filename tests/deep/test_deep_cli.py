@@ -76,7 +76,15 @@ def test_it_learns_from_a_folder_of_crops(tmp_path):
     write_crops(tmp_path / "crops", ["Peakline", "Quillfin", "Voltano"])
     model = logocli.train(tmp_path / "crops", settings=QUICK, jobs=1).model
     assert map50(model, tmp_path) > 0.6
-    assert model.calibration == (1, 0)
+    assert model.calibration == (1, 0) and model.training["calibrated"]
+
+
+def test_a_single_crop_trains_and_says_that_it_is_too_few(tmp_path):
+    write_crops(tmp_path / "crops", ["Peakline"])
+    for file in sorted((tmp_path / "crops/Peakline").iterdir())[1:]:
+        file.unlink()
+    model = logocli.train(tmp_path / "crops", settings=QUICK, jobs=1).model
+    assert model.brands == ["Peakline"] and not model.training["calibrated"]
 
 
 def test_artwork_brings_back_a_removed_brand_in_other_colours(dino_model, tmp_path):
