@@ -150,22 +150,27 @@ class Evidence(OpenClassifier):
     def _odds(self, looks: Floats, scores: Floats, fits: Floats) -> tuple[Labels, Array]:
         """Return brands, and the (regions, brands) log-odds that box and brand are both right."""
         learned = self.examples.brands if self.examples else np.array([], np.str_)
-        recognised, sources = [], []
-        if self.names:
-            wanted = self.names.brands[self.names.wanted]
-            # The name of a brand with examples is already weighed among them.
-            alone = ~among(wanted, learned)
-            recognised.append((wanted[alone], self.names.evidence(looks)[:, alone]))
-        if self.artworks:
-            recognised.append((self.artworks.brands, self.artworks.evidence(looks)))
+        sources = []
         if self.framing:
             # Name and artwork both speak for the brand, but only once for the box.
-            brands, odds = joined(recognised, len(looks), np.logaddexp)
+            brands, odds = self._recognised(looks, learned)
             sources.append((brands, self.framing.framed(odds, scores)))
         if self.examples and len(learned):
             hints = self._name_hints(looks, learned)
             sources.append((learned, self.examples.evidence(looks, scores, fits, hints)))
         return joined(sources, len(looks), np.maximum)
+
+    def _recognised(self, looks: Floats, learned: Labels) -> tuple[Labels, Array]:
+        """Return brands, and the log-odds from names and artwork that each crop shows them."""
+        sources = []
+        if self.names:
+            wanted = self.names.brands[self.names.wanted]
+            # The name of a brand with examples is already weighed among them.
+            alone = ~among(wanted, learned)
+            sources.append((wanted[alone], self.names.evidence(looks)[:, alone]))
+        if self.artworks:
+            sources.append((self.artworks.brands, self.artworks.evidence(looks)))
+        return joined(sources, len(looks), np.logaddexp)
 
     def _name_hints(self, looks: Floats, brands: Labels) -> Floats:
         """Return the log of the share of the vote that each brand's name gets, from -6 up."""
