@@ -13,8 +13,9 @@ import numpy as np
 
 import logocli
 from common import make_parser, print_table, remembered
-from deep_bench import Bench, Seen, key_of
-from logocli import Model, box_overlaps
+from deep_bench import Bench, Seen, key_of, look, parts_with
+from logocli import Model
+from logocli._metrics.comparison import best_overlaps
 from logocli._metrics.scores import score_photos
 from logocli_deep.weights import DINO, SIGLIP
 
@@ -36,8 +37,7 @@ def misnamed(bench: Bench, model: Model) -> float:
     known, wrong = list(map(key_of, model.brands)), []
     for photo in bench.seen(VAL, model.settings["embedding"]["backbone"]):
         if len(truth := photo.truth[~np.isin(photo.truth.labels, known)]):
-            overlaps = box_overlaps(truth.boxes, photo.compare(model).detections.boxes)
-            wrong += (overlaps.max(axis=1, initial=0) >= 0.3).tolist()
+            wrong += (best_overlaps(truth, photo.compare(model).detections) >= 0.3).tolist()
     return float(np.mean(wrong))
 
 
@@ -94,7 +94,7 @@ def proposals(bench: Bench) -> None:
     }
     rows = []
     for title, photos in sets.items():
-        best = [box_overlaps(p.truth.boxes, p.regions.boxes).max(axis=1, initial=0) for p in photos]
+        best = [best_overlaps(photo.truth, photo.regions) for photo in photos]
         counts = [len(photo.regions) for photo in photos]
         recall = np.mean(np.concatenate(best) >= 0.5)
         rows.append([title, f"{recall:.1%}", f"{np.mean(counts):.1f}", max(counts)])
@@ -154,7 +154,7 @@ def new_brands(bench: Bench, half_heads: Sequence[Path]) -> None:
     brands, photos = bench.brands(VAL), []
     for half, head in enumerate(reversed(half_heads)):
         own = [e for e in bench.examples(VAL) if key_of(e.truth.labels[0]) in brands[half::2]]
-        photos += bench.look(own, head=head)
+        photos += look(parts_with(head), own)
     row = ["By name", *scores(bench, bench.by_name(brands), photos)[:-1]]
     print_table(f"{VAL}, with heads that never saw the brand", HEADERS[:-1], [row])
 

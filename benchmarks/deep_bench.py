@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
+from safetensors.numpy import load_file
 
 import logocli
 from deep_memory import RememberingEmbedding, RememberingProposer, remembering_registry
@@ -15,6 +16,7 @@ from logocli._batch.pool import Pool
 from logocli._metrics.comparison import Comparison
 from logocli._training.recipe import make_recipe
 from logocli._training.trainer import open_trainer
+from logocli_deep.classifier import Evidence
 from logocli_deep.options import EmbeddingOptions, HeadOptions
 from logocli_deep.record import among
 from logocli_deep.weights import SIGLIP
@@ -26,7 +28,7 @@ class Seen:
     regions: Regions
     features: np.ndarray
 
-    @property
+    @cached_property
     def truth(self) -> Regions:
         return _keyed(self.example.truth)
 
@@ -52,17 +54,6 @@ class Bench:
     def brands(self, folder: str) -> list[str]:
         labels = (label for photo in self.examples(folder) for label in photo.truth.labels)
         return sorted(set(map(key_of, labels)))
-
-    def look(
-        self, examples: Sequence[Example], backbone: str = SIGLIP, head: Path | None = None
-    ) -> list[Seen]:
-        proposer = RememberingProposer(HeadOptions(head=str(head or "")))
-        feature = RememberingEmbedding(EmbeddingOptions(backbone=backbone))
-        parts = Parts(proposer, (feature,), self.bundled().parts.classifier)
-        for part in parts:
-            part.prepare()
-        with Pool(None, True) as pool:
-            return list(pool.map(partial(_look, parts), examples, "Searching"))
 
     def bundled(self) -> Model:
         return logocli.info("deep", registry=self.registry)
@@ -120,7 +111,22 @@ class Bench:
         return folder
 
     def _look_at(self, folder: str, backbone: str) -> list[Seen]:
-        return self.look(self.examples(folder), backbone)
+        return look(parts_with(None, backbone), self.examples(folder))
+
+
+def parts_with(head: Path | None, backbone: str = SIGLIP) -> Parts:
+    """Return the remembering networks, with this head or else the bundled one."""
+    proposer = RememberingProposer.rebuilt(HeadOptions(), load_file(head) if head else {})
+    feature = RememberingEmbedding(EmbeddingOptions(backbone=backbone))
+    parts = Parts(proposer, (feature,), Evidence())
+    for part in parts:
+        part.prepare()
+    return parts
+
+
+def look(parts: Parts, examples: Sequence[Example]) -> list[Seen]:
+    with Pool(None, True) as pool:
+        return list(pool.map(partial(_look, parts), examples, "Searching"))
 
 
 def key_of(label: str) -> str:

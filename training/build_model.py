@@ -9,13 +9,14 @@ from pathlib import Path
 import numpy as np
 
 import logocli
+from deep_bench import parts_with
 from deep_memory import remembering_registry
 from fit_names import fit_names
 from fit_space import describe_other_logos, fit_artworks
 from logocli import UNKNOWN, Model
 from logocli_deep import METHOD, bundle
 from logocli_deep.weights import DINO, SIGLIP
-from trial_views import parts_with, read_views
+from trial_views import read_views
 
 
 def main() -> None:

@@ -11,22 +11,22 @@ from logocli_deep.by_name import Names
 from logocli_deep.framing import Framing
 from logocli_deep.record import among
 from logocli_deep.vectors import boxes_a_logo
-from trial_views import Seen, fit_weights
+from trial_views import TrialView, fit_weights
 
 BRANDS = Path(__file__).with_name("brands.txt")
 MISNAMED = 0.04
 
 
-def fit_names(views: list[Seen], parts: Parts) -> tuple[Names, Framing]:
+def fit_names(views: list[TrialView], parts: Parts) -> tuple[Names, Framing]:
     brands = np.array(logocli.read_brand_list(BRANDS))
     names = Names.of_rivals(brands, parts, np.zeros(0), np.zeros(0))
     every = names.wanting(np.ones(len(brands), bool))
     asked = among(brands, [key for view in views for key in view.truth.labels])
 
+    tables = every.wanting(asked), every
     clues, targets = [], []
     for view in views:
         # Each photo is met with a few brands asked for and with hundreds, its own known or not.
-        tables = every.wanting(asked), every
         for table in (*tables, *(_without(table, view) for table in tables if view.truth)):
             found, shown = table.clues(view.looks), view.shows(table.brands[table.wanted])
             rows = np.flatnonzero(view.settled)[:, None]
@@ -48,7 +48,7 @@ def fit_names(views: list[Seen], parts: Parts) -> tuple[Names, Framing]:
     return every, framing
 
 
-def _fit_framing(views: list[Seen], names: Names) -> Framing:
+def _fit_framing(views: list[TrialView], names: Names) -> Framing:
     clues, targets = [], []
     for view in views:
         named = names.evidence(view.looks).max(axis=1) > 0
@@ -57,16 +57,15 @@ def _fit_framing(views: list[Seen], names: Names) -> Framing:
     return Framing(fit_weights(clues, targets))
 
 
-def _misnamed(views: list[Seen], names: Names, framing: Framing) -> float:
+def _misnamed(views: list[TrialView], names: Names, framing: Framing) -> float:
     """Return the share of logos that get a name at an even chance, when their own is unknown."""
-    odds = [
-        framing.framed(_without(names, view).evidence(view.looks), view.regions.scores)
-        for view in views
-    ]
-    pairs = zip(odds, views, strict=True)
-    return float(np.mean([(own[view.on_a_logo] > 0).any() for own, view in pairs if view.truth]))
+    named = []
+    for view in (view for view in views if view.truth):
+        odds = framing.framed(_without(names, view).evidence(view.looks), view.regions.scores)
+        named.append((odds[view.on_a_logo] > 0).any())
+    return float(np.mean(named))
 
 
-def _without(names: Names, view: Seen) -> Names:
+def _without(names: Names, view: TrialView) -> Names:
     """Return the names as if the view's brand had never been heard of."""
     return names.keeping(~among(names.brands, view.truth.labels))

@@ -13,14 +13,14 @@ from logocli_deep.rendering import describe_artwork
 from logocli_deep.vectors import unit, whitening
 from marks import TESTED
 from scenes import DRAWN
-from trial_views import Seen, fit_weights
+from trial_views import TrialView, fit_weights
 
 STRANGERS, STRANGER_VIEWS = 120, 6
 SHRINKAGE = 1.0
 OTHER_LOGOS, SHARDS, LEGIBLE = 480, 12, 30
 
 
-def fit_artworks(views: list[Seen], parts: Parts, marks: Path, icons: Path) -> Artworks:
+def fit_artworks(views: list[TrialView], parts: Parts, marks: Path, icons: Path) -> Artworks:
     files = sorted(path for path in icons.glob("*.svg") if not path.stem.startswith(tuple(TESTED)))
     files = files[:: len(files) // STRANGERS][:STRANGERS]
     drawn = [

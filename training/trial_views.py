@@ -1,37 +1,25 @@
 """The training photos and shrunk copies of them, searched by heads that never saw their brands."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import partial
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-from safetensors.numpy import load_file
 
-from deep_bench import key_of
-from deep_memory import RememberingEmbedding, RememberingProposer
+from deep_bench import Seen, look, parts_with
 from halves import read_photos
-from logocli import Example, Parts, Regions, box_overlaps
-from logocli._batch.pool import Pool
+from logocli._metrics.comparison import best_overlaps
 from logocli._training.options import TrainingOptions
 from logocli._training.views import make_views
 from logocli_deep import METHOD
 from logocli_deep.claims import same_place
-from logocli_deep.classifier import Evidence
 from logocli_deep.embedding import split
-from logocli_deep.options import EmbeddingOptions, HeadOptions
 from logocli_deep.record import among
 from logocli_deep.vectors import logistic
 
 
-@dataclass(frozen=True)
-class Seen:
-    """One photo, or a shrunk copy of one, with its described regions."""
-
-    view: Example
-    truth: Regions
-    regions: Regions
-    features: np.ndarray
+class TrialView(Seen):
+    """One photo, or a shrunk copy of one, and what its labels say of each region."""
 
     @property
     def looks(self) -> np.ndarray:
@@ -40,9 +28,9 @@ class Seen:
     @property
     def overlaps(self) -> np.ndarray:
         """Each region's best IoU with a true box."""
-        return box_overlaps(self.regions.boxes, self.truth.boxes).max(axis=1, initial=0)
+        return best_overlaps(self.regions, self.truth)
 
-    @property
+    @cached_property
     def on_a_logo(self) -> np.ndarray:
         together = same_place(np.vstack([self.regions.boxes, self.truth.boxes]))
         return together[: len(self.regions), len(self.regions) :].any(axis=1)
@@ -57,17 +45,7 @@ class Seen:
         return self.on_a_logo[:, None] & among(brands, self.truth.labels)
 
 
-def parts_with(head: Path, backbone: str) -> Parts:
-    proposer = RememberingProposer.rebuilt(HeadOptions(), load_file(head))
-    parts = Parts(
-        proposer, (RememberingEmbedding(EmbeddingOptions(backbone=backbone)),), Evidence()
-    )
-    for part in parts:
-        part.prepare()
-    return parts
-
-
-def read_views(data: Path, half_heads: Sequence[Path], backbone: str) -> list[Seen]:
+def read_views(data: Path, half_heads: Sequence[Path], backbone: str) -> list[TrialView]:
     """Return each half's views, as the other half's head sees them."""
     options, seen = TrainingOptions(**METHOD.settings["training"]), []
     for half, head in enumerate(reversed(half_heads)):
@@ -75,9 +53,8 @@ def read_views(data: Path, half_heads: Sequence[Path], backbone: str) -> list[Se
         options = options.model_copy(update={"most_scenes": 2 * len(labelled)})
         photos = make_views([*labelled, *plain], plain, options, 0)
         views = [view for photo in photos for view in photo.searched]
-        with Pool(None, True) as pool:
-            seen += pool.map(partial(_look, parts_with(head, backbone)), views, "Searching")
-    return [view for view in seen if len(view.regions)]
+        seen += look(parts_with(head, backbone), views)
+    return [TrialView(v.example, v.regions, v.features) for v in seen if len(v.regions)]
 
 
 def fit_weights(clues: Sequence[np.ndarray], targets: Sequence[np.ndarray]) -> np.ndarray:
@@ -85,11 +62,3 @@ def fit_weights(clues: Sequence[np.ndarray], targets: Sequence[np.ndarray]) -> n
     rows = np.vstack([part.reshape(-1, part.shape[-1]) for part in clues])
     wanted = np.concatenate([part.ravel() for part in targets])
     return logistic(rows, wanted, np.zeros(rows.shape[1]), 0.1)
-
-
-def _look(parts: Parts, view: Example) -> Seen:
-    photo = view.load()
-    regions = parts.proposer.propose(photo).clipped(photo.width, photo.height)
-    labels = [key_of(label) for label in view.truth.labels]
-    truth = Regions(view.truth.boxes, labels=labels)
-    return Seen(view, truth, regions, parts.describe(photo, regions))
