@@ -64,13 +64,13 @@ from ._plugins.contract import Plugin as Plugin
 from ._plugins.contract import Proposer as Proposer
 from ._plugins.contract import Settings as Settings
 from ._plugins.contract import State as State
-from ._plugins.lessons import Brand as Brand
-from ._plugins.lessons import Describer as Describer
-from ._plugins.lessons import Samples as Samples
-from ._plugins.lessons import TrainingSet as TrainingSet
 from ._plugins.options import Options as Options
 from ._plugins.options import option as option
 from ._plugins.registry import Registry as Registry
+from ._plugins.training_data import Brand as Brand
+from ._plugins.training_data import Describer as Describer
+from ._plugins.training_data import Samples as Samples
+from ._plugins.training_data import TrainingSet as TrainingSet
 from ._report.visibility_page import Report as Report
 from ._training.calibration import calibrate as calibrate
 from .hookspecs import hookimpl as hookimpl

@@ -17,8 +17,8 @@ from logocli._jobs.choose_model import choose_model
 from logocli._jobs.paths import PathLike, Paths, as_paths
 from logocli._pipeline.model import Model
 from logocli._plugins.contract import OpenClassifier, Settings
-from logocli._plugins.lessons import Brand
 from logocli._plugins.registry import Registry
+from logocli._plugins.training_data import Brand
 from logocli._training.recipe import make_recipe
 
 

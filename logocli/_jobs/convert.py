@@ -8,10 +8,10 @@ from pathlib import Path
 
 from logocli._base.errors import LogocliError, UsageError, suggest
 from logocli._base.regions import Regions
+from logocli._formats.labels.annotation_file import Id
 from logocli._formats.labels.coco import write_coco, write_results_list
 from logocli._formats.labels.dataset import Dataset, read_dataset
 from logocli._formats.labels.export import export_photos
-from logocli._formats.labels.sheet import Id
 from logocli._formats.labels.sources import is_results_file
 from logocli._formats.labels.table import write_table
 from logocli._formats.labels.voc import PHOTO_FOLDER, write_voc
@@ -153,7 +153,7 @@ def _ids(
         return list(enumerate(source.photos, 1)), {x: n for n, x in enumerate(source.brands, 1)}
     pairs = pair_photos(truth, source)
     photo_ids = {number: key for key, number in reversed(truth.photo_ids.items())}
-    true_ids = {name: key for key, name in truth.sheets[0].brand_ids.items()}
+    true_ids = {name: key for key, name in truth.annotation_files[0].brand_ids.items()}
     names = pair_brands(list(true_ids), source.brands, aliases)
     if not names:
         raise LogocliError("The ground truth and the results share no brand. Use --alias.")

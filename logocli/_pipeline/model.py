@@ -13,7 +13,7 @@ from logocli._base.photo import Photo
 from logocli._base.regions import Regions
 from logocli._pipeline.suppression import SuppressionOptions, suppress
 from logocli._plugins.contract import OpenClassifier, Parts
-from logocli._plugins.lessons import Brand
+from logocli._plugins.training_data import Brand
 
 
 class Calibration(NamedTuple):

@@ -11,8 +11,8 @@ import numpy as np
 from logocli._base.arrays import Array, Floats
 from logocli._base.photo import Photo
 from logocli._base.regions import Regions
-from logocli._plugins.lessons import Brand, Describer, Samples, TrainingSet
 from logocli._plugins.options import Options
+from logocli._plugins.training_data import Brand, Describer, Samples, TrainingSet
 
 State = dict[str, Array]
 Settings = Mapping[str, Mapping[str, Any]]

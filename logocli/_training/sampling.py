@@ -11,7 +11,7 @@ from logocli._base.errors import LogocliError
 from logocli._base.names import BACKGROUND
 from logocli._base.regions import Regions
 from logocli._plugins.contract import Parts
-from logocli._plugins.lessons import Samples
+from logocli._plugins.training_data import Samples
 from logocli._training.options import TrainingOptions
 from logocli._training.scan import Scan, Store
 from logocli._training.views import Views

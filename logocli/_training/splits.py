@@ -9,7 +9,7 @@ from sklearn.neighbors import radius_neighbors_graph
 
 from logocli._base.arrays import Array
 from logocli._base.example import Example
-from logocli._plugins.lessons import Mapper
+from logocli._plugins.training_data import Mapper
 
 _THUMBNAIL = 16
 # Saving again or resizing moves a thumbnail's values by 1 or 2; another shot, by 10 or more.

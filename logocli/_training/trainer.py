@@ -17,7 +17,7 @@ from logocli._base.regions import Regions
 from logocli._batch.pool import Pool
 from logocli._pipeline.model import Findings, Model
 from logocli._plugins.contract import Parts
-from logocli._plugins.lessons import TrainingSet
+from logocli._plugins.training_data import TrainingSet
 from logocli._training.calibration import calibrate
 from logocli._training.recipe import Recipe
 from logocli._training.sampling import Rows, Sampler, join_rows

@@ -7,7 +7,7 @@ from logocli._base.names import BACKGROUND, UNKNOWN
 from logocli._base.photo import Photo
 from logocli._base.regions import Regions
 from logocli._plugins.contract import Classifier, OpenClassifier
-from logocli._plugins.lessons import Brand, Samples
+from logocli._plugins.training_data import Brand, Samples
 from logocli.testing._any_kind import check_copies
 from logocli.testing._rules import checking
 from logocli.testing._scenes import drawn_artwork

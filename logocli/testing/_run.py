@@ -9,9 +9,9 @@ import cloudpickle
 from threadpoolctl import threadpool_limits
 
 from logocli._plugins.contract import Classifier, Feature, Parts, Plugin, Proposer, Settings
-from logocli._plugins.lessons import Samples, TrainingSet
 from logocli._plugins.registry import Registry
 from logocli._plugins.settings import check_parts
+from logocli._plugins.training_data import Samples, TrainingSet
 from logocli._training.options import TrainingOptions
 from logocli._training.recipe import make_recipe
 from logocli._training.sampling import Sampler, join_rows

@@ -7,7 +7,7 @@ from logocli._base.arrays import Floats
 from logocli._base.photo import Photo
 from logocli._base.regions import Regions
 from logocli._plugins.contract import Classifier, Feature, Proposer
-from logocli._plugins.lessons import Samples
+from logocli._plugins.training_data import Samples
 
 
 class Tiles(Proposer):

@@ -9,11 +9,11 @@ from pydantic import FiniteFloat, TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
 from logocli._base.errors import LogocliError, first_fault
-from logocli._formats.labels.sheet import (
+from logocli._formats.labels.annotation_file import (
+    AnnotationFile,
     Id,
     LabelledBox,
     LabelledPhoto,
-    Sheet,
     read_text,
     stated_size,
     turned,
@@ -55,7 +55,7 @@ class _File(TypedDict):
     annotations: list[_Annotation]
 
 
-def read_coco(path: Path) -> Sheet:
+def read_coco(path: Path) -> AnnotationFile:
     try:
         file = TypeAdapter(_File).validate_json(read_text(path))
     except ValidationError as error:
@@ -83,7 +83,7 @@ def read_coco(path: Path) -> Sheet:
     # Roboflow's first category is only a heading over the others.
     headings = {x.get("supercategory") for x in file["categories"] if _has_heading(x)}
     photo_ids = {str(image["id"]): image["id"] for image in file["images"]}
-    return Sheet(
+    return AnnotationFile(
         path,
         list(photos.values()),
         [name for name in names.values() if name not in headings],

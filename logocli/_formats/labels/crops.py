@@ -5,14 +5,19 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from logocli._formats.labels.sheet import LabelledBox, LabelledPhoto, Sheet, split_of
+from logocli._formats.labels.annotation_file import (
+    AnnotationFile,
+    LabelledBox,
+    LabelledPhoto,
+    split_of,
+)
 
 _NO_BRANDS = {"images", "image", "jpegimages", "photos", "pictures", "img", "imgs", "data", "dcim"}
 _SPLIT_FOLDERS = {"train", "val", "valid", "validation", "test"}
 
 
-def read_crops(folder: Path, photos: Sequence[str]) -> list[Sheet]:
-    """Return a sheet for each split, or none if the photos are not laid out by brand."""
+def read_crops(folder: Path, photos: Sequence[str]) -> list[AnnotationFile]:
+    """Return an annotation file for each split, or none if the photos are not laid out by brand."""
     splits = defaultdict(list)
     for name in photos:
         folders = name.split("/")[:-1]
@@ -26,4 +31,6 @@ def read_crops(folder: Path, photos: Sequence[str]) -> list[Sheet]:
     if splits:
         note = "%s has no annotation file, so each folder in it is taken for a brand's crops."
         logging.getLogger("logocli").warning(note, folder)
-    return [Sheet(folder, crops, root=folder, split=split) for split, crops in splits.items()]
+    return [
+        AnnotationFile(folder, crops, root=folder, split=split) for split, crops in splits.items()
+    ]

@@ -5,10 +5,10 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from logocli._base.errors import LogocliError
-from logocli._formats.labels.sheet import (
+from logocli._formats.labels.annotation_file import (
+    AnnotationFile,
     LabelledBox,
     LabelledPhoto,
-    Sheet,
     around,
     number,
     stated_size,
@@ -17,7 +17,7 @@ from logocli._formats.labels.sheet import (
 from logocli._formats.labels.voc import parse_xml
 
 
-def read_cvat(path: Path) -> Sheet:
+def read_cvat(path: Path) -> AnnotationFile:
     document = parse_xml(path)
     if document.find("track") is not None:
         raise LogocliError(f"{path} holds CVAT's video tracks. Export it as COCO, with its images.")
@@ -29,7 +29,7 @@ def read_cvat(path: Path) -> Sheet:
         boxes = [_box(shape, f"{place}, shape {n}") for n, shape in enumerate(shapes, 1)]
         photos.append(LabelledPhoto(image.get("name", ""), stated_size(*sides), place, boxes))
     brands = [name.text for name in document.iterfind("meta//label/name") if name.text]
-    return Sheet(path, photos, brands)
+    return AnnotationFile(path, photos, brands)
 
 
 def _box(shape: Element, place: str) -> LabelledBox:

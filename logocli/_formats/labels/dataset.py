@@ -14,10 +14,10 @@ from logocli._base.example import Example
 from logocli._base.names import brand_key
 from logocli._base.photo import Photo
 from logocli._base.regions import Regions
+from logocli._formats.labels.annotation_file import AnnotationFile, Corners, Id, LabelledPhoto
 from logocli._formats.labels.checks import check_size, checked_corners
-from logocli._formats.labels.sheet import Corners, Id, LabelledPhoto, Sheet
-from logocli._formats.labels.sources import Split, read_sheets
-from logocli._formats.labels.whereabouts import find_photos
+from logocli._formats.labels.path_resolution import find_photos
+from logocli._formats.labels.sources import Split, read_annotation_files
 from logocli._formats.media.discovery import find_media
 from logocli._formats.media.photos import IsVideoError, photo_size
 from logocli._formats.media.reading import picture_title, read_picture
@@ -35,7 +35,7 @@ class Dataset:
     Attributes:
         paths: The file, or the URL, of each example.
         brands: Every brand that the files list, with or without boxes.
-        sheets: The annotation files that were read.
+        annotation_files: The annotation files that were read.
         timestamps: The time of each example that is a frame of a video.
         crowds: Each example's `iscrowd` regions. They are not in its truth, and its `load`
             paints them grey, so that they are learned neither as a logo nor as background.
@@ -45,14 +45,18 @@ class Dataset:
     examples: list[Example]
     paths: list[Location]
     brands: list[str]
-    sheets: list[Sheet]
+    annotation_files: list[AnnotationFile]
     timestamps: list[float | None] = field(default_factory=list)
     crowds: list[Regions] = field(default_factory=list)
     photo_ids: dict[Id, int] = field(default_factory=dict)
 
     def files(self) -> list[Path]:
         """Return every file on disk that the data set is made of."""
-        labels = [path for sheet in self.sheets for path in (sheet.path, *sheet.files)]
+        labels = [
+            path
+            for annotations in self.annotation_files
+            for path in (annotations.path, *annotations.files)
+        ]
         return [*labels, *(path for path in self.paths if isinstance(path, Path))]
 
 
@@ -61,19 +65,21 @@ def read_dataset(sources: Iterable[Path | str], split: Split | None = None) -> D
 
     Of a source that is divided into splits, read `split` alone; by default, all.
     """
-    sheets = []
+    annotation_files = []
     for source in sources:
-        found = read_sheets(Path(source), split)
-        if not any(sheet.photos for sheet in found):
+        found = read_annotation_files(Path(source), split)
+        if not any(annotations.photos for annotations in found):
             raise LogocliError(f"{source} labels no photos. Label some, and export it again.")
-        sheets += found
+        annotation_files += found
     collector = _Collector()
-    for brand in (brand for sheet in sheets for brand in sheet.brands if brand.strip()):
+    for brand in (
+        brand for annotations in annotation_files for brand in annotations.brands if brand.strip()
+    ):
         collector.spelling(brand)
     numbers = [
         collector.add(photo, *whereabouts)
-        for sheet in sheets
-        for photo, whereabouts in zip(sheet.photos, find_photos(sheet), strict=True)
+        for annotations in annotation_files
+        for photo, whereabouts in zip(annotations.photos, find_photos(annotations), strict=True)
     ]
     pictures = collector.pictures
     examples = [picture.example() for picture in pictures]
@@ -81,10 +87,12 @@ def read_dataset(sources: Iterable[Path | str], split: Split | None = None) -> D
         examples,
         [picture.location for picture in pictures],
         list(collector.spellings.values()),
-        sheets,
+        annotation_files,
         [picture.timestamp for picture in pictures],
         [_regions(picture.crowds) for picture in pictures],
-        dict(zip(sheets[0].photo_ids, numbers, strict=False)) if len(sheets) == 1 else {},
+        dict(zip(annotation_files[0].photo_ids, numbers, strict=False))
+        if len(annotation_files) == 1
+        else {},
     )
 
 

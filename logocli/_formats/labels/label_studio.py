@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from logocli._base.errors import LogocliError
-from logocli._formats.labels.sheet import (
+from logocli._formats.labels.annotation_file import (
+    AnnotationFile,
     LabelledBox,
     LabelledPhoto,
-    Sheet,
     around,
     read_text,
     turned,
@@ -18,7 +18,7 @@ from logocli._formats.labels.sheet import (
 _SHAPES = ("rectanglelabels", "polygonlabels")
 
 
-def read_label_studio(path: Path) -> Sheet:
+def read_label_studio(path: Path) -> AnnotationFile:
     try:
         tasks = json.loads(read_text(path))
     except ValueError as error:
@@ -30,7 +30,7 @@ def read_label_studio(path: Path) -> Sheet:
     return read_tasks(path, ((f"task {n}", task) for n, task in enumerate(tasks, 1)))
 
 
-def read_tasks(path: Path, tasks: Iterable[tuple[str, Any]]) -> Sheet:
+def read_tasks(path: Path, tasks: Iterable[tuple[str, Any]]) -> AnnotationFile:
     """Read tasks, each with its place in the file. Those that nobody has labelled are left out."""
     photos = []
     for entry, task in tasks:
@@ -43,7 +43,7 @@ def read_tasks(path: Path, tasks: Iterable[tuple[str, Any]]) -> Sheet:
             raise LogocliError(
                 f"{place} is not a Label Studio task with boxes ({cause}). Export it as COCO."
             ) from None
-    return Sheet(path, photos)
+    return AnnotationFile(path, photos)
 
 
 def _regions(task: Mapping[str, Any]) -> list[Any] | None:

@@ -1,4 +1,4 @@
-"""From a file or a folder that a user names to the sheets in it, whatever their format."""
+"""From a file or a folder that a user names to the annotation files in it, of any format."""
 
 import csv
 import logging
@@ -12,11 +12,11 @@ from pathlib import Path
 from typing import Literal
 
 from logocli._base.errors import LogocliError
+from logocli._formats.labels.annotation_file import AnnotationFile, home_of, split_of
 from logocli._formats.labels.coco import read_coco
 from logocli._formats.labels.crops import read_crops
 from logocli._formats.labels.cvat import read_cvat
 from logocli._formats.labels.label_studio import read_label_studio
-from logocli._formats.labels.sheet import Sheet, home_of, split_of
 from logocli._formats.labels.table import find_header, read_table
 from logocli._formats.labels.voc import read_voc
 from logocli._formats.labels.yolo import LABEL_LINE, YAML_SUFFIXES, read_yolo
@@ -33,26 +33,28 @@ _SUFFIXES = (".json", ".xml", *_TABLE_SUFFIXES, *YAML_SUFFIXES)
 _FORMATS = "COCO, Pascal VOC, YOLO, CSV, CVAT or Label Studio labels"
 
 
-def read_sheets(source: Path, split: Split | None) -> list[Sheet]:
+def read_annotation_files(source: Path, split: Split | None) -> list[AnnotationFile]:
     """Read an annotation file, or those in a folder. Of several splits, keep the one wanted."""
     if not source.exists():
         raise LogocliError(f"There is no file or folder {source}. Check the path.")
     source = Path(os.path.abspath(source))  # noqa: PTH100 Links stay as given.
-    sheets = _read_folder(source) if source.is_dir() else _read_file(source)
-    present = sorted({sheet.split for sheet in sheets if sheet.split})
+    annotation_files = _read_folder(source) if source.is_dir() else _read_file(source)
+    present = sorted({annotations.split for annotations in annotation_files if annotations.split})
     if split is None or len(present) < 2:
-        return sheets
+        return annotation_files
     wanted = split if split in present else {"train": "val", "val": "test"}[split]
     note = "Of the splits in %s (%s), reading %s."
     logging.getLogger("logocli").warning(note, source, ", ".join(present), wanted)
-    return [sheet for sheet in sheets if (sheet.split or "train") == wanted]
+    return [
+        annotations for annotations in annotation_files if (annotations.split or "train") == wanted
+    ]
 
 
 def is_results_file(path: Path) -> bool:
     return path.is_file() and path.suffix.lower() == ".json" and _kind(path) == "results"
 
 
-def _read_file(path: Path) -> list[Sheet]:
+def _read_file(path: Path) -> list[AnnotationFile]:
     suffix = path.suffix.lower()
     if suffix in YAML_SUFFIXES or _CLASS_LISTS.fullmatch(path.name.lower()):
         return read_yolo(path)
@@ -69,7 +71,7 @@ def _read_file(path: Path) -> list[Sheet]:
     raise LogocliError(f"{path} is no annotation file. Give {_FORMATS}, or their folder.")
 
 
-def _read_folder(folder: Path) -> list[Sheet]:
+def _read_folder(folder: Path) -> list[AnnotationFile]:
     entries = {}
     for name, entry in walk(folder):
         if isinstance(entry, OSError):
@@ -79,9 +81,13 @@ def _read_folder(folder: Path) -> list[Sheet]:
     paths = [folder / name for name in names if _may_be_labels(name)]
     kinds = {path: _kind(path) for path in paths}
     if groups := _groups({path: kind for path, kind in kinds.items() if kind}):
-        return [sheet for files in groups for sheet in _read_group(folder, files, kinds, paths)]
-    if sheets := _part_of_yolo(folder):
-        return sheets
+        return [
+            annotations
+            for files in groups
+            for annotations in _read_group(folder, files, kinds, paths)
+        ]
+    if annotation_files := _part_of_yolo(folder):
+        return annotation_files
     if any(LABEL_LINE.match(head_of(entries[x])) for x in names if suffix_of(x) == ".txt"):
         raise LogocliError(
             f"{folder} holds YOLO labels, but not the names of their classes. Add classes.txt, "
@@ -96,8 +102,8 @@ def _read_folder(folder: Path) -> list[Sheet]:
     # A file at the top is more likely labels that are damaged: its reader says how.
     doubtful = [path for path in paths if path.parent == folder and not kinds[path]]
     photos = [x for x in names if suffix_of(x) in PHOTO_SUFFIXES or is_photo(head_of(entries[x]))]
-    if not doubtful and (sheets := read_crops(folder, photos)):
-        return sheets
+    if not doubtful and (annotation_files := read_crops(folder, photos)):
+        return annotation_files
     if len(doubtful) == 1:
         return _read_file(doubtful[0])
     raise LogocliError(
@@ -159,15 +165,18 @@ def _groups(kinds: dict[Path, str]) -> list[list[Path]]:
 
 def _read_group(
     top: Path, files: Sequence[Path], kinds: dict[Path, str | None], all_files: Iterable[Path]
-) -> list[Sheet]:
+) -> list[AnnotationFile]:
     formats = {kinds[path] for path in files}
     if formats == {"yolo"}:
         settings = [path for path in files if path.suffix.lower() in YAML_SUFFIXES]
         if len(settings) < 2:
-            sheets = read_yolo((settings or files)[0])
+            annotation_files = read_yolo((settings or files)[0])
             # A list of classes may be repeated in each split's folder.
             split = split_of(files[0].parent.relative_to(top).as_posix()) if not files[1:] else None
-            return [replace(sheet, split=sheet.split or split) for sheet in sheets]
+            return [
+                replace(annotations, split=annotations.split or split)
+                for annotations in annotation_files
+            ]
     elif formats == {"voc"}:
         # Every XML file beside a VOC file is read, so that a damaged one is reported.
         folders: dict[Path, list[Path]] = {path.parent: [] for path in files}
@@ -188,12 +197,14 @@ def _read_group(
     raise LogocliError(f"{top} holds several sets of labels ({shown}). Name the one to read.")
 
 
-def _part_of_yolo(folder: Path) -> list[Sheet]:
+def _part_of_yolo(folder: Path) -> list[AnnotationFile]:
     """Read a folder such as `valid` or `images/val`, whose class names lie above it."""
     for home in folder.parents[:2]:
         first = folder.relative_to(home).parts[0]
         if first in ("images", "labels") or split_of(first):
             for path in sorted(home.iterdir(), key=lambda x: x.suffix not in YAML_SUFFIXES):
                 if _may_be_labels(path.name) and _kind(path) == "yolo":
-                    return [sheet for sheet in read_yolo(path, folder) if sheet.photos]
+                    return [
+                        annotations for annotations in read_yolo(path, folder) if annotations.photos
+                    ]
     return []

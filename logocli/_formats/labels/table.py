@@ -12,15 +12,15 @@ from typing import Any
 
 from logocli._base.errors import LogocliError
 from logocli._base.names import brand_key
-from logocli._formats.labels.label_studio import read_tasks
-from logocli._formats.labels.sheet import (
+from logocli._formats.labels.annotation_file import (
+    AnnotationFile,
     LabelledBox,
     LabelledPhoto,
-    Sheet,
     number,
     read_text,
     stated_size,
 )
+from logocli._formats.labels.label_studio import read_tasks
 from logocli._formats.results.entries import PhotoResult
 from logocli._formats.results.tables import from_text, writing_table
 from logocli._formats.results.writer import box_rows
@@ -78,7 +78,7 @@ def find_header(text: str) -> Header | None:
     return None
 
 
-def read_table(path: Path) -> Sheet:
+def read_table(path: Path) -> AnnotationFile:
     text = read_text(path)
     try:
         header = find_header(text)
@@ -97,7 +97,7 @@ def read_table(path: Path) -> Sheet:
     if not header.shape:
         return read_tasks(path, ((row, _task(header, cells)) for row, cells in rows))
     photos = (_Row(header, cells, f"{path}: {row}").photo() for row, cells in rows)
-    return Sheet(path, [photo for photo in photos if photo])
+    return AnnotationFile(path, [photo for photo in photos if photo])
 
 
 def write_table(path: Path, photos: Sequence[PhotoResult]) -> None:

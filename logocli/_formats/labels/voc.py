@@ -7,11 +7,11 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 from logocli._base.errors import LogocliError
-from logocli._formats.labels.sheet import (
+from logocli._formats.labels.annotation_file import (
     PHOTO_FOLDERS,
+    AnnotationFile,
     LabelledBox,
     LabelledPhoto,
-    Sheet,
     home_of,
     number,
     stated_size,
@@ -32,7 +32,7 @@ def parse_xml(path: Path) -> Element:
         raise LogocliError(f"{path} is not whole XML ({error}). Export it again.") from None
 
 
-def read_voc(files: Sequence[Path]) -> Sheet:
+def read_voc(files: Sequence[Path]) -> AnnotationFile:
     """Read the XML files of one folder."""
     folder = files[0].parent
     home = home_of(folder)
@@ -43,7 +43,7 @@ def read_voc(files: Sequence[Path]) -> Sheet:
         if namesakes := {path.stem: path.name for path in photos}:
             break
     labelled = [_photo(path, namesakes.get(path.stem)) for path in files]
-    return Sheet(files[0], labelled, root=root if namesakes else None, files=list(files))
+    return AnnotationFile(files[0], labelled, root=root if namesakes else None, files=list(files))
 
 
 def write_voc(folder: Path, photos: Sequence[PhotoResult]) -> None:

@@ -12,10 +12,10 @@ import yaml
 
 from logocli._base.boxes import to_xywh
 from logocli._base.errors import LogocliError
-from logocli._formats.labels.sheet import (
+from logocli._formats.labels.annotation_file import (
+    AnnotationFile,
     LabelledBox,
     LabelledPhoto,
-    Sheet,
     around,
     home_of,
     number,
@@ -30,8 +30,8 @@ LABEL_LINE = re.compile(rb"(\xef\xbb\xbf)?\s*\d+(\.0*)?([ \t]+[-+.,\deE]+){4}")
 YAML_SUFFIXES = (".yaml", ".yml")
 
 
-def read_yolo(path: Path, within: Path | None = None) -> list[Sheet]:
-    """Read the data set whose class names are in `path`: a sheet for each split.
+def read_yolo(path: Path, within: Path | None = None) -> list[AnnotationFile]:
+    """Read the data set whose class names are in `path`: an annotation file for each split.
 
     With `within`, read only the photos that lie, or whose labels lie, in that folder.
     """
@@ -49,7 +49,7 @@ def read_yolo(path: Path, within: Path | None = None) -> list[Sheet]:
         chosen = [x for x in photos if x.startswith(inside) or labels.get(x, "").startswith(inside)]
         groups = {None: chosen}
 
-    brands, sheets = {str(key): name.strip() for key, name in names.items()}, []
+    brands, annotation_files = {str(key): name.strip() for key, name in names.items()}, []
     for split, members in groups.items():
         # Ultralytics takes a photo without a file for background; LabelImg, for one still to do.
         kept = [name for name in members if is_yaml or name in labels]
@@ -63,8 +63,10 @@ def read_yolo(path: Path, within: Path | None = None) -> list[Sheet]:
             )
             for name in kept
         ]
-        sheets.append(Sheet(path, labelled, [*brands.values()], top, split, [*files.values()]))
-    return sheets
+        annotation_files.append(
+            AnnotationFile(path, labelled, [*brands.values()], top, split, [*files.values()])
+        )
+    return annotation_files
 
 
 def write_yolo(folder: Path, photos: Sequence[PhotoResult], brands: Sequence[str]) -> None:

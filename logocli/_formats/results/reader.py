@@ -128,7 +128,9 @@ def _with_ids_of(truth: Dataset | None, entries: list[Any], path: Path) -> dict[
         {"id": key, "file_name": own.name, "width": own.width, "height": own.height}
         for key, own in examples.items()
     ]
-    categories = [{"id": key, "name": name} for key, name in truth.sheets[0].brand_ids.items()]
+    categories = [
+        {"id": key, "name": name} for key, name in truth.annotation_files[0].brand_ids.items()
+    ]
     return {"images": images, "categories": categories, "annotations": entries}
 
 

@@ -17,10 +17,10 @@ from logocli._formats.outputs import check_claimable, check_output, claim_folder
 from logocli._formats.results.journal import Record, open_journal
 from logocli._formats.results.pictures import PictureFolders
 from logocli._formats.storage import as_location, locate, without_password
-from logocli._jobs.folder.ledger import Ledger
 from logocli._jobs.folder.output import write_outputs
-from logocli._jobs.folder.search import Finder, Piece, Search, SearchElsewhere
+from logocli._jobs.folder.search import Finder, Search, SearchElsewhere, Task
 from logocli._jobs.folder.summary import Summary
+from logocli._jobs.folder.work_plan import WorkPlan
 from logocli._jobs.paths import Paths
 from logocli._plugins.contract import Plugin
 
@@ -88,31 +88,31 @@ def run_folder(listing: Listing, job: FolderJob, options: RunOptions, summary: S
         for folder in job.pictures.folders:
             if aside := claim_folder(folder, identity):
                 summary.moved_aside[folder] = aside
-        ledger = Ledger(listing, journal, job.pictures)
-        _search(ledger, job, options)
+        plan = WorkPlan(listing, journal, job.pictures)
+        _search(plan, job, options)
         draft = partial(journal.publishing, digest([info, listing.given]), summary.moved_aside)
-        write_outputs(ledger.entries(), info, job.categories, summary, job.totals_file, draft)
-    summary.reused = summary.photos + summary.frames - ledger.searched
+        write_outputs(plan.entries(), info, job.categories, summary, job.totals_file, draft)
+    summary.reused = summary.photos + summary.frames - plan.searched
     return summary
 
 
-def _search(ledger: Ledger, job: FolderJob, options: RunOptions) -> None:
-    search = Search(ledger.listing.root, job.find, options.fps, options.max_megapixels)
-    task: Callable[[Piece], Record] = search
+def _search(plan: WorkPlan, job: FolderJob, options: RunOptions) -> None:
+    search = Search(plan.listing.root, job.find, options.fps, options.max_megapixels)
+    work: Callable[[Task], Record] = search
     if options.scheduler:
-        task = SearchElsewhere(search, job.plugins, job.pictures.folders)
+        work = SearchElsewhere(search, job.plugins, job.pictures.folders)
 
-    def do(pieces: Iterable[Piece], total: int, unit: str) -> None:
-        timed = ((piece, options.timeout * piece.weight) for piece in pieces)
+    def do(tasks: Iterable[Task], total: int, unit: str) -> None:
+        timed = ((task, options.timeout * task.weight) for task in tasks)
         with progress_bar("Searching", total, options.progress, unit) as bar:
-            for piece, outcome in workers.as_completed(task, timed):
-                ledger.note(piece, outcome)
-                bar.update(len(piece.samples) or 1)
+            for task, outcome in workers.as_completed(work, timed):
+                plan.note(task, outcome)
+                bar.update(len(task.samples) or 1)
 
     with _workers(options) as workers:
-        if files := ledger.files_due():
-            do(map(Piece, files), len(files), "file")
-        if runs := ledger.frames_due():
+        if files := plan.files_due():
+            do(map(Task, files), len(files), "file")
+        if runs := plan.frames_due():
             do(runs, sum(len(run.samples) for run in runs), "frame")
 
 

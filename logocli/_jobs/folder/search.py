@@ -1,4 +1,4 @@
-"""What a worker does with one piece of a folder: a photo, or a run of a video's frames."""
+"""What a worker does with one task of a folder: a photo, or a run of a video's frames."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ Finder = Callable[[str, Photo], tuple[Regions, Regions]]
 """Takes the name for any pictures, and the photo; returns detections and candidates."""
 
 
-class Piece(NamedTuple):
+class Task(NamedTuple):
     """Part 0 is a file as a whole. A video's further parts each have some of its `samples`."""
 
     file: File
@@ -43,32 +43,30 @@ class Search:
     max_megapixels: float
     _kept: tuple[File, Video] | None = None
 
-    def __call__(self, piece: Piece) -> Record:
-        name = piece.file.name
+    def __call__(self, task: Task) -> Record:
+        name = task.file.name
         location = locate(self.root, name)
-        if piece.part:
-            return self._search_frames(piece, location)
+        if task.part:
+            return self._search_frames(task, location)
         try:
             return [self._result(name, read_photo(location, self.max_megapixels))]
         except IsVideoError:
             return sample_video(location, self.fps, self.max_megapixels)
 
-    def _search_frames(self, piece: Piece, location: Location) -> Record:
+    def _search_frames(self, task: Task, location: Location) -> Record:
         kept, self._kept = self._kept, None
-        video = kept[1] if kept and kept[0] == piece.file else Video(location)
+        video = kept[1] if kept and kept[0] == task.file else Video(location)
         entries: list[Entry] = []
         try:
-            for sample in piece.samples:
-                entries.append(
-                    self._result(piece.file.name, video.frame(sample.timestamp), *sample)
-                )
+            for sample in task.samples:
+                entries.append(self._result(task.file.name, video.frame(sample.timestamp), *sample))
         except PhotoError as error:
-            entries.append(Skipped(piece.file.name, str(error)))
-        # A live recording has no index, so each piece would decode it again from its start.
+            entries.append(Skipped(task.file.name, str(error)))
+        # A live recording has no index, so each task would decode it again from its start.
         if video.can_seek or isinstance(entries[-1], Skipped):
             video.close()
         else:
-            self._kept = piece.file, video
+            self._kept = task.file, video
         return entries
 
     def _result(
@@ -86,8 +84,8 @@ class SearchElsewhere:
     plugins: Sequence[Plugin]
     folders: Sequence[Path]
 
-    def __call__(self, piece: Piece) -> Record:
-        return self.search(piece)
+    def __call__(self, task: Task) -> Record:
+        return self.search(task)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _made_ready, (self.search, self.plugins, self.folders)

@@ -46,7 +46,7 @@ class LabelledPhoto:
 
 
 @dataclass(frozen=True)
-class Sheet:
+class AnnotationFile:
     """One annotation file, or one folder of them.
 
     Attributes:

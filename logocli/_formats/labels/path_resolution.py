@@ -1,4 +1,4 @@
-"""Finding the photos that a sheet names. Each tool has its own idea of where names start."""
+"""Finding the photos that an annotation file names. Tools differ on where names start."""
 
 import os
 import re
@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import parse_qs, unquote
 
 from logocli._base.errors import LogocliError
-from logocli._formats.labels.sheet import LabelledPhoto, Sheet, home_of
+from logocli._formats.labels.annotation_file import AnnotationFile, LabelledPhoto, home_of
 from logocli._formats.media.discovery import walk
 from logocli._formats.media.signatures import PHOTO_SUFFIXES, suffix_of
 from logocli._formats.storage import Location, locate, shared_start
@@ -18,15 +18,15 @@ _ELSEWHERE = re.compile(r"/|[a-zA-Z][a-zA-Z0-9]*:/|\.\./")
 _UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}(-|__)")
 
 
-def find_photos(sheet: Sheet) -> list[tuple[str, Location]]:
-    """Return the name and the place of each of a sheet's photos."""
-    if isinstance(sheet.root, str):
-        return [(photo.name, locate(sheet.root, photo.name)) for photo in sheet.photos]
-    names = {photo.name: photo.name.replace("\\", "/") for photo in sheet.photos}
-    home = home_of(sheet.path.parent)
+def find_photos(annotations: AnnotationFile) -> list[tuple[str, Location]]:
+    """Return the name and the place of each of an annotation file's photos."""
+    if isinstance(annotations.root, str):
+        return [(photo.name, locate(annotations.root, photo.name)) for photo in annotations.photos]
+    names = {photo.name: photo.name.replace("\\", "/") for photo in annotations.photos}
+    home = home_of(annotations.path.parent)
     base = home
     found: dict[str, tuple[str, Path]] = {}
-    for folder in filter(Path.is_dir, _bases(sheet, home)):
+    for folder in filter(Path.is_dir, _bases(annotations, home)):
         here = {
             stated: (name, folder / name)
             for stated, plain in names.items()
@@ -35,31 +35,33 @@ def find_photos(sheet: Sheet) -> list[tuple[str, Location]]:
         if len(here) > len(found):
             base, found = folder, here
         if len(found) == len(names):
-            return [found[photo.name] for photo in sheet.photos]
+            return [found[photo.name] for photo in annotations.photos]
 
-    # Once some photos are where the sheet says, a namesake elsewhere is a different photo.
+    # Once some photos are where the labels say, a namesake elsewhere is a different photo.
     index, is_anchored = _Index(base), bool(found)
     owners: dict[Path, str] = {}
-    for photo in sheet.photos:
+    for photo in annotations.photos:
         if photo.name not in found:
             name = index.match(photo, names[photo.name], is_anchored)
             if name is None:
                 raise LogocliError(
                     f"{photo.place} labels {photo.name}, which is not in "
-                    f"{base if is_anchored else sheet.root or base}. Restore the photo, or remove "
-                    "its labels."
+                    f"{base if is_anchored else annotations.root or base}. Restore the photo, or "
+                    "remove its labels."
                 )
             if not is_anchored and owners.setdefault(base / name, photo.name) != photo.name:
                 raise _ambiguous(photo, f"{owners[base / name]} has the same name")
             found[photo.name] = name, base / name
-    return [found[photo.name] for photo in sheet.photos]
+    return [found[photo.name] for photo in annotations.photos]
 
 
-def _bases(sheet: Sheet, home: Path) -> list[Path]:
-    subset, images = sheet.path.stem.removeprefix("instances_"), home / "images"
-    stated = [sheet.root] if isinstance(sheet.root, Path) else []
+def _bases(annotations: AnnotationFile, home: Path) -> list[Path]:
+    subset, images = annotations.path.stem.removeprefix("instances_"), home / "images"
+    stated = [annotations.root] if isinstance(annotations.root, Path) else []
     return [
-        *dict.fromkeys([*stated, sheet.path.parent, images / subset, home / subset, images, home])
+        *dict.fromkeys(
+            [*stated, annotations.path.parent, images / subset, home / subset, images, home]
+        )
     ]
 
 

@@ -1,4 +1,4 @@
-"""A folder's work, piece by piece: what the journal lacks, and what it holds."""
+"""A folder's work, task by task: what the journal lacks, and what it holds."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,14 +9,14 @@ from logocli._formats.media.sampling import Sampling
 from logocli._formats.results.entries import Entry, PhotoResult, Skipped
 from logocli._formats.results.journal import Journal, Record
 from logocli._formats.results.pictures import PictureFolders
-from logocli._jobs.folder.search import Piece
+from logocli._jobs.folder.search import Task
 
 # Each run of frames costs a seek, and is what a kill or a crash can lose.
-_FRAMES_IN_A_PIECE = 20
+_FRAMES_IN_A_TASK = 20
 
 
 @dataclass
-class Ledger:
+class WorkPlan:
     """`searched` counts the photos and frames that this run has done."""
 
     listing: Listing
@@ -25,23 +25,21 @@ class Ledger:
     searched: int = 0
 
     def files_due(self) -> list[File]:
-        return [file for file in self.listing.files if not self._is_done(Piece(file))]
+        return [file for file in self.listing.files if not self._is_done(Task(file))]
 
-    def frames_due(self) -> list[Piece]:
+    def frames_due(self) -> list[Task]:
         """Return the runs of frames to search, once the files are done and so videos are known."""
         videos = (file for file in self.listing.files if self.journal.status(file, 0).is_video)
         runs = (run for file in videos for run in _runs(file, self.journal.read(file, 0)))
         return [run for run in runs if not self._is_done(run)]
 
-    def note(self, piece: Piece, outcome: Record | Failure) -> None:
+    def note(self, task: Task, outcome: Record | Failure) -> None:
         if isinstance(outcome, Failure):
             span = ""
-            if piece.samples:
-                span = (
-                    f"from {piece.samples[0].timestamp:.1f} s to {sum(piece.samples[-1]):.1f} s: "
-                )
-            outcome = [Skipped(piece.file.name, span + outcome.reason)]
-        self.journal.write(piece.file, piece.part, outcome)
+            if task.samples:
+                span = f"from {task.samples[0].timestamp:.1f} s to {sum(task.samples[-1]):.1f} s: "
+            outcome = [Skipped(task.file.name, span + outcome.reason)]
+        self.journal.write(task.file, task.part, outcome)
         self.searched += len(_results_in(outcome))
 
     def entries(self) -> Iterator[Entry]:
@@ -62,22 +60,22 @@ class Ledger:
                 yield Skipped(file.name, "; ".join(faults[:3]) + "; and more" * (len(faults) > 3))
         yield from self.listing.unreadable
 
-    def _is_done(self, piece: Piece) -> bool:
-        """A piece whose pictures were deleted is not; those of a changed file are removed."""
-        file, paths = piece.file, self.pictures.paths
-        if not self.journal.status(file, piece.part).is_done:
+    def _is_done(self, task: Task) -> bool:
+        """A task whose pictures were deleted is not; those of a changed file are removed."""
+        file, paths = task.file, self.pictures.paths
+        if not self.journal.status(file, task.part).is_done:
             for record in self.journal.outdated(file):
                 for path in (path for result in _results_in(record) for path in paths(result)):
                     path.unlink(missing_ok=True)
             return False
-        results = _results_in(self.journal.read(file, piece.part)) if self.pictures.folders else []
+        results = _results_in(self.journal.read(file, task.part)) if self.pictures.folders else []
         return all(path.exists() for result in results for path in paths(result))
 
 
-def _runs(file: File, record: Record) -> Iterator[Piece]:
+def _runs(file: File, record: Record) -> Iterator[Task]:
     samples = record.samples if isinstance(record, Sampling) else []
-    for part, start in enumerate(range(0, len(samples), _FRAMES_IN_A_PIECE), 1):
-        yield Piece(file, part, samples[start : start + _FRAMES_IN_A_PIECE])
+    for part, start in enumerate(range(0, len(samples), _FRAMES_IN_A_TASK), 1):
+        yield Task(file, part, samples[start : start + _FRAMES_IN_A_TASK])
 
 
 def _results_in(record: Record) -> list[PhotoResult]:
