@@ -17,7 +17,7 @@ from deep_bench import Bench, Seen, key_of, look, parts_with
 from logocli import Model
 from logocli._metrics.comparison import best_overlaps
 from logocli._metrics.scores import score_photos
-from logocli_deep.weights import DINO, SIGLIP
+from logocli_deep.backbones.weights import DINO, SIGLIP
 
 MEASURES = {"map50": "mAP@0.5", "map": "mAP", "precision": "Precision", "recall": "Recall"}
 HEADERS = ["Evidence", *MEASURES.values(), "no-logo/val"]

@@ -16,10 +16,10 @@ from logocli._batch.pool import Pool
 from logocli._metrics.comparison import Comparison
 from logocli._training.recipe import make_recipe
 from logocli._training.trainer import open_trainer
-from logocli_deep.classifier import Evidence
+from logocli_deep.scoring.classifier import Evidence
 from logocli_deep.options import EmbeddingOptions, HeadOptions
-from logocli_deep.record import among
-from logocli_deep.weights import SIGLIP
+from logocli_deep.scoring.record import among
+from logocli_deep.backbones.weights import SIGLIP
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 
 from logocli import Floats, Photo, Regions, Registry
-from logocli_deep import networks
-from logocli_deep.embedding import Embedding
-from logocli_deep.proposer import HeadProposer
+from logocli_deep.backbones import networks
+from logocli_deep.backbones.embedding import Embedding
+from logocli_deep.detector.proposer import HeadProposer
 
 _FOLDER = "LOGOCLI_BENCHMARK_MEMORY"
 

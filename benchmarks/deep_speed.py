@@ -15,7 +15,7 @@ from common import make_parser, print_table
 from deep_peer import with_torch
 from logocli import Model, Photo, Regions
 from logocli._batch.pool import Pool
-from logocli_deep import tiles
+from logocli_deep.detector import tiles
 
 
 def timed(model: Model, use_torch: bool, job: tuple[Path, Regions | None]) -> tuple[Regions, float]:

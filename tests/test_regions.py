@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from logocli import Regions, SuppressionOptions, box_overlaps, brand_key
+from logocli import Regions, SuppressionOptions, box_overlaps, brand_key, nms
 from logocli._pipeline.suppression import suppress
 
 
@@ -72,3 +72,23 @@ def test_neighbours_vote_by_how_near_their_score_is():
     regions = Regions([[0, 0, 90, 90], [9, 0, 99, 90], [0, 9, 90, 99]], [2, 1.5, 0], ["a"] * 3)
     voted = suppress(regions, SuppressionOptions(vote_margin=1))
     assert voted.boxes[0] == pytest.approx([3, 0, 93, 90])
+
+
+def test_columns_follow_their_rows():
+    boxes = [[0, 0, 9, 9], [20, 0, 29, 9], [90, 0, 99, 9]]
+    regions = Regions(boxes, [1, 3, 2], data={"text": ["a", "b", "c"]})
+    assert regions.best_first().scaled(2).clipped(100, 100).column("text").tolist() == ["b", "a"]
+    named = regions[:2].named(np.eye(2), ["X", "Y"], best=2)
+    assert named.column("text").tolist() == ["a", "a", "b", "b"]
+    merged = Regions.merge([regions[0], Regions(boxes[:1], data={"track": [7]})])
+    assert (merged.data["text"].tolist(), merged.data["track"].tolist()) == (["a", ""], [0, 7])
+    assert regions != regions.without_columns("text")
+    with pytest.raises(ValueError, match="'text' must hold 3"):
+        Regions(boxes, data={"text": ["a"]})
+
+
+def test_nms_drops_near_copies_up_to_a_limit():
+    boxes = np.array([[0, 0, 10, 10], [0, 0, 10, 9], [0, 0, 10, 7], [50, 0, 60, 9]], np.float32)
+    assert nms(boxes, 0.8).tolist() == [0, 2, 3]
+    assert nms(boxes, 0.8, limit=2).tolist() == [0, 2]
+    assert nms(boxes, lambda row: boxes[:, 0] == boxes[row, 0]).tolist() == [0, 3]

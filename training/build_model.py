@@ -14,8 +14,9 @@ from deep_memory import remembering_registry
 from fit_names import fit_names
 from fit_space import describe_other_logos, fit_artworks
 from logocli import UNKNOWN, Model
-from logocli_deep import METHOD, bundle
-from logocli_deep.weights import DINO, SIGLIP
+from logocli_deep import METHOD
+from logocli_deep import bundle
+from logocli_deep.backbones.weights import DINO, SIGLIP
 from trial_views import read_views
 
 

@@ -11,7 +11,8 @@ import numpy as np
 
 from halves import read_photos
 from logocli import thread_count
-from logocli_deep import networks, weights
+from logocli_deep.backbones import networks
+from logocli_deep.backbones import weights
 from marks import Marks
 from scenes import Scenes
 

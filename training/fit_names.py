@@ -7,9 +7,9 @@ import numpy as np
 
 import logocli
 from logocli import Parts
-from logocli_deep.by_name import Names
+from logocli_deep.scoring.evidence.by_name import Names
 from logocli_deep.framing import Framing
-from logocli_deep.record import among
+from logocli_deep.scoring.record import among
 from logocli_deep.vectors import boxes_a_logo
 from trial_views import TrialView, fit_weights
 

@@ -7,9 +7,9 @@ import numpy as np
 
 import logocli
 from logocli import Parts, Photo, Regions, box_areas
-from logocli_deep.by_artwork import Artworks
-from logocli_deep.embedding import split
-from logocli_deep.rendering import describe_artwork
+from logocli_deep.scoring.evidence.by_artwork import Artworks
+from logocli_deep.backbones.embedding import split
+from logocli_deep.scoring.evidence.rendering import describe_artwork
 from logocli_deep.vectors import unit, whitening
 from marks import TESTED
 from scenes import DRAWN

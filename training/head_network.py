@@ -1,4 +1,4 @@
-"""The head as torch trains it. `logocli_deep.head` runs the same layers on ONNX Runtime."""
+"""The head as torch trains it. `logocli_deep.detector.head` runs the same layers on ONNX Runtime."""
 
 import numpy as np
 import torch
@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils import fuse_conv_bn_eval
 
-from logocli_deep.head import DILATIONS
+from logocli_deep.detector.head import DILATIONS
 
 
 def _layer(inputs: int, outputs: int, size: int, stride: int = 1, dilation: int = 1) -> nn.Module:

@@ -11,7 +11,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from head_network import HeadNetwork
-from logocli_deep.head import CELL, detail
+from logocli_deep.detector.head import CELL, detail
 from scenes import DRAWN, IGNORED, REAL, SIDE, SYMBOL
 
 BATCH = 8

@@ -12,9 +12,9 @@ from logocli._metrics.comparison import best_overlaps
 from logocli._training.options import TrainingOptions
 from logocli._training.views import make_views
 from logocli_deep import METHOD
-from logocli_deep.claims import same_place
-from logocli_deep.embedding import split
-from logocli_deep.record import among
+from logocli_deep.scoring.claims import same_place
+from logocli_deep.backbones.embedding import split
+from logocli_deep.scoring.record import among
 from logocli_deep.vectors import logistic
 
 

@@ -1,14 +1,23 @@
 """The one value type for proposals, detections and true boxes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 
 from logocli._base.arrays import Array, Floats, Labels
 from logocli._base.names import BACKGROUND
+
+SOURCE = "source"
+"""The column that names the proposer of each region."""
+
+HINT = "hint"
+"""The column that is true where a proposer's score is only a hint, and no probability."""
+
+TEXT = "text"
+"""The column of the text that was read in each region."""
 
 
 @dataclass(frozen=True, init=False, eq=False)
@@ -19,14 +28,20 @@ class Regions:
         boxes: (N, 4) left, top, right and bottom, in pixels of the upright, full-size photo.
         scores: (N,) higher is better; 1 when not given.
         labels: (N,) brand names; `BACKGROUND` when not given.
+        data: Further (N,) columns of numbers or text, by name. They follow their rows.
     """
 
     boxes: Floats
     scores: Floats
     labels: Labels
+    data: Mapping[str, Array]
 
     def __init__(
-        self, boxes: ArrayLike, scores: ArrayLike | None = None, labels: ArrayLike | None = None
+        self,
+        boxes: ArrayLike,
+        scores: ArrayLike | None = None,
+        labels: ArrayLike | None = None,
+        data: Mapping[str, ArrayLike] | None = None,
     ) -> None:
         corners = np.asarray(boxes, np.float32)
         if corners.size == 0:
@@ -38,6 +53,10 @@ class Regions:
         names = np.asarray(np.full(count, BACKGROUND) if labels is None else labels, np.str_)
         if values.shape != (count,) or names.shape != (count,):
             raise ValueError(f"{count} boxes need {count} scores and {count} labels")
+        columns = {name: np.asarray(column) for name, column in (data or {}).items()}
+        for name, column in columns.items():
+            if column.shape != (count,) or column.dtype.kind not in "biufU":
+                raise ValueError(f"the column '{name}' must hold {count} numbers or texts")
         if not (np.isfinite(corners).all() and np.isfinite(values).all()):
             raise ValueError("boxes and scores must be finite")
         if (corners[:, 2:] <= corners[:, :2]).any():
@@ -45,6 +64,7 @@ class Regions:
         object.__setattr__(self, "boxes", corners)
         object.__setattr__(self, "scores", values)
         object.__setattr__(self, "labels", names)
+        object.__setattr__(self, "data", columns)
 
     @classmethod
     def empty(cls) -> Self:
@@ -53,12 +73,17 @@ class Regions:
 
     @classmethod
     def merge(cls, parts: Iterable["Regions"]) -> Self:
-        """Return all the regions of `parts`, in order."""
+        """Return all the regions of `parts`, in order. A column that one lacks is 0 or empty."""
         listed: list[Regions] = [cls.empty(), *parts]
+        kinds = {name: own.dtype for part in listed for name, own in part.data.items() if len(own)}
         return cls(
             np.concatenate([part.boxes for part in listed]),
             np.concatenate([part.scores for part in listed]),
             np.concatenate([part.labels for part in listed]),
+            {
+                name: np.concatenate([part.column(name, kind) for part in listed])
+                for name, kind in kinds.items()
+            },
         )
 
     def __len__(self) -> int:
@@ -66,7 +91,7 @@ class Regions:
 
     def __getitem__(self, index: int | slice | Sequence[int] | Array) -> Self:
         rows = np.atleast_1d(np.arange(len(self))[index])
-        return type(self)(self.boxes[rows], self.scores[rows], self.labels[rows])
+        return type(self)(self.boxes[rows], self.scores[rows], self.labels[rows], self._at(rows))
 
     def __eq__(self, other: object) -> bool:
         return (
@@ -74,7 +99,25 @@ class Regions:
             and np.array_equal(self.boxes, other.boxes)
             and np.array_equal(self.scores, other.scores)
             and np.array_equal(self.labels, other.labels)
+            and all(
+                np.array_equal(self.column(name, own.dtype), other.column(name, own.dtype))
+                for name, own in {**self.data, **other.data}.items()
+            )
         )
+
+    def column(self, name: str, dtype: DTypeLike = np.str_) -> Array:
+        """Return a column of `data` or, if there is none, empty texts or zeros of this type."""
+        return self.data[name] if len(self) and name in self.data else np.zeros(len(self), dtype)
+
+    def with_columns(self, columns: Mapping[str, ArrayLike]) -> Self:
+        """Return the regions with these columns too. A single value stands for every row."""
+        full = {name: np.broadcast_to(own, len(self)) for name, own in columns.items()}
+        return type(self)(self.boxes, self.scores, self.labels, {**self.data, **full})
+
+    def without_columns(self, *names: str) -> Self:
+        """Return the regions without these columns."""
+        kept = {name: own for name, own in self.data.items() if name not in names}
+        return type(self)(self.boxes, self.scores, self.labels, kept)
 
     def best_first(self) -> Self:
         """Return the regions by falling score; equal scores keep their order."""
@@ -83,19 +126,24 @@ class Regions:
     def scaled(self, factor: float | tuple[float, float]) -> Self:
         """Return the boxes multiplied by one factor, or by one for x and one for y."""
         factors = np.tile(np.broadcast_to(factor, 2), 2)
-        return type(self)(self.boxes * factors, self.scores, self.labels)
+        return type(self)(self.boxes * factors, self.scores, self.labels, self.data)
 
     def clipped(self, width: int, height: int) -> Self:
         """Return the boxes cut to a photo, without those that lie wholly outside it."""
         boxes = np.clip(self.boxes, 0, np.array([width, height] * 2, np.float32))
-        inside = (boxes[:, 2:] > boxes[:, :2]).all(axis=1)
-        return type(self)(boxes[inside], self.scores[inside], self.labels[inside])
+        inside = np.flatnonzero((boxes[:, 2:] > boxes[:, :2]).all(axis=1))
+        return type(self)(boxes[inside], self.scores[inside], self.labels[inside], self._at(inside))
 
     def named(self, scores: Array, brands: Sequence[str], best: int = 1) -> Self:
         """Return each box with its `best` brands by the (N, brands) `scores`."""
         columns = np.argsort(-scores, axis=1, kind="stable")[:, :best]
+        rows = np.arange(len(self)).repeat(columns.shape[1])
         return type(self)(
-            np.repeat(self.boxes, columns.shape[1], axis=0),
+            self.boxes[rows],
             np.take_along_axis(scores, columns, axis=1).ravel(),
             np.asarray(brands, np.str_)[columns.ravel()],
+            self._at(rows),
         )
+
+    def _at(self, rows: Array) -> dict[str, Array]:
+        return {name: column[rows] for name, column in self.data.items()}

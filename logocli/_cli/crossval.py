@@ -14,7 +14,7 @@ from logocli._cli.evaluate import MEASURE_TITLES
 def crossval(
     data: parameters.Data,
     method: parameters.MethodName = None,
-    proposer: parameters.ProposerName = None,
+    proposer: parameters.ProposerNames = None,
     features: parameters.FeatureNames = None,
     classifier: parameters.ClassifierName = None,
     negatives: parameters.Negatives = None,

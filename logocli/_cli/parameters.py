@@ -16,8 +16,9 @@ MethodName = Annotated[
     str | None,
     Option("--method", metavar="NAME", help="The method that supplies any plugin not named."),
 ]
-ProposerName = Annotated[
-    str | None, Option("--proposer", metavar="NAME", help="The plugin that finds regions.")
+ProposerNames = Annotated[
+    list[str] | None,
+    Option("--proposer", metavar="NAME", help="A plugin that finds regions; repeat to join."),
 ]
 FeatureNames = Annotated[
     list[str] | None,

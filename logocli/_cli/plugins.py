@@ -17,7 +17,9 @@ def plugins(
         rows = [
             (
                 method.name,
-                " > ".join([method.proposer, " + ".join(method.features), method.classifier]),
+                " > ".join(
+                    map(" + ".join, [method.proposers, method.features, [method.classifier]])
+                ),
                 "yes" if method.model else "no",
                 method.summary,
             )

@@ -16,7 +16,7 @@ def train(
     data: parameters.Data,
     output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The model file.")],
     method: parameters.MethodName = None,
-    proposer: parameters.ProposerName = None,
+    proposer: parameters.ProposerNames = None,
     features: parameters.FeatureNames = None,
     classifier: parameters.ClassifierName = None,
     negatives: parameters.Negatives = None,

@@ -13,10 +13,11 @@ from logocli._base.errors import LogocliError, first_fault
 from logocli._formats.outputs import replacing
 from logocli._pipeline.model import Calibration, Model
 from logocli._pipeline.suppression import SuppressionOptions
-from logocli._plugins.contract import Classifier, Feature, Parts, Plugin, Proposer, State
+from logocli._plugins.contract import Classifier, Feature, Plugin, Proposer, State
+from logocli._plugins.parts import Parts
 from logocli._plugins.registry import Registry
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _HEADER_KEY = "logocli"
 
 _Chance = Annotated[float, Field(ge=0, le=1)]
@@ -32,11 +33,13 @@ class _Part(BaseModel):
     options: dict[str, Any]
     texts: dict[str, Any]
     """The arrays of text in the plugin's state, which safetensors has no type for."""
+    state_version: int = Field(1, ge=1)
 
 
 class _Header(_Version):
     method: str
     proposer: _Part
+    further_proposers: list[_Part] = []
     features: list[_Part] = Field(min_length=1)
     classifier: _Part
     thresholds: dict[str, _Chance]
@@ -94,12 +97,19 @@ def _encode(model: Model, registry: Registry) -> bytes:
         origin = registry.plugin_origins.get(plugin.name)
         package = origin.package if origin else type(plugin).__module__.partition(".")[0]
         options = plugin.options.model_dump(mode="json")
-        return _Part(name=plugin.name, package=package, options=options, texts=texts)
+        return _Part(
+            name=plugin.name,
+            package=package,
+            options=options,
+            texts=texts,
+            state_version=plugin.state_version,
+        )
 
     header = _Header(
         format_version=FORMAT_VERSION,
         method=model.method,
         proposer=record(model.parts.proposer),
+        further_proposers=[record(proposer) for proposer in model.parts.further_proposers],
         features=[record(feature) for feature in model.parts.features],
         classifier=record(model.parts.classifier),
         thresholds=dict(model.thresholds),
@@ -119,15 +129,23 @@ def _decode(header: _Header, arrays: State, registry: Registry) -> Model:
                 f"Install the package '{part.package}', then check 'logocli plugins'."
             )
         cls = registry.plugin(kind, part.name)
+        if part.state_version > cls.state_version:
+            raise LogocliError(
+                f"This model was written by a newer '{part.name}'. Upgrade the package "
+                f"'{part.package}'."
+            )
         prefix = f"{part.name}."
         state = {key[len(prefix) :]: arrays[key] for key in arrays if key.startswith(prefix)}
         state |= {key: np.array(texts, np.str_) for key, texts in part.texts.items()}
+        for version in range(part.state_version, cls.state_version) if state else ():
+            state = cls.migrate(state, version)
         return cls.rebuilt(cls.options_type.model_validate(part.options), state)
 
     parts = Parts(
         rebuild(Proposer, header.proposer),
         tuple(rebuild(Feature, part) for part in header.features),
         rebuild(Classifier, header.classifier),
+        tuple(rebuild(Proposer, part) for part in header.further_proposers),
     )
     return Model(
         header.method,

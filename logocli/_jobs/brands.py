@@ -42,7 +42,7 @@ def add_brand(
     """Teach a model file a brand, or more of one that it has, and return the model.
 
     A missing file is created from the default method's bundled model. It reports only the brands
-    added to it; the bundled ones stay as rivals.
+    added to it; the bundled ones stay as distractors.
 
     Args:
         artwork: PNG, JPEG or SVG files of the mark.

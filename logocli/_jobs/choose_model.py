@@ -8,9 +8,10 @@ from logocli._base.errors import UsageError
 from logocli._formats.model_file import load_model
 from logocli._jobs.paths import PathLike
 from logocli._pipeline.model import Model
-from logocli._plugins.contract import Parts, Plugin, Proposer, Settings
+from logocli._plugins.contract import Plugin, Proposer, Settings
+from logocli._plugins.parts import Parts, check_parts
 from logocli._plugins.registry import Registry
-from logocli._plugins.settings import check_parts, check_sections, make_options, tune_options
+from logocli._plugins.settings import check_sections, make_options, tune_options
 
 
 @dataclass(frozen=True)
@@ -51,14 +52,13 @@ def adjust_model(
 
     old = model.parts
     swapped = proposer not in (None, old.proposer.name)
-    parts = Parts(
-        untrained_proposer(registry, proposer, settings)
+    proposers = (
+        untrained_proposers(registry, proposer, settings)
         if proposer and swapped
-        else tuned(old.proposer),
-        tuple(map(tuned, old.features)),
-        tuned(old.classifier),
+        else map(tuned, old.proposers)
     )
-    if swapped and parts.proposer.learns:
+    parts = Parts.of([*proposers, *map(tuned, old.features), tuned(old.classifier)])
+    if swapped and any(one.learns for one in parts.proposers):
         raise UsageError(
             f"The proposer '{proposer}' must be trained, and this model has "
             f"'{old.proposer.name}'. Use 'logocli train --proposer {proposer}'."
@@ -68,9 +68,13 @@ def adjust_model(
     return replace(model, parts=check_parts(parts), suppression=suppression)
 
 
-def untrained_proposer(registry: Registry, name: str, settings: Settings) -> Proposer:
-    cls = registry.plugin(Proposer, name)
-    return cls(make_options(cls.options_type, name, settings.get(name, {})))
+def untrained_proposers(registry: Registry, name: str, settings: Settings) -> list[Proposer]:
+    """Return the proposer of this name, with any that its method joins to it."""
+    method = registry.method_with(name)
+    classes = [registry.plugin(Proposer, one) for one in (method.proposers if method else [name])]
+    return [
+        cls(make_options(cls.options_type, cls.name, settings.get(cls.name, {}))) for cls in classes
+    ]
 
 
 def info(model: PathLike, *, registry: Registry | None = None) -> Model:

@@ -63,7 +63,7 @@ def crossval(
     data: Paths,
     *,
     method: str | None = None,
-    proposer: str | None = None,
+    proposer: str | Sequence[str] | None = None,
     features: Sequence[str] = (),
     classifier: str | None = None,
     negatives: Paths = (),

@@ -48,7 +48,7 @@ def detect(
     Args:
         output: A COCO file or, if it ends in `.csv`, a table.
         model: A model or its file. By default, the bundled one of `proposer`'s method.
-        proposer: With a `model`, takes the place of its own proposer.
+        proposer: With a `model`, takes the place of its own proposers.
         brands: Report just these brands, as spelt here.
         min_score: One threshold in place of the model's.
         settings: Values for the model's tunable options, by section and name.
@@ -101,7 +101,8 @@ class _Detector:
         findings = self.model.find(photo)
         self.pictures.write(name, photo, findings.detections)
         if self.maps:
-            maps = self.model.parts.proposer.score_maps(photo)
+            proposers = self.model.parts.proposers
+            maps = {key: own for one in proposers for key, own in one.score_maps(photo).items()}
             # Of the brands' maps, those of the brands found; failing that, the best candidate's.
             shown = findings.detections or findings.candidates[:1]
             brands = {brand_key(brand) for brand in self.model.brands}

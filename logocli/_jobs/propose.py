@@ -1,19 +1,21 @@
 """Running a proposer alone."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 from logocli._base.photo import Photo
-from logocli._base.regions import Regions
+from logocli._base.regions import SOURCE, Regions
 from logocli._formats.media.photos import MAX_MEGAPIXELS
 from logocli._formats.model_file import model_digest
 from logocli._formats.results.writer import PROPOSAL_LABEL
-from logocli._jobs.choose_model import adjust_model, choose_model, untrained_proposer
+from logocli._jobs.choose_model import adjust_model, choose_model, untrained_proposers
 from logocli._jobs.folder.run import FolderJob, RunOptions, list_inputs, run_folder
 from logocli._jobs.folder.summary import Summary
 from logocli._jobs.paths import PathLike, Paths
 from logocli._pipeline.model import Findings, Model
 from logocli._plugins.contract import Proposer, Settings
+from logocli._plugins.parts import joined_proposals
 from logocli._plugins.registry import Registry
 from logocli._plugins.settings import check_sections
 
@@ -36,27 +38,30 @@ def propose(
 ) -> Summary:
     """Write a proposer's regions to a COCO file, for `evaluate` to measure.
 
+    The first proposer of a method brings along those that the method joins to it.
     A proposer that learns is taken from `model`, or else from its method's bundled model.
     The other arguments are as for `detect`.
     """
     options = RunOptions(fps, max_megapixels, timeout, fresh, jobs, scheduler, progress)
     registry, settings = registry or Registry.installed(), settings or {}
-    check_sections(settings, [proposer])
-    plugin, inputs, origin = untrained_proposer(registry, proposer, settings), [], None
-    if plugin.learns or model is not None:
+    plugins, inputs, origin = untrained_proposers(registry, proposer, settings), [], None
+    check_sections(settings, [plugin.name for plugin in plugins])
+    if any(plugin.learns for plugin in plugins) or model is not None:
         chosen = choose_model(registry, model, proposer)
-        plugin = adjust_model(registry, chosen.model, proposer, settings).parts.proposer
+        plugins = list(adjust_model(registry, chosen.model, proposer, settings).parts.proposers)
         inputs = list(filter(None, [chosen.path]))
         origin = {"name": chosen.title, "sha256": model_digest(chosen.model)}
     listing = list_inputs(paths, [Path(output)], inputs)
-    plugin.prepare()
-    sections = {proposer: plugin.options.model_dump(mode="json")}
+    for plugin in plugins:
+        plugin.prepare()
+    sections = {plugin.name: plugin.options.model_dump(mode="json") for plugin in plugins}
     info = {"kind": "proposals", "model": origin, "options": sections}
-    job = FolderJob(partial(_regions, plugin), [plugin], [PROPOSAL_LABEL], info)
-    return run_folder(listing, job, options, Summary(Path(output), proposer, []))
+    job = FolderJob(partial(_regions, plugins), plugins, [PROPOSAL_LABEL], info)
+    return run_folder(listing, job, options, Summary(Path(output), " + ".join(sections), []))
 
 
-def _regions(proposer: Proposer, name: str, photo: Photo) -> Findings:
-    found = proposer.propose(photo).clipped(photo.width, photo.height)
-    labelled = Regions(found.boxes, found.scores, [PROPOSAL_LABEL] * len(found))
+def _regions(proposers: Sequence[Proposer], name: str, photo: Photo) -> Findings:
+    found = joined_proposals(proposers, photo)
+    sources = {SOURCE: found.column(SOURCE)} if len(proposers) > 1 else {}
+    labelled = Regions(found.boxes, found.scores, [PROPOSAL_LABEL] * len(found), sources)
     return Findings(labelled, Regions.empty())

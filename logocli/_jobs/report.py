@@ -11,7 +11,7 @@ from logocli._formats.model_file import load_model
 from logocli._formats.results.reader import read_results
 from logocli._formats.storage import as_location
 from logocli._jobs.paths import PathLike
-from logocli._plugins.contract import Parts
+from logocli._plugins.parts import Parts
 from logocli._plugins.registry import Registry
 from logocli._report.likeness import Likeness, by_edges, by_features
 from logocli._report.page import check_page

@@ -29,7 +29,7 @@ def train(
     output: PathLike | None = None,
     *,
     method: str | None = None,
-    proposer: str | None = None,
+    proposer: str | Sequence[str] | None = None,
     features: Sequence[str] = (),
     classifier: str | None = None,
     negatives: Paths = (),
@@ -44,6 +44,7 @@ def train(
     Args:
         data: Annotation files, or folders that each hold one.
         method: Supplies the plugins that are not named. By default, the proposer's method.
+        proposer: One name, or several to join.
         negatives: Folders of photos without any of the brands.
         settings: Option values, by section and name.
     """

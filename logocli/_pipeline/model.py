@@ -6,13 +6,15 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from logocli._base.arrays import Array, Floats
+from logocli._base.arrays import Array
 from logocli._base.errors import UsageError, suggest
 from logocli._base.names import UNKNOWN, brand_key
 from logocli._base.photo import Photo
-from logocli._base.regions import Regions
+from logocli._base.regions import HINT, SOURCE, Regions
+from logocli._pipeline.extraction import Extraction, extract
 from logocli._pipeline.suppression import SuppressionOptions, suppress
-from logocli._plugins.contract import OpenClassifier, Parts
+from logocli._plugins.contract import OpenClassifier
+from logocli._plugins.parts import Parts
 from logocli._plugins.training_data import Brand
 
 
@@ -40,7 +42,7 @@ class Model:
     Attributes:
         method: The name of the method that it started from.
         thresholds: The least score of a detection, for each reported brand. The classifier may
-            know further brands, which then serve as rivals. With `UNKNOWN` among the keys,
+            know further brands, which then serve as distractors. With `UNKNOWN` among the keys,
             logos that it cannot name are reported too.
         default_threshold: The threshold of a brand that is added later.
         training: A record of how it was trained.
@@ -73,16 +75,16 @@ class Model:
 
     def find(self, photo: Photo) -> Findings:
         """Return the logos in one photo."""
-        regions = self.parts.proposer.propose(photo).clipped(photo.width, photo.height)
-        features = self.parts.describe(photo, regions)
-        return self.decide(self.rank(features, regions, photo.width, photo.height))
+        return self.decide(self.rank(*extract(self.parts, [photo])))
 
-    def rank(self, features: Floats, regions: Regions, width: int, height: int) -> Regions:
+    def rank(self, extraction: Extraction) -> Regions:
         """Return described regions named and suppressed, with the classifier's own scores."""
-        if not len(regions):
-            return regions
-        named = self.parts.classifier.classify(features, regions)
-        return suppress(named.clipped(width, height), self.suppression)
+        if not len(extraction.regions):
+            return Regions.empty()
+        features = self.parts.for_classifier(extraction.features)
+        named = self.parts.classifier.classify(features, extraction.regions)
+        named = named.without_columns(SOURCE, HINT).clipped(extraction.width, extraction.height)
+        return suppress(named, self.suppression)
 
     def decide(self, ranked: Regions) -> Findings:
         """Keep the reported brands, turn scores into chances, and apply the thresholds."""
@@ -90,7 +92,8 @@ class Model:
         names = [spellings.get(brand_key(label)) for label in ranked.labels]
         reported = ranked[np.array([name is not None for name in names], bool)]
         labels = [name for name in names if name is not None]
-        scored = Regions(reported.boxes, self.calibration.chances(reported.scores), labels)
+        chances = self.calibration.chances(reported.scores)
+        scored = Regions(reported.boxes, chances, labels, reported.data)
         weak = scored.scores < np.array([self.thresholds[name] for name in labels], np.float32)
         return Findings(scored[~weak], scored[weak][: self.suppression.candidates])
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from logocli._base.boxes import box_areas, box_intersections
+from logocli._base.nms import nms
 from logocli._base.regions import Regions
 from logocli._plugins.options import Options, option
 
@@ -48,11 +49,7 @@ def suppress(regions: Regions, options: SuppressionOptions) -> Regions:
     covers = same_brand & (nested | (overlaps > options.overlap))
     covers |= overlaps > options.rival_overlap
 
-    kept, dropped = [], np.zeros(len(ranked), bool)
-    for index in range(len(ranked)):
-        if not dropped[index]:
-            kept.append(index)
-            dropped |= covers[index]
+    kept = nms(ranked.boxes, covers.__getitem__)
     winners = ranked[kept]
     if not options.vote_margin:
         return winners
@@ -60,4 +57,4 @@ def suppress(regions: Regions, options: SuppressionOptions) -> Regions:
     closeness = 1 - np.abs(winners.scores[:, None] - ranked.scores) / options.vote_margin
     votes = np.maximum(closeness, 0) * same_brand[kept] * (overlaps[kept] >= 0.4)
     boxes = votes @ ranked.boxes / votes.sum(axis=1, keepdims=True)
-    return Regions(boxes, winners.scores, winners.labels)
+    return Regions(boxes, winners.scores, winners.labels, winners.data)

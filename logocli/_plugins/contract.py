@@ -1,18 +1,21 @@
 """The three kinds of plugin, and the method that names a choice of them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar, Self
-
-import numpy as np
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from logocli._base.arrays import Array, Floats
+from logocli._base.example import Example
+from logocli._base.features import Features
 from logocli._base.photo import Photo
 from logocli._base.regions import Regions
 from logocli._plugins.options import Options
 from logocli._plugins.training_data import Brand, Describer, Samples, TrainingSet
+
+if TYPE_CHECKING:
+    from logocli._plugins.parts import Parts
 
 State = dict[str, Array]
 Settings = Mapping[str, Mapping[str, Any]]
@@ -31,6 +34,8 @@ class Plugin:
     name: ClassVar[str]
     options_type: ClassVar[type[Options]] = Options
     options: Any
+    state_version: ClassVar[int] = 1
+    """Raise this when the layout of `state` changes, and teach `migrate` the step."""
 
     def __init__(self, options: Options | None = None) -> None:
         self.options = options or self.options_type()
@@ -48,6 +53,11 @@ class Plugin:
 
     def restore(self, state: State) -> None:
         """Take back what `state` returned."""
+
+    @classmethod
+    def migrate(cls, state: State, version: int) -> State:
+        """Return a stored state of this `version` in the layout of the next version."""
+        return state
 
     @classmethod
     def rebuilt(cls, options: Options, state: State) -> Self:
@@ -76,6 +86,8 @@ class Proposer(Stage, ABC):
     """Finds the regions of a photo that may hold a logo."""
 
     kind = "proposer"
+    gives_probabilities: ClassVar[bool] = False
+    """Whether a score is the chance that the region is a logo. Otherwise it is only a hint."""
 
     @abstractmethod
     def propose(self, photo: Photo) -> Regions:
@@ -87,39 +99,69 @@ class Proposer(Stage, ABC):
 
 
 class Feature(Stage, ABC):
-    """Turns regions into vectors."""
+    """Turns regions into vectors, or into several named blocks of numbers or text."""
 
     kind = "feature"
+    blocks: ClassVar[tuple[str, ...]] = ()
+    """The names of its blocks, if `describe` returns them by name. One array is named `name`."""
+    gives_appearance: ClassVar[bool] = True
+    """Whether it says what a region looks like, and so helps to group unknown logos."""
+
+    @property
+    def block_names(self) -> tuple[str, ...]:
+        return self.blocks or (self.name,)
+
+    @property
+    def space(self) -> str:
+        """Names the space that its vectors lie in, for classifiers that bring vectors along."""
+        return self.name
+
+    def as_blocks(self, described: Array | Mapping[str, Array]) -> Features:
+        """Return what `describe` or `describe_text` gave, by name."""
+        return Features(described if isinstance(described, Mapping) else {self.name: described})
 
     @abstractmethod
-    def describe(self, photo: Photo, regions: Regions) -> Floats:
-        """Return (regions, D) values. There is at least one region."""
+    def describe(self, photo: Photo, regions: Regions) -> Array | Mapping[str, Array]:
+        """Return (regions, D) values, or each of its `blocks`. There is at least one region."""
 
-    def describe_text(self, texts: Sequence[str]) -> Floats | None:
-        """Return (texts, D) values in the same space, if this feature can place text there."""
+    def describe_text(self, texts: Sequence[str]) -> Array | Mapping[str, Array] | None:
+        """Return (texts, D) values in the same space, or just the blocks that can place text."""
         return None
 
-    def appearance(self, rows: Floats) -> Floats:
-        """Return the columns that say what a region shows, by which unknown logos are grouped."""
-        return rows
+    def appearance(self, rows: Any) -> Floats:
+        """Return the columns of what `describe` gave by which unknown logos are grouped."""
+        return self.as_blocks(rows).joined()
 
 
 class Classifier(Plugin, ABC):
     """Names described regions."""
 
     kind = "classifier"
+    reads: ClassVar[tuple[str, ...]] = ()
+    """The blocks that it needs. Its `features` are then `Features`; with none named, they are
+    one (N, D) array of all the numeric blocks."""
+    may_read: ClassVar[tuple[str, ...]] = ()
+    """Further blocks, which it is given if a feature makes them."""
     needs_background: ClassVar[bool] = True
     """Whether training is refused when the photos yield no background region."""
     gives_log_odds: ClassVar[bool] = False
     """Whether scores are log-odds already. Training then corrects them only as far as held-back
     photos contradict them, and sets the threshold at an even chance."""
 
+    def is_judged_by(self, example: Example) -> bool:
+        """Return whether this photo, when held back, is a fair test of the scores."""
+        return True
+
+    def checks_itself(self, logos_a_brand: float) -> bool:
+        """Return whether `fit` alone makes sound log-odds from so many labelled logos."""
+        return False
+
     @abstractmethod
     def fit(self, samples: Samples) -> None:
         """Learn the brands of `samples`, and to tell them from background."""
 
     @abstractmethod
-    def classify(self, features: Floats, regions: Regions) -> Regions:
+    def classify(self, features: Any, regions: Regions) -> Regions:
         """Return the regions labelled by brand, or `UNKNOWN`; see `Regions.named`.
 
         A score is any number that grows with confidence, at best the log-odds of being right:
@@ -142,43 +184,7 @@ class OpenClassifier(Classifier):
         """Forget what was learned of these brands."""
 
     def focus(self, names: Sequence[str]) -> None:
-        """Hear that only these brands will be reported; the others that it knows are rivals."""
-
-
-@dataclass(frozen=True)
-class Parts:
-    """One proposer, one or more features, and one classifier."""
-
-    proposer: Proposer
-    features: tuple[Feature, ...]
-    classifier: Classifier
-
-    def __iter__(self) -> Iterator[Plugin]:
-        return iter((self.proposer, *self.features, self.classifier))
-
-    def describe(self, photo: Photo, regions: Regions) -> Floats:
-        """Return the features' rows side by side; with no regions, an array of no size."""
-        if not len(regions):
-            return np.empty((0, 0), np.float32)
-        rows = [feature.describe(photo, regions) for feature in self.features]
-        return np.hstack(rows, dtype=np.float32)
-
-    def describe_text(self, texts: Iterable[str]) -> Floats | None:
-        """Return rows for texts, with zeros in the columns of features that cannot place text."""
-        listed = list(texts)
-        placed = [feature.describe_text(listed) for feature in self.features]
-        if all(rows is None for rows in placed):
-            return None
-        blocks = [
-            np.zeros((len(listed), _width(feature))) if rows is None else rows
-            for feature, rows in zip(self.features, placed, strict=True)
-        ]
-        return np.hstack(blocks, dtype=np.float32)
-
-
-def _width(feature: Feature) -> int:
-    blank = Photo(np.zeros((64, 64, 3), np.uint8))
-    return int(feature.describe(blank, Regions([[0, 0, 64, 64]])).shape[1])
+        """Hear that only these brands will be reported; the others are distractors."""
 
 
 @dataclass(frozen=True)
@@ -189,6 +195,7 @@ class Method:
         settings: Option values that suit the method, in place of the plugins' own defaults.
         model: A bundled model, for use without training.
         priority: The installed method with the highest is the default.
+        further_proposers: Joined to `proposer`, wherever that one alone is asked for.
     """
 
     name: str
@@ -199,3 +206,8 @@ class Method:
     settings: Settings = field(default_factory=dict)
     model: Path | None = None
     priority: int = 0
+    further_proposers: Sequence[str] = ()
+
+    @property
+    def proposers(self) -> tuple[str, ...]:
+        return self.proposer, *self.further_proposers

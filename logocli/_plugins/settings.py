@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from logocli._base.errors import UsageError, first_fault, suggest
-from logocli._plugins.contract import Parts, Settings
+from logocli._plugins.contract import Settings
 from logocli._plugins.options import Options, is_tunable
 
 OptionsT = TypeVar("OptionsT", bound=Options)
@@ -56,11 +56,3 @@ def tune_options(options: OptionsT, section: str, values: Mapping[str, Any]) -> 
                 f"{section}.{name} is fixed when a model is trained. Set it in 'logocli train'."
             )
     return tuned
-
-
-def check_parts(parts: Parts) -> Parts:
-    """Refuse plugins that cannot work together."""
-    for part in parts:
-        if reason := part.objection(parts):
-            raise UsageError(f"The {part.kind} '{part.name}' cannot work here: {reason}")
-    return parts

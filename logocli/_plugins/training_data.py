@@ -1,8 +1,8 @@
 """What plugins are given to learn from."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from logocli._base.arrays import Array, Floats, Labels, Pixels
 from logocli._base.example import Example
@@ -43,12 +43,16 @@ class TrainingSet:
 
 
 class Describer(Protocol):
-    """The model's features, joined."""
+    """The model's features, in the form that its classifier reads."""
 
-    def describe(self, photo: Photo, regions: Regions) -> Floats:
+    @property
+    def spaces(self) -> Mapping[str, str]:
+        """The `Feature.space` of each block."""
+
+    def describe(self, photo: Photo, regions: Regions) -> Any:
         """Return one row for each region."""
 
-    def describe_text(self, texts: Iterable[str]) -> Floats | None:
+    def describe_text(self, texts: Iterable[str]) -> Any:
         """Return one row for each text, or None if no feature can place text."""
 
 
@@ -59,7 +63,7 @@ class Samples:
     Background far outnumbers the logos: a classifier picks the hard negatives that it needs.
 
     Attributes:
-        features: (N, D) rows.
+        features: (N, D) rows, or the `Features` of a classifier that names its blocks.
         regions: The regions with the proposer's scores and labels.
         labels: (N,) the true brand, or `BACKGROUND`.
         proposed: (N,) false for a true box or a jittered copy of one, whose score is 1.
@@ -69,7 +73,7 @@ class Samples:
         describer: Describes other pictures, or text, in the space of `features`.
     """
 
-    features: Floats
+    features: Any
     regions: Regions
     labels: Labels
     proposed: Array

@@ -1,7 +1,7 @@
 """Grouping unknown logos that look alike."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -11,7 +11,8 @@ from logocli._base.arrays import Array, Floats
 from logocli._base.names import UNKNOWN
 from logocli._base.photo import Photo
 from logocli._base.regions import Regions
-from logocli._plugins.contract import Parts
+from logocli._pipeline.extraction import extract
+from logocli._plugins.parts import Parts
 from logocli._report.album import Album, Describe, Shot
 from logocli._report.pictures import cut
 
@@ -30,11 +31,15 @@ class Likeness:
 
 def by_features(parts: Parts) -> Likeness:
     """Return the likeness that a model's features see."""
-    for feature in parts.features:
+    seeing = replace(parts, features=tuple(one for one in parts.features if one.gives_appearance))
+    if not seeing.features:
+        return by_edges()
+    for feature in seeing.features:
         feature.prepare()
 
     def describe(photo: Photo, regions: Regions) -> Floats:
-        return np.hstack([one.appearance(one.describe(photo, regions)) for one in parts.features])
+        (extraction,) = extract(seeing, [photo], [regions])
+        return seeing.appearance(extraction.features)
 
     return Likeness(describe, 0.4)
 

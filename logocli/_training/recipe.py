@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from logocli._pipeline.suppression import SuppressionOptions
-from logocli._plugins.contract import Classifier, Feature, Parts, Plugin, Proposer, Settings
+from logocli._plugins.contract import Classifier, Feature, Plugin, Proposer, Settings
+from logocli._plugins.parts import Parts, check_parts
 from logocli._plugins.registry import CORE_SECTIONS, Registry
-from logocli._plugins.settings import check_parts, check_sections, make_options, merge_settings
+from logocli._plugins.settings import check_sections, make_options, merge_settings
 from logocli._training.options import TrainingOptions
 
 
@@ -20,24 +21,20 @@ class Recipe:
 
     def fresh_parts(self) -> Parts:
         """Return parts that have learned nothing."""
-
-        def fresh(plugin: Plugin) -> Any:
-            return type(plugin)(plugin.options)
-
-        proposer, *features, classifier = map(fresh, self.template)
-        return Parts(proposer, tuple(features), classifier)
+        return Parts.of(type(plugin)(plugin.options) for plugin in self.template)
 
 
 def make_recipe(
     registry: Registry,
     method: str | None,
-    proposer: str | None,
+    proposer: str | Sequence[str] | None,
     features: Sequence[str],
     classifier: str | None,
     settings: Settings,
 ) -> Recipe:
-    """Fill in the rest from a method: the one named, the proposer's, or the default."""
-    implied = registry.method_with(proposer) if proposer and not method else None
+    """Fill in the rest from a method: the one named, the first proposer's, or the default."""
+    proposers = [proposer] if isinstance(proposer, str) else list(dict.fromkeys(proposer or ()))
+    implied = registry.method_with(proposers[0]) if proposers and not method else None
     base = implied or registry.method(method)
     values = merge_settings(base.settings, settings)
 
@@ -45,10 +42,13 @@ def make_recipe(
         cls = registry.plugin(kind, name)
         return cls(make_options(cls.options_type, name, values.get(name, {})))
 
-    parts = Parts(
-        make(Proposer, proposer or base.proposer),
-        tuple(make(Feature, name) for name in dict.fromkeys(features or base.features)),
-        make(Classifier, classifier or base.classifier),
+    chosen = base.proposers if proposers in ([], [base.proposer]) else proposers
+    parts = Parts.of(
+        [
+            *(make(Proposer, name) for name in chosen),
+            *(make(Feature, name) for name in dict.fromkeys(features or base.features)),
+            make(Classifier, classifier or base.classifier),
+        ]
     )
     check_sections(settings, [*(part.name for part in parts), *CORE_SECTIONS])
     return Recipe(

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from logocli._base.arrays import Array, Floats
+from logocli._base.arrays import Array
 from logocli._base.boxes import box_areas, box_overlaps, box_sides
 from logocli._base.errors import LogocliError
+from logocli._base.features import Features
 from logocli._base.names import BACKGROUND
 from logocli._base.regions import Regions
-from logocli._plugins.contract import Parts
+from logocli._plugins.parts import Parts
 from logocli._plugins.training_data import Samples
 from logocli._training.options import TrainingOptions
 from logocli._training.scan import Scan, Store
@@ -26,7 +27,7 @@ class Rows:
     """Described regions of one view, each with the true box that it overlaps most."""
 
     photo: int
-    features: Floats
+    features: Features
     regions: Regions
     proposed: bool
     targets: Regions
@@ -87,7 +88,8 @@ class Sampler:
         if not len(chosen):
             return
         features = scan.features(chosen)
-        room = max(1, _BACKGROUND_BYTES // (self.searched * features[0].nbytes))
+        row_bytes = sum(block[:1].nbytes for block in features.values())
+        room = max(1, _BACKGROUND_BYTES // (self.searched * row_bytes))
         chosen = chosen[: len(positives) + room]
 
         boxes, labels = regions.boxes[chosen], np.full(len(chosen), BACKGROUND)
@@ -96,7 +98,8 @@ class Sampler:
             boxes = np.where(overlaps[chosen, None] > 0, near.boxes, boxes)
             labels = np.where(shows_logo[chosen], near.labels, BACKGROUND)
         targets = Regions(boxes, labels=labels)
-        yield Rows(photo, features[: len(chosen)], regions[chosen], True, targets, overlaps[chosen])
+        features = features.rows(slice(len(chosen)))
+        yield Rows(photo, features, regions[chosen], True, targets, overlaps[chosen])
 
 
 def join_rows(rows: Sequence[Rows], parts: Parts, seed: int) -> Samples:
@@ -108,7 +111,7 @@ def join_rows(rows: Sequence[Rows], parts: Parts, seed: int) -> Samples:
         )
     counts = [len(part.regions) for part in rows]
     return Samples(
-        features=np.concatenate([part.features for part in rows]),
+        features=parts.for_classifier(Features.merge([part.features for part in rows])),
         regions=Regions.merge(part.regions for part in rows),
         labels=targets.labels,
         proposed=np.repeat([part.proposed for part in rows], counts),

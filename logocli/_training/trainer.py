@@ -9,14 +9,13 @@ from pathlib import Path
 
 import numpy as np
 
-from logocli._base.boxes import box_areas
 from logocli._base.errors import LogocliError
 from logocli._base.example import Example
 from logocli._base.names import UNKNOWN, are_unknown
 from logocli._base.regions import Regions
 from logocli._batch.pool import Pool
 from logocli._pipeline.model import Findings, Model
-from logocli._plugins.contract import Parts
+from logocli._plugins.parts import Parts
 from logocli._plugins.training_data import TrainingSet
 from logocli._training.calibration import calibrate
 from logocli._training.recipe import Recipe
@@ -26,7 +25,6 @@ from logocli._training.splits import assign_folds, group_copies
 from logocli._training.views import Views, make_views
 
 _QUARTERS = 4
-_FEWEST = 3  # With fewer logos a brand, a classifier cannot check its own log-odds either.
 
 
 class Trainer:
@@ -53,27 +51,25 @@ class Trainer:
 
     def train(self, numbers: Sequence[int]) -> Model:
         """Fit on these photos, with scores and thresholds set by trial fits on part of them."""
-        options = self._recipe.training
+        options, classifier = self._recipe.training, self._recipe.template.classifier
         views = [self._views[number] for number in numbers]
         rng = np.random.default_rng(self._seed)
         originals = [photo.original for photo in views]
         quarters = assign_folds(originals, self.groups[list(numbers)], _QUARTERS, rng)
-        log_odds = self._recipe.template.classifier.gives_log_odds
         outcomes = []
         for quarter in range(options.held_back):
             held = [photo for photo, own in zip(views, quarters, strict=True) if own == quarter]
             rest = [photo for photo, own in zip(views, quarters, strict=True) if own != quarter]
-            if log_odds:  # Nearly any box is right in a crop, so crops would only flatter them.
-                held = [photo for photo in held if not _is_crop(photo.original)]
-            outcomes += self._trial(rest, held)
+            judging = [photo for photo in held if classifier.is_judged_by(photo.original)]
+            outcomes += self._trial(rest, judging)
 
         model = self._fit(views)
-        calibrated = calibrate(outcomes, options.precision, log_odds)
+        calibrated = calibrate(outcomes, options.precision, classifier.gives_log_odds)
         if calibrated:
             curve, threshold = calibrated
             model = replace(model, calibration=curve, default_threshold=threshold)
         logos = sum(len(example.truth) for example in originals)
-        trusted = log_odds and options.precision is None and logos >= _FEWEST * len(model.brands)
+        trusted = options.precision is None and classifier.checks_itself(logos / len(model.brands))
         record = {
             "photos": len(views),
             "logos": logos,
@@ -115,7 +111,7 @@ class Trainer:
             seed=self._seed,
             map=self._pool.map,
         )
-        for stage in (parts.proposer, *parts.features):
+        for stage in (*parts.proposers, *parts.features):
             stage.fit(data)
         parts.classifier.fit(join_rows(self._sample(parts, views), parts, self._seed))
         reported = [*brands, UNKNOWN] if recipe.training.unknown else brands
@@ -153,10 +149,6 @@ def _learnable(example: Example) -> Example:
     return replace(example, truth=truth[~are_unknown(truth.labels)])
 
 
-def _is_crop(example: Example) -> bool:
-    return bool((box_areas(example.truth.boxes) > 0.95 * example.width * example.height).any())
-
-
 def _brands(views: Sequence[Views]) -> list[str]:
     return sorted({label for photo in views for label in photo.original.truth.labels.tolist()})
 
@@ -166,7 +158,4 @@ def _rank(model: Model, store: Store, views: Views) -> list[Regions]:
         Scan(view, f"{views.number}-{index}", model.parts, store)
         for index, view in enumerate(views.searched)
     )
-    return [
-        model.rank(scan.features(), scan.regions, scan.view.width, scan.view.height)
-        for scan in scans
-    ]
+    return [model.rank(scan.extraction()) for scan in scans]

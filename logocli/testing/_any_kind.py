@@ -10,16 +10,15 @@ from typing import Any
 import cloudpickle
 import numpy as np
 
-from logocli._base.arrays import Array
-from logocli._base.regions import Regions
 from logocli._formats.model_file import load_model, save_model
 from logocli._pipeline.model import Model
-from logocli._plugins.contract import Parts, Plugin
+from logocli._plugins.contract import Plugin
+from logocli._plugins.parts import Parts
 from logocli._plugins.registry import CORE_SECTIONS, Registry
-from logocli.testing._rules import alike, checking
+from logocli.testing._rules import Output, alike, checking
 from logocli.testing._stand_ins import Nothing, Thumbnail, Tiles
 
-Probe = Callable[[Any], Regions | Array]
+Probe = Callable[[Any], Output]
 """Returns a plugin's output on one fixed input."""
 
 

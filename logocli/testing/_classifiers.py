@@ -1,31 +1,36 @@
 """The rules for classifiers."""
 
+from collections.abc import Callable
+from copy import deepcopy
+
 import numpy as np
 
+from logocli._base.arrays import Array
 from logocli._base.errors import UsageError
+from logocli._base.features import Features
 from logocli._base.names import BACKGROUND, UNKNOWN
 from logocli._base.photo import Photo
 from logocli._base.regions import Regions
 from logocli._plugins.contract import Classifier, OpenClassifier
 from logocli._plugins.training_data import Brand, Samples
 from logocli.testing._any_kind import check_copies
-from logocli.testing._rules import checking
+from logocli.testing._rules import alike, checking
 from logocli.testing._scenes import drawn_artwork
 
 
 def check_classifier(classifier: Classifier, samples: Samples) -> None:
     features, regions = samples.features, samples.regions
     with checking(classifier, "runs", "on the rows that it learned from"):
-        given = features.copy()
+        given = deepcopy(features)
         named = classifier.classify(given, regions)
     with checking(classifier, "inputs-kept") as rule:
-        rule.require(np.array_equal(given, features), "it wrote to the features, which are cached")
+        rule.require(alike(given, features, 0), "it wrote to the features, which are cached")
     with checking(classifier, "labels") as rule:
         rule.require(isinstance(named, Regions), "'classify' must return logocli.Regions")
         strays = set(named.labels.tolist()) - {*samples.brands, UNKNOWN}
         rule.require(not strays, f"{sorted(strays)} are neither its brands nor logocli.UNKNOWN")
     with checking(classifier, "odd-input", "on a single row of zeros"):
-        classifier.classify(np.zeros_like(features[:1]), regions[0])
+        classifier.classify(_each_block(features, lambda rows: np.zeros_like(rows[:1])), regions[0])
     with checking(classifier, "learns") as rule:
         logos = np.flatnonzero(~samples.proposed).tolist()
         best = [_best(classifier, samples, row) for row in logos]
@@ -40,8 +45,15 @@ def check_classifier(classifier: Classifier, samples: Samples) -> None:
         _check_open(classifier.rebuilt(classifier.options, classifier.state()), samples)
 
 
+def _each_block(features: Features | Array, change: Callable[[Array], Array]) -> Features | Array:
+    if isinstance(features, Features):
+        return Features({name: change(rows) for name, rows in features.items()})
+    return change(features)
+
+
 def _best(classifier: Classifier, samples: Samples, row: int) -> tuple[str, float]:
-    named = classifier.classify(samples.features[row : row + 1], samples.regions[row])
+    features = _each_block(samples.features, lambda rows: rows[row : row + 1])
+    named = classifier.classify(features, samples.regions[row])
     best = named[named.labels != UNKNOWN].best_first()
     return (best.labels[0], best.scores[0]) if len(best) else (BACKGROUND, -np.inf)
 

@@ -1,14 +1,17 @@
 """How a broken rule is reported."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from logocli._base.arrays import Array
 from logocli._base.regions import Regions
 from logocli._plugins.contract import Plugin
+
+Output = Regions | Array | Mapping[str, Any]
 
 
 class ContractError(AssertionError):
@@ -44,11 +47,13 @@ def checking(plugin: Plugin, name: str, doing: str = "") -> Iterator[Rule]:
         raise ContractError(plugin, name, fault) from error
 
 
-def alike(first: Regions | Array, second: Regions | Array, tolerance: float = 1e-4) -> bool:
+def alike(first: Output, second: Output, tolerance: float = 1e-4) -> bool:
     """Return whether two outputs differ by no more than rounding."""
     if isinstance(first, Regions) and isinstance(second, Regions):
-        fields = zip(vars(first).values(), vars(second).values(), strict=True)
-        return all(alike(*pair, tolerance) for pair in fields)
+        return alike(vars(first), vars(second), tolerance)
+    if isinstance(first, Mapping) and isinstance(second, Mapping):
+        same_names = first.keys() == second.keys()
+        return same_names and all(alike(first[name], second[name], tolerance) for name in first)
     one, other = np.asarray(first), np.asarray(second)
     if one.shape != other.shape or one.dtype.kind != "f":
         return np.array_equal(one, other)

@@ -8,9 +8,9 @@ from typing import Any
 import cloudpickle
 from threadpoolctl import threadpool_limits
 
-from logocli._plugins.contract import Classifier, Feature, Parts, Plugin, Proposer, Settings
+from logocli._plugins.contract import Classifier, Feature, Plugin, Proposer, Settings
+from logocli._plugins.parts import Parts, check_parts
 from logocli._plugins.registry import Registry
-from logocli._plugins.settings import check_parts
 from logocli._plugins.training_data import Samples, TrainingSet
 from logocli._training.options import TrainingOptions
 from logocli._training.recipe import make_recipe
@@ -31,7 +31,7 @@ def check_plugins(*plugins: Plugin | type[Plugin]) -> None:
 
     Args:
         plugins: Classes, or unfitted instances with the options to try. Give together those that
-            need each other: at most one proposer and one classifier. A kind that is left out is
+            need each other: with at most one classifier. A kind that is left out is
             played by a plain stand-in.
     """
     tested = [plugin() if isinstance(plugin, type) else plugin for plugin in plugins]
@@ -59,9 +59,9 @@ def _fit_and_check(parts: Parts, tested: Sequence[Plugin]) -> None:
     closeups = [view for photo in views for view in photo.closeups]
     brands = sorted({str(example.truth.labels[0]) for example in examples})
     data = TrainingSet(examples, [], closeups, brands, 0, _map_copy)
-    if parts.proposer in tested:
-        check_fit(parts.proposer, lambda plugin: plugin.fit(data))
-        check_proposer(parts.proposer, examples[0])
+    for proposer in filter(tested.__contains__, parts.proposers):
+        check_fit(proposer, lambda plugin: plugin.fit(data))
+        check_proposer(proposer, examples[0])
     for feature in filter(tested.__contains__, parts.features):
         check_fit(feature, lambda plugin: plugin.fit(data))
         check_feature(feature, examples[0])
@@ -75,13 +75,10 @@ def _assemble(plugins: Sequence[Plugin]) -> Parts:
     proposers = [plugin for plugin in plugins if isinstance(plugin, Proposer)]
     features = [plugin for plugin in plugins if isinstance(plugin, Feature)]
     classifiers = [plugin for plugin in plugins if isinstance(plugin, Classifier)]
-    if not plugins or len(proposers[:1] + features + classifiers[:1]) != len(plugins):
-        raise TypeError("Give plugins: at most one proposer, any features, at most one classifier.")
-    return Parts(
-        proposers[0] if proposers else Tiles(),
-        tuple(features) or (Thumbnail(),),
-        classifiers[0] if classifiers else Nothing(),
-    )
+    if not plugins or len(proposers + features + classifiers[:1]) != len(plugins):
+        raise TypeError("Give plugins: any proposers, any features, at most one classifier.")
+    kinds = proposers or [Tiles()], features or [Thumbnail()], classifiers or [Nothing()]
+    return Parts.of(plugin for kind in kinds for plugin in kind)
 
 
 def _map_copy(task: Callable[[Any], Any], items: Sequence[Any], label: str) -> Iterator[Any]:

@@ -1,12 +1,13 @@
 """The rules for proposers and for features."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import cv2
 import numpy as np
 
-from logocli._base.arrays import Floats
 from logocli._base.example import Example
+from logocli._base.features import Features
 from logocli._base.photo import Photo
 from logocli._base.regions import Regions
 from logocli._plugins.contract import Feature, Plugin, Proposer
@@ -50,37 +51,50 @@ def check_proposer(proposer: Proposer, example: Example) -> None:
 
 
 def check_feature(feature: Feature, example: Example) -> None:
-    def describe(rule: Rule, photo: Photo, regions: Regions, width: int | None = None) -> Floats:
-        rows = feature.describe(photo, regions)
+    def describe(
+        rule: Rule, photo: Photo, regions: Regions, like: Features | None = None
+    ) -> Features:
+        described = feature.describe(photo, regions)
+        by_name: Any = described if feature.blocks else {feature.name: described}
         rule.require(
-            isinstance(rows, np.ndarray) and rows.ndim == 2 and len(rows) == len(regions),
-            "'describe' must return a 2-D array with one row for each region",
+            isinstance(by_name, Mapping) and tuple(by_name) == feature.block_names,
+            f"'describe' must return its blocks {feature.blocks}, by name and in order",
         )
-        rule.require(width in (None, rows.shape[1]), "rows must always have one length")
-        rule.require(np.isfinite(rows).all(), "its values must be finite")
-        return rows
+        for name, rows in by_name.items():
+            is_text = isinstance(rows, np.ndarray) and rows.dtype.kind == "U"
+            rule.require(
+                isinstance(rows, np.ndarray)
+                and (rows.ndim, len(rows)) == (2 - is_text, len(regions)),
+                "'describe' must return a 2-D array with one row for each region, or one text each",
+            )
+            same_length = like is None or like[name].shape[1:] == rows.shape[1:]
+            rule.require(same_length, "rows must always have one length")
+            rule.require(is_text or np.isfinite(rows).all(), "its values must be finite")
+        return feature.as_blocks(described)
 
     clutter = np.array([[0, 0, 90, 90], [10.5, 80.5, 70.25, 170]])
     regions = Regions(np.vstack([example.truth.boxes, clutter]))
     _check_pixels_kept(feature, example, lambda photo: feature.describe(photo, regions))
     with checking(feature, "rows") as rule:
         rows = describe(rule, example.load(), regions)
-        rule.require(not alike(rows[0], rows[1]), "a logo and clutter got the same row")
+        differ = not (feature.gives_appearance and alike(rows.rows([0]), rows.rows([1])))
+        rule.require(differ, "a logo and clutter got the same row")
     with checking(feature, "independent-rows") as rule:
         alone = [describe(rule, example.load(), regions[index]) for index in range(len(regions))]
         rule.require(
-            alike(rows, np.vstack(alone), _BATCH_TOLERANCE),
+            alike(rows, Features.merge(alone), _BATCH_TOLERANCE),
             "a region's row depends on which other regions are described with it",
         )
     for description, photo in {"a plain photo": example.load(), **odd_photos()}.items():
         right, bottom = photo.width, photo.height
         odd = Regions(np.array([[0, 0, right, bottom], [right - 0.4, bottom - 0.4, right, bottom]]))
         with checking(feature, "odd-input", f"on all of {description}, and a speck in it,") as rule:
-            describe(rule, photo, odd, rows.shape[1])
+            describe(rule, photo, odd, rows)
     with checking(feature, "text") as rule:
         placed = feature.describe_text(["Arrow", "Café Kite"])
+        blocks = {} if placed is None else feature.as_blocks(placed)
         rule.require(
-            placed is None or placed.shape == (2, rows.shape[1]),
+            all(own.shape == (2, *rows[name].shape[1:]) for name, own in blocks.items()),
             "'describe_text' must return None, or rows as long as those of 'describe'",
         )
     check_copies(feature, lambda plugin: plugin.describe(example.load(), regions))

@@ -2,16 +2,16 @@
 
 from logocli import Classifier, Feature, Method, Proposer, hookimpl
 from logocli_deep import bundle
-from logocli_deep.classifier import Evidence
-from logocli_deep.embedding import Embedding
-from logocli_deep.proposer import HeadProposer
+from logocli_deep.backbones.embedding import Embedding
+from logocli_deep.detector.proposer import HeadProposer
+from logocli_deep.scoring.classifier import EvidenceClassifier
 
 METHOD = Method(
     name="deep",
     summary="Finds any brand by name, artwork or a few photos. Downloads 0.9 GB of networks once.",
     proposer=HeadProposer.name,
     features=[Embedding.name],
-    classifier=Evidence.name,
+    classifier=EvidenceClassifier.name,
     settings={
         "training": {
             "scenes": 2,
@@ -27,7 +27,7 @@ METHOD = Method(
             "positives": 20,
             "held_back": 2,
         },
-        # The classifier settles rival brands itself, and keeps the losers as candidates.
+        # The classifier settles competing brands itself, and keeps the losers as candidates.
         "suppression": {"rival_overlap": 1, "vote_margin": 1.5},
     },
     model=bundle.MODEL,
@@ -47,7 +47,7 @@ def register_features() -> list[type[Feature]]:
 
 @hookimpl
 def register_classifiers() -> list[type[Classifier]]:
-    return [Evidence]
+    return [EvidenceClassifier]
 
 
 @hookimpl

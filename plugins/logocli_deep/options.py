@@ -1,7 +1,7 @@
 """The options of the method's three plugins."""
 
 from logocli import Options, option
-from logocli_deep.weights import DINO, SIGLIP
+from logocli_deep.backbones.weights import DINO, SIGLIP
 
 _INT8 = "Use 8-bit weights on a CPU, at over twice the speed."
 

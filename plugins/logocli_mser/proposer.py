@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from logocli import Array, Options, Photo, Proposer, Regions, option
+from logocli import Array, Options, Photo, Proposer, Regions, nms, option
 from logocli_mser.salience import Salience
 from logocli_mser.stable_regions import histograms, make_detector, planes_of, smooth
 
@@ -44,8 +44,6 @@ class MserProposer(Proposer):
     options: MserOptions
 
     def propose(self, photo: Photo) -> Regions:
-        from logocli_mser.pruning import distinct
-
         options = self.options
         pixels, factors = photo.shrunk(options.size)
         if min(pixels.shape[:2]) < 3:
@@ -59,12 +57,11 @@ class MserProposer(Proposer):
             sides.max(axis=1) <= _LONGEST_ASPECT * sides.min(axis=1)
         )
         ranked = Regions(boxes, salience(boxes))[plausible].best_first()
-        kept = ranked[distinct(ranked.boxes, _SAME_REGION, options.max_regions)]
+        kept = ranked[nms(ranked.boxes, _SAME_REGION, options.max_regions)]
         return kept.scaled(factors).clipped(photo.width, photo.height)
 
     def _search(self, plane: Array, salience: Salience) -> Array:
         from logocli_mser.merging import merge_regions
-        from logocli_mser.pruning import distinct
 
         options = self.options
         largest = round(options.max_share * plane.size)
@@ -73,7 +70,7 @@ class MserProposer(Proposer):
         boxes = np.array(rectangles, np.float32).reshape(-1, 4)
         boxes[:, 2:] += boxes[:, :2]
         order = np.argsort(-salience(boxes), kind="stable")
-        kept = order[distinct(boxes[order], _SAME_PIECE, _MOST_PIECES)]
+        kept = order[nms(boxes[order], _SAME_PIECE, _MOST_PIECES)]
         if options.merge == "none" or len(kept) < 2:
             return boxes[kept]
         pieces = [points[index] for index in kept]

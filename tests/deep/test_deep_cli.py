@@ -11,9 +11,9 @@ from PIL import Image
 
 import logocli
 from logocli import Photo, box_overlaps, testing
-from logocli_deep import weights
+from logocli_deep.backbones import weights
+from logocli_deep.detector.proposer import HeadProposer
 from logocli_deep.options import HeadOptions
-from logocli_deep.proposer import HeadProposer
 from support import detections_in, run_cli
 from tiny_networks import write_siglip
 
@@ -124,7 +124,7 @@ def test_a_backbone_without_text_refuses_names(dino_model, cli):
 
 def test_other_features_are_refused_with_a_reason(cli):
     said = cli("train", EXAMPLES / "train", "--feature", "gradient", "-o", "m", status=2).stderr
-    assert "reads the feature 'embedding' alone" in said
+    assert "reads the block 'embedding', which no feature gives" in said
 
 
 def test_tiles_find_a_small_logo_in_a_large_photo():
@@ -163,8 +163,8 @@ def test_brands_are_added_to_a_new_model_listed_and_removed(cli, tmp_path):
     logocli.add_brand(tmp_path / "new.model", "NIKE")
     assert list(logocli.list_brands(tmp_path / "new.model")) == ["Nike", "Voltano"]
     classifier = logocli.remove_brands(tmp_path / "new.model", ["voltano"]).parts.classifier
-    assert classifier.names.brands[classifier.names.wanted].tolist() == ["Nike"]
-    assert not len(classifier.artworks.brands)
+    assert classifier.evidence["names"].claimants.tolist() == ["Nike"]
+    assert not len(classifier.evidence["artworks"].brands)
 
 
 def test_the_bundled_model_holds_the_listed_brands():

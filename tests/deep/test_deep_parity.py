@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from logocli_deep import networks, weights
+from logocli_deep.backbones import networks, weights
 from logocli_deep.vectors import unit
 
 torch = pytest.importorskip("torch")

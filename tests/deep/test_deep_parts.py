@@ -1,22 +1,26 @@
 """Tiling, decoding, artwork and the evidence, on inputs whose answer is known."""
 
 from dataclasses import replace
+from types import MappingProxyType
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from logocli import BACKGROUND, Regions, Samples, box_overlaps
-from logocli_deep import bundle, head, rendering, tiles
-from logocli_deep.by_artwork import Artworks
-from logocli_deep.by_name import Names
-from logocli_deep.classifier import Evidence
-from logocli_deep.embedding import LAYOUT_WIDTH
-from logocli_deep.framing import Framing
-from logocli_deep.proposer import distinct
+from logocli import BACKGROUND, Features, Regions, Samples, box_overlaps
+from logocli_deep.backbones.embedding import EMBEDDING, LAYOUT
+from logocli_deep.detector import head, tiles
+from logocli_deep.detector.proposer import voted
+from logocli_deep.scoring import spaces
+from logocli_deep.scoring.classifier import EvidenceClassifier
+from logocli_deep.scoring.clues import Logistic
+from logocli_deep.scoring.evidence import rendering
+from logocli_deep.scoring.evidence.by_artwork import Artworks
+from logocli_deep.scoring.evidence.by_name import Names
 from logocli_deep.vectors import unit
 
+LAYOUT_WIDTH = 16
 BOX = np.array([100, 100, 200, 200], np.float32)
 AXES = np.eye(48, dtype=np.float32)
 
@@ -50,7 +54,7 @@ def test_a_cell_decodes_to_its_box():
 
 def test_cells_that_agree_are_averaged():
     cells = Regions([BOX, BOX + 4, BOX + 300], [0.8, 0.8, 0.3])
-    np.testing.assert_allclose(distinct(cells, 20, 0.65).boxes, [BOX + 2, BOX + 300], atol=0.01)
+    np.testing.assert_allclose(voted(cells, 20, 0.65).boxes, [BOX + 2, BOX + 300], atol=0.01)
 
 
 @pytest.mark.parametrize(
@@ -77,8 +81,9 @@ def test_artwork_is_trimmed_and_shows_in_every_view(ink, paper):
     assert len(inks) >= 5
 
 
-def rows(looks, layouts=0):
-    return np.hstack([unit(looks), np.broadcast_to(layouts, (len(looks), LAYOUT_WIDTH))], dtype="f")
+def rows(embeddings, layouts=0):
+    layouts = np.broadcast_to(layouts, (len(embeddings), LAYOUT_WIDTH))
+    return Features({EMBEDDING: unit(embeddings), LAYOUT: layouts})
 
 
 def best(classifier, look, layout=0):
@@ -87,25 +92,29 @@ def best(classifier, look, layout=0):
 
 @pytest.fixture
 def named():
-    """Cola, its rival Fizz, and Cola Classic, whose name means nearly the same as Cola's."""
-    classifier = Evidence()
-    classifier.names = Names(
-        brands=np.array(["Cola", "Fizz", "Cola Classic"]),
+    """Cola, its distractor Fizz, and Cola Classic, whose name means nearly the same as Cola's."""
+    classifier = EvidenceClassifier()
+    brands = np.array(["Cola", "Fizz", "Cola Classic"])
+    classifier.evidence["names"] = Names(
+        brands=brands,
+        spellings=brands,
         vectors=unit(np.array([AXES[0], AXES[0] + AXES[1], AXES[0] + 0.2 * AXES[2]])),
         wanted=np.ones(3, bool),
         generic=AXES[10:16],
-        weights=np.array([1.0, 0.5, 0.5, 0, 0]),
-        logo_weights=np.array([1.5, 1, 3]),
+        weights={"share": 1.0, "sureness": 0.5, "likeness": 0.5},
     )
-    classifier.framing = Framing(np.array([1.0, 1.0]))
+    classifier.logistics = {
+        "gate": Logistic({"objectness": 1.0, "bias": 1.0}),
+        "unknown": Logistic({"logo_likeness": 1.5, "objectness": 1.0, "bias": 3.0}),
+    }
     classifier.focus(["cola"])
     return classifier
 
 
-def test_a_rival_takes_its_own_logo_but_a_synonym_does_not(named):
-    own, rival = best(named, AXES[0] + 0.2 * AXES[2]), best(named, AXES[0] + AXES[1])
+def test_a_distractor_takes_its_own_logo_but_a_synonym_does_not(named):
+    own, distractor = best(named, AXES[0] + 0.2 * AXES[2]), best(named, AXES[0] + AXES[1])
     assert own.labels[0] == "Cola" and own.scores[0] > 0
-    assert rival.labels[0] != "Cola" or rival.scores[0] < -2
+    assert distractor.labels[0] != "Cola" or distractor.scores[0] < -2
 
 
 def test_a_logo_of_no_known_name_is_unknown_and_clutter_is_nothing(named):
@@ -116,31 +125,24 @@ def test_a_logo_of_no_known_name_is_unknown_and_clutter_is_nothing(named):
 @pytest.fixture
 def drawn(named):
     """Cola has artwork too. Its name and its artwork are both sure of the first axis."""
-    named.names = replace(named.names, weights=np.array([1.0, 2, 0, 0, 0]))
-    named.artworks = Artworks(
+    named.evidence["names"] = replace(named.evidence["names"], weights={"share": 1, "sureness": 2})
+    named.evidence["artworks"] = Artworks(
         brands=np.array(["Cola"]),
         vectors=AXES[:1],
         whitening=AXES,
         photo_centre=np.zeros(48),
         artwork_centre=np.zeros(48),
-        strangers=AXES[40:],
-        weights=np.array([4.0, 0, -10]),
+        negatives=AXES[40:],
+        weights={"likeness": 4.0, "bias": -10.0},
     )
     return named
 
 
-def test_a_second_witness_to_the_brand_adds_nothing_to_the_box(drawn):
+def test_a_second_witness_to_the_brand_does_not_make_a_region_a_logo(drawn):
     assert best(drawn, AXES[0]).scores[0] == pytest.approx(np.log(0.6 / 0.4) + 1, abs=0.01)
 
 
-def test_framing_that_was_stored_with_the_artwork_is_read(drawn):
-    state = drawn.state()
-    state["artworks.logo_weights"] = state.pop("framing.weights")
-    stored = Evidence.rebuilt(drawn.options, state)
-    assert best(stored, AXES[0]).scores[0] == best(drawn, AXES[0]).scores[0]
-
-
-def fitted(looks, labels):
+def fitted(embeddings, labels):
     """Two kinds of logo, then clutter. The layout tells how far each box has strayed."""
     rng = np.random.default_rng(0)
     kinds = np.arange(360) % 3
@@ -148,12 +150,14 @@ def fitted(looks, labels):
     boxes = BOX + 100 * strays
 
     class Blind:
+        spaces = MappingProxyType({EMBEDDING: "axes"})
+
         def describe_text(self, texts):
             return None
 
     samples = Samples(
         features=rows(
-            looks[kinds] + rng.normal(0, 0.06, (360, 48)), 5 * strays @ np.eye(4, LAYOUT_WIDTH)
+            embeddings[kinds] + rng.normal(0, 0.06, (360, 48)), 5 * strays @ np.eye(4, LAYOUT_WIDTH)
         ),
         regions=Regions(boxes, np.full(360, 0.6)),
         labels=np.array([*labels, BACKGROUND])[kinds],
@@ -165,7 +169,7 @@ def fitted(looks, labels):
         seed=0,
         describer=Blind(),
     )
-    classifier = Evidence()
+    classifier = EvidenceClassifier()
     classifier.fit(samples)
     return classifier
 
@@ -177,14 +181,14 @@ def learned():
 
 def test_invented_logos_keep_a_lone_brand_from_claiming_every_logo(monkeypatch):
     logos = 2 * AXES[0] + AXES  # All logos are alike in a way that clutter is not.
-    looks, unseen = np.array([logos[1], logos[1], AXES[2]]), logos[47]
-    assert best(fitted(looks, ["A", "A"]), unseen).scores[0] > 0
-    monkeypatch.setattr(bundle, "other_logos", lambda _: unit(np.tile(logos[3:43], (3, 1))))
-    wary = fitted(looks, ["A", "A"])
+    embeddings, unseen = np.array([logos[1], logos[1], AXES[2]]), logos[47]
+    assert best(fitted(embeddings, ["A", "A"]), unseen).scores[0] > 0
+    monkeypatch.setattr(spaces, "other_logos", lambda _: unit(np.tile(logos[3:43], (3, 1))))
+    wary = fitted(embeddings, ["A", "A"])
     assert best(wary, unseen).scores[0] < -1 < 1 < best(wary, logos[1]).scores[0]
 
 
-def test_examples_name_their_brand_and_not_a_stranger(learned):
+def test_examples_name_their_brand_and_not_another_logo(learned):
     assert best(learned, AXES[1]).labels[0] == "B" and best(learned, AXES[1]).scores[0] > 1
     assert best(learned, AXES[2]).scores[0] < -2
     assert best(learned, AXES[30] + 0.3 * AXES[1]).scores[0] < -1

@@ -13,8 +13,8 @@ import numpy as np
 import pytest
 
 from logocli import LogocliError, UsageError
-from logocli_deep import graph_cache, networks, runtime
-from logocli_deep.graph import Graph
+from logocli_deep.backbones import graph_cache, networks, runtime
+from logocli_deep.backbones.graph import Graph
 from logocli_deep.vectors import unit
 
 pytestmark = pytest.mark.usefixtures("own_cache")

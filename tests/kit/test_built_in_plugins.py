@@ -21,7 +21,7 @@ def teams():
     """Return the plugins by method, as some need each other, and then the rest one by one."""
     found = []
     for method in sorted(REGISTRY.methods.values(), key=lambda method: -method.priority):
-        team = [method.proposer, *method.features, method.classifier]
+        team = [*method.proposers, *method.features, method.classifier]
         if team not in found and set(team) <= set(BUILT_IN):
             found.append(team)
     return found + [[name] for name in BUILT_IN if not any(name in team for team in found)]

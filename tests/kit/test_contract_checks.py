@@ -133,7 +133,7 @@ def test_the_manual_lists_these_rules():
     assert set(re.findall(r"`(.*?)`", " ".join(first_cells))) == {case[0] for case in BROKEN}
 
 
-@pytest.mark.parametrize("plugins", [(), (Blobs, Blobs), ("blobs",)])
+@pytest.mark.parametrize("plugins", [(), (NearestMean, NearestMean), ("blobs",)])
 def test_what_is_no_pipeline_is_refused(plugins):
-    with pytest.raises(TypeError, match="at most one proposer"):
+    with pytest.raises(TypeError, match="at most one classifier"):
         testing.check_plugins(*plugins)

@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 from logocli import Photo, box_overlaps
 from logocli_mser.merging import merge_regions
 from logocli_mser.proposer import MserOptions, MserProposer
-from logocli_mser.pruning import distinct
 from logocli_mser.stable_regions import histograms
 
 
@@ -70,9 +69,3 @@ def test_merging_anywhere_follows_the_papers_steps(count, seed):
     sizes = rng.uniform(1, 500, count).astype(np.float32)
     expected = merge_as_the_paper_says(boxes, shares, sizes)
     np.testing.assert_array_equal(merge_regions(boxes, shares, sizes, False), expected)
-
-
-def test_near_copies_are_pruned_up_to_the_limit():
-    boxes = np.array([[0, 0, 10, 10], [0, 0, 10, 9], [0, 0, 10, 7], [50, 0, 60, 9]], np.float32)
-    assert distinct(boxes, 0.8, 9).tolist() == [0, 2, 3]
-    assert distinct(boxes, 0.8, 2).tolist() == [0, 2]

@@ -7,8 +7,10 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
-from logocli import Array, Floats, Photo, Proposer, Regions, State, UsageError, box_overlaps
-from logocli_deep import bundle, head, networks, tiles
+from logocli import Array, Floats, Photo, Proposer, Regions, State, UsageError, box_overlaps, nms
+from logocli_deep import bundle
+from logocli_deep.backbones import networks
+from logocli_deep.detector import head, tiles
 from logocli_deep.options import HeadOptions
 
 _SYMBOL_WEIGHT = 0.85  # A whole logo ranks before the symbol or initial within it.
@@ -23,6 +25,7 @@ class HeadProposer(Proposer):
     """Finds logos of any brand, with a small trained head on a frozen DINOv2."""
 
     name = "deep"
+    gives_probabilities = True
     options_type = HeadOptions
     options: HeadOptions
 
@@ -47,9 +50,9 @@ class HeadProposer(Proposer):
         found = Regions.merge(part for level in levels for part in self._search(photo, level))
         views = sum(len(level.windows) for level in levels)
         most = round(options.regions * views**0.4)
-        found = distinct(found.clipped(photo.width, photo.height), most, _VOTER)
+        found = voted(found.clipped(photo.width, photo.height), most, _VOTER)
         found = Regions.merge([found, _cores(found)])
-        return distinct(found[found.scores >= options.min_score], most, 0.999)
+        return voted(found[found.scores >= options.min_score], most, 0.999)
 
     def score_maps(self, photo: Photo) -> Mapping[str, Array]:
         whole = tiles.plan(photo.width, photo.height, self.options.size, 0)[0]
@@ -99,17 +102,14 @@ def _cores(regions: Regions) -> Regions:
     return Regions(centres + (regions.boxes - centres) * _CORE, regions.scores * _CORE_WEIGHT)
 
 
-def distinct(cells: Regions, most: int, voting: float) -> Regions:
-    """Return the best boxes that differ, each averaged over those that overlap it by `voting`."""
+def voted(cells: Regions, most: int, voting: float) -> Regions:
+    """Return the best boxes that differ, each averaged over those that overlap it by `voting`.
+
+    This is box voting (Gidaris and Komodakis, 2015).
+    """
     cells = cells.best_first()[: most * _CELLS_PER_REGION]
-    free = np.ones(len(cells), bool)
-    boxes: list[Array] = []
-    scores: list[float] = []
-    while free.any() and len(boxes) < most:
-        best = int(free.argmax())
-        overlaps = box_overlaps(cells.boxes[best : best + 1], cells.boxes)[0]
-        overlaps[best] = 1
-        boxes.append(np.average(cells.boxes, 0, cells.scores**2 * (overlaps > voting)))
-        scores.append(cells.scores[best])
-        free &= overlaps < _SAME_BOX
-    return Regions(boxes, scores)
+    kept = nms(cells.boxes, _SAME_BOX, most)
+    voters = box_overlaps(cells.boxes[kept], cells.boxes) > voting
+    voters[np.arange(len(kept)), kept] = True
+    votes = voters * cells.scores**2
+    return Regions(votes @ cells.boxes / votes.sum(axis=1, keepdims=True), cells.scores[kept])

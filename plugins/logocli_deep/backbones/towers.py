@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from logocli_deep.graph import Graph, Precision
+from logocli_deep.backbones.graph import Graph, Precision
 
 Tensors = Callable[[str], np.ndarray]
 Config = Mapping[str, Any]
@@ -178,22 +178,27 @@ def _add_block(
     graph: Graph, x: str, block: _Block, settings: Config, *, tanh: bool, exact: bool
 ) -> str:
     epsilon = settings["layer_norm_eps"]
-    norm, parts = _balanced(block.norm1, [block.query, block.key, block.value])
+    norm, parts = _smooth_quant(block.norm1, [block.query, block.key, block.value])
     y = graph.layer_norm(x, *norm, epsilon)
     query, key, value = (graph.linear(y, *part, exact=exact) for part in parts)
     y = graph.attention(query, key, value, settings["num_attention_heads"])
     x = graph.op("Add", x, graph.linear(y, *block.merge, exact=exact))
-    norm, (expand,) = _balanced(block.norm2, [block.expand])
+    norm, (expand,) = _smooth_quant(block.norm2, [block.expand])
     y = graph.linear(graph.layer_norm(x, *norm, epsilon), *expand, exact=exact)
     y = graph.gelu(y, tanh=tanh)
-    y = graph.linear(y, *block.shrink, exact=True) if exact else graph.spiky(y, *block.shrink)
+    y = (
+        graph.linear(y, *block.shrink, exact=True)
+        if exact
+        else graph.per_token_linear(y, *block.shrink)
+    )
     return graph.op("Add", x, y)
 
 
-def _balanced(norm: Affine, readers: Sequence[Affine]) -> tuple[Affine, list[Affine]]:
+def _smooth_quant(norm: Affine, readers: Sequence[Affine]) -> tuple[Affine, list[Affine]]:
     """The same function, with each channel's range shared between a norm and the layers after it.
 
-    Neither side then has a channel so wide that it leaves the others few of the 256 steps.
+    Neither side then has a channel so wide that it leaves the others few of the 256 steps:
+    SmoothQuant (Xiao et al., 2023).
     """
     gain, shift = norm
     spread = np.sqrt(np.mean(np.concatenate([weight for weight, _ in readers]) ** 2, axis=0))

@@ -8,7 +8,7 @@ import lazy_loader
 import numpy as np
 
 from logocli import thread_count
-from logocli_deep.graph import Graph, Precision
+from logocli_deep.backbones.graph import Graph, Precision
 
 ort = lazy_loader.load("onnxruntime")
 

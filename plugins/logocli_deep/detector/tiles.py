@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from logocli_deep.head import PATCH
+from logocli_deep.detector.head import PATCH
 
 _LEGIBLE = 18  # The smallest logo, in working pixels, that the head finds reliably.
 _STEP = 3.5  # The most that one level magnifies the level before.

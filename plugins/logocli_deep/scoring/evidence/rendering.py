@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from logocli import Array, Describer, Floats, Photo, Pixels, Regions
+from logocli_deep.backbones.embedding import EMBEDDING
 
 VIEWS = 24
 _CANVAS = 256
@@ -13,9 +14,9 @@ _WHITE, _BLACK = (245, 245, 245), (20, 20, 20)
 _COLOURS = [(205, 25, 35), (20, 60, 160), (250, 205, 20), (15, 115, 60), (150, 150, 155)]
 
 
-def describe_artwork(artwork: Pixels, describer: Describer, views: int = VIEWS) -> Floats:
-    """Return one row for each view of an RGBA picture."""
-    return np.vstack([describer.describe(*view) for view in render(artwork, views)])
+def embed_artwork(artwork: Pixels, describer: Describer, views: int = VIEWS) -> Floats:
+    """Return the embedding of each view of an RGBA picture."""
+    return np.vstack([describer.describe(*view)[EMBEDDING] for view in render(artwork, views)])
 
 
 def render(artwork: Pixels, views: int) -> Iterator[tuple[Photo, Regions]]:

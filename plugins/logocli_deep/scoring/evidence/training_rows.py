@@ -5,65 +5,65 @@ from dataclasses import dataclass, fields, replace
 from typing import Self
 
 import numpy as np
+import scipy
 
 from logocli import BACKGROUND, Array, Floats, Labels, Samples, box_areas
-from logocli_deep.embedding import split
-from logocli_deep.vectors import boxes_a_logo
+from logocli_deep.backbones.embedding import EMBEDDING
 
 FOLDS = 3
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TrainingRows:
     """One row for each crop. See `Samples` for the rest.
 
     Attributes:
         scores: The proposer's.
-        fits: The refiner's estimate of `overlaps`.
+        predicted_ious: The refiner's estimate of `overlaps`.
         right: How surely the refined box would count as its logo's.
     """
 
-    looks: Floats
+    embeddings: Floats
     labels: Labels
     overlaps: Floats
     proposed: Array
     photos: Array
     folds: Array
     scores: Floats
-    fits: Floats
+    predicted_ious: Floats
     right: Floats
 
     @classmethod
-    def of(cls, samples: Samples, folds: Array, refined: Floats, fits: Floats) -> Self:
+    def of(cls, samples: Samples, folds: Array, refined: Floats, predicted_ious: Floats) -> Self:
         return cls(
-            looks=split(samples.features)[0],
+            embeddings=samples.features[EMBEDDING],
             labels=samples.labels,
             overlaps=samples.overlaps,
             proposed=samples.proposed,
             photos=samples.photos,
             folds=folds,
             scores=samples.regions.scores,
-            fits=fits,
+            predicted_ious=predicted_ious,
             right=boxes_a_logo(_paired_overlaps(refined, samples.targets)),
         )
 
-    def with_strangers(self, looks: Floats) -> Self:
+    def with_negatives(self, embeddings: Floats) -> Self:
         """Add logos of other brands, as well boxed and as plain to the proposer as our own.
 
         A user's photos may hold no other logo, and would then teach that every logo is theirs.
         """
         logos = self.labels != BACKGROUND
         models = np.flatnonzero(logos & (self.proposed | ~self.proposed[logos].any()))
-        rows = models[np.arange(len(looks)) * len(models) // max(len(looks), 1)]
-        strangers = replace(
+        rows = models[np.arange(len(embeddings)) * len(models) // max(len(embeddings), 1)]
+        negatives = replace(
             self._mapped(lambda name: getattr(self, name)[rows]),
-            looks=looks,
-            labels=np.full(len(looks), BACKGROUND),
-            proposed=np.ones(len(looks), bool),
-            folds=np.arange(len(looks)) % FOLDS,
+            embeddings=embeddings,
+            labels=np.full(len(embeddings), BACKGROUND),
+            proposed=np.ones(len(embeddings), bool),
+            folds=np.arange(len(embeddings)) % FOLDS,
         )
         return self._mapped(
-            lambda name: np.concatenate([getattr(self, name), getattr(strangers, name)])
+            lambda name: np.concatenate([getattr(self, name), getattr(negatives, name)])
         )
 
     def _mapped(self, column: Callable[[str], Array]) -> Self:
@@ -76,6 +76,11 @@ def assign_folds(samples: Samples) -> Array:
     photos = dict.fromkeys(samples.photos[order].tolist())
     fold_of = {photo: turn % FOLDS for turn, photo in enumerate(photos)}
     return np.array([fold_of[photo] for photo in samples.photos.tolist()])
+
+
+def boxes_a_logo(overlaps: Array) -> Floats:
+    """Return a soft verdict on boxes with these IoUs. Labels are too loose for a sharp one."""
+    return scipy.special.expit((overlaps - 0.55) * 14)
 
 
 def _paired_overlaps(first: Floats, second: Floats) -> Floats:

@@ -12,7 +12,7 @@ from safetensors.numpy import load_file
 from tqdm import tqdm
 
 from logocli import Array, Floats, Pixels
-from logocli_deep import graph_cache, runtime
+from logocli_deep.backbones import graph_cache, runtime
 
 _TEXT_BATCH = 16
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)

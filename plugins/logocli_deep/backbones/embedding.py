@@ -5,47 +5,52 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from logocli import Array, Feature, Floats, Photo, Pixels, Regions
-from logocli_deep import networks
+from logocli import Array, Feature, Features, Floats, Photo, Pixels, Regions
+from logocli_deep.backbones import networks
 from logocli_deep.options import EmbeddingOptions
 from logocli_deep.vectors import unit
 
 _BATCH = 4  # Larger batches fall out of the CPU's cache.
 _SQUARENESS = 0.3  # A long box gets more margin on its long sides, and so is stretched less.
 _BANDS, _CHANNELS = 10, 128
-LAYOUT_WIDTH = 2 * _BANDS * _CHANNELS
+EMBEDDING, LAYOUT = "embedding", "layout"
 
 
 class Embedding(Feature):
     """Embeds each crop with SigLIP, which also places brands' names, or with DINOv2."""
 
     name = "embedding"
+    blocks = (EMBEDDING, LAYOUT)
     options_type = EmbeddingOptions
     options: EmbeddingOptions
 
     def prepare(self) -> None:
         networks.prepare_picture_tower(self.options.backbone, "embedding", self.options.int8)
 
-    def describe(self, photo: Photo, regions: Regions) -> Floats:
+    @property
+    def space(self) -> str:
+        return self.options.backbone
+
+    def describe(self, photo: Photo, regions: Regions) -> Features:
         tower = networks.picture_tower(self.options.backbone, "embedding", self.options.int8)
         side = round(self.options.size / tower.patch) * tower.patch
-        rows = []
+        batches = []
         for start in range(0, len(regions), _BATCH):
             boxes = regions.boxes[start : start + _BATCH]
             pooled, middle = tower(
                 np.stack([crop(photo, b, self.options.margin, side) for b in boxes])
             )
-            rows.append(np.hstack([unit(pooled), _layout(middle, side // tower.patch)]))
-        return np.vstack(rows)
+            layouts = _layout(middle, side // tower.patch)
+            batches.append(Features({EMBEDDING: unit(pooled), LAYOUT: layouts}))
+        return Features.merge(batches)
 
-    def appearance(self, rows: Floats) -> Floats:
-        return split(rows)[0]
+    def appearance(self, rows: Features) -> Floats:
+        return rows[EMBEDDING]
 
-    def describe_text(self, texts: Sequence[str]) -> Floats | None:
+    def describe_text(self, texts: Sequence[str]) -> Features | None:
         if not networks.reads_text(self.options.backbone):
             return None
-        placed = unit(networks.embed_texts(self.options.backbone, texts))
-        return np.pad(placed, ((0, 0), (0, LAYOUT_WIDTH)))
+        return Features({EMBEDDING: unit(networks.embed_texts(self.options.backbone, texts))})
 
 
 def crop(photo: Photo, box: Array, margin: float, side: int) -> Pixels:
@@ -73,8 +78,3 @@ def _layout(tokens: Floats, side: int) -> Floats:
     grid = grid.reshape(len(grid), side, side, _CHANNELS)
     bands = cv2.resize(np.eye(side, dtype=np.float32), (side, _BANDS), interpolation=cv2.INTER_AREA)
     return unit(np.hstack([bands @ grid.mean(axis) for axis in (1, 2)]).reshape(len(grid), -1))
-
-
-def split(features: Floats) -> tuple[Floats, Floats]:
-    """Return the two parts of `Embedding`'s rows: what each crop shows, and its layout."""
-    return features[:, :-LAYOUT_WIDTH], features[:, -LAYOUT_WIDTH:]

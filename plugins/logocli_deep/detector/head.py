@@ -7,8 +7,8 @@ import numpy as np
 import scipy
 
 from logocli import Array, Floats, Pixels
-from logocli_deep import runtime
-from logocli_deep.graph import Graph
+from logocli_deep.backbones import runtime
+from logocli_deep.backbones.graph import Graph
 
 PATCH = 14
 CELL = PATCH // 2

@@ -56,8 +56,8 @@ class Graph:
         zeros = np.full(len(scale), zero, self.precision)
         return self.op("DynamicQuantizeMatMul", x, steps, scale, zeros, bias, domain=_FUSED)
 
-    def spiky(self, x: str, weight: np.ndarray, bias: np.ndarray) -> str:
-        """`linear` after a GELU, where a few tokens are huge: each token gets its own scale."""
+    def per_token_linear(self, x: str, weight: np.ndarray, bias: np.ndarray) -> str:
+        """`linear` with per-token quantisation, since after a GELU a few tokens are huge."""
         if self.precision == "fp32":
             return self.linear(x, weight, bias)
         peak = self.op("Max", self.op("ReduceMax", x, [-1]), _GELU_DEPTH)

@@ -1,33 +1,50 @@
 """Settling the claims that several kinds of evidence, and several brands, make on one place."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from logocli import Array, Floats, Labels, box_areas, box_overlaps, brand_key
+from logocli import Array, Floats, Labels, box_areas, box_intersections, box_overlaps, brand_key
+from logocli_deep.scoring.record import among
 
 _NOTHING = -30.0
 _PLAUSIBLE = -2.0  # From these log-odds up, a brand's claim counts against other labels.
 
 
-def joined(
-    sources: Sequence[tuple[Labels, Array]], count: int, join: np.ufunc
-) -> tuple[Labels, Array]:
+class Claims(NamedTuple):
+    """Some brands, and the (regions, brands) log-odds that each region shows them."""
+
+    brands: Labels
+    odds: Array
+
+    def of(self, brands: Labels) -> Array:
+        """Return the columns of these brands. One that is not among them has next to no odds."""
+        columns = {brand_key(name): index for index, name in enumerate(self.brands.tolist())}
+        padded = np.pad(self.odds, ((0, 0), (0, 1)), constant_values=_NOTHING)
+        return padded[:, [columns.get(brand_key(name), -1) for name in brands.tolist()]]
+
+    def without(self, names: Iterable[str]) -> "Claims":
+        kept = ~among(self.brands, names)
+        return Claims(self.brands[kept], self.odds[:, kept])
+
+
+def joined(sources: Sequence[Claims], count: int, join: np.ufunc) -> Claims:
     """Return each brand once, with the log-odds that the sources give it joined."""
-    names = [name for brands, _ in sources for name in brands.tolist()]
+    names = [name for source in sources for name in source.brands.tolist()]
     spellings = {brand_key(name): name for name in names}
     column_of = {key: index for index, key in enumerate(spellings)}
     odds = np.full((len(spellings), count), _NOTHING)
     if names:
         columns = [column_of[brand_key(name)] for name in names]
-        join.at(odds, columns, np.hstack([part for _, part in sources]).T)
-    return np.array(list(spellings.values()), np.str_), odds.T
+        join.at(odds, columns, np.hstack([source.odds for source in sources]).T)
+    return Claims(np.array(list(spellings.values()), np.str_), odds.T)
 
 
 def same_place(boxes: Floats) -> Array:
     """Return which pairs of boxes may show one logo: they overlap well, or one holds the other."""
     overlaps, areas = box_overlaps(boxes, boxes), box_areas(boxes)
-    shared = overlaps * (areas[:, None] + areas) / (1 + overlaps)
+    shared = box_intersections(boxes, boxes)
     return (overlaps > 0.4) | (
         (shared > 0.8 * np.minimum(areas[:, None], areas)) & (overlaps > 0.08)
     )

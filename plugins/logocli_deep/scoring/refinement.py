@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 
 from logocli import BACKGROUND, Array, Floats, Samples, box_sides
-from logocli_deep.embedding import split
-from logocli_deep.record import Record
+from logocli_deep.backbones.embedding import LAYOUT
+from logocli_deep.scoring.record import Record
 from logocli_deep.vectors import ridge
 
 _MOST_ROWS = 9000
@@ -23,13 +23,13 @@ class Refiner(Record):
     bias: Floats
 
     def apply(self, layouts: Floats, boxes: Floats) -> tuple[Floats, Floats]:
-        """Return the moved boxes, and the estimated IoU of each box as it was."""
+        """Return the moved boxes, and the predicted IoU of each box as it was."""
         return _moved(layouts @ self.weights + self.bias, boxes)
 
     @classmethod
     def fit(cls, samples: Samples, folds: Array) -> tuple[Self, Floats, Floats]:
         """Return the refiner, and what `apply` gives each sample when its fold is left out."""
-        layouts, boxes = split(samples.features)[1], samples.regions.boxes
+        layouts, boxes = samples.features[LAYOUT], samples.regions.boxes
         shifts = (samples.targets - boxes) / box_sides(boxes)
         wanted = np.column_stack([np.clip(shifts, -0.6, 0.6), samples.overlaps]).astype(np.float32)
         logos = samples.labels != BACKGROUND

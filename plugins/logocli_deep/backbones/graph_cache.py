@@ -14,8 +14,8 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from logocli import LogocliError, UsageError
-from logocli_deep import towers, weights
-from logocli_deep.graph import Precision
+from logocli_deep.backbones import towers, weights
+from logocli_deep.backbones.graph import Precision
 
 CACHE_VARIABLE = "LOGOCLI_CACHE"
 _LAYOUT = 1  # Raise this whenever the graphs change.

@@ -1,0 +1,120 @@
+"""Plugins joined into one pipeline."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from logocli._base.arrays import Floats
+from logocli._base.errors import UsageError
+from logocli._base.features import Features
+from logocli._base.photo import Photo
+from logocli._base.regions import HINT, SOURCE, Regions
+from logocli._plugins.contract import Classifier, Feature, Plugin, Proposer
+
+
+@dataclass(frozen=True)
+class Parts:
+    """One or more proposers, one or more features, and one classifier."""
+
+    proposer: Proposer
+    features: tuple[Feature, ...]
+    classifier: Classifier
+    further_proposers: tuple[Proposer, ...] = ()
+
+    @classmethod
+    def of(cls, plugins: Iterable[Plugin]) -> "Parts":
+        """Return plugins of the three kinds, each in its place."""
+        listed = list(plugins)
+        first, *further = (plugin for plugin in listed if isinstance(plugin, Proposer))
+        features = (plugin for plugin in listed if isinstance(plugin, Feature))
+        (classifier,) = (plugin for plugin in listed if isinstance(plugin, Classifier))
+        return cls(first, tuple(features), classifier, tuple(further))
+
+    def __iter__(self) -> Iterator[Plugin]:
+        return iter((*self.proposers, *self.features, self.classifier))
+
+    @property
+    def proposers(self) -> tuple[Proposer, ...]:
+        return self.proposer, *self.further_proposers
+
+    @property
+    def spaces(self) -> Mapping[str, str]:
+        """The `Feature.space` of each block."""
+        return {block: one.space for one in self.features for block in one.block_names}
+
+    def propose(self, photo: Photo) -> Regions:
+        """Return the regions of all the proposers."""
+        return joined_proposals(self.proposers, photo)
+
+    def blocks(self, photo: Photo, regions: Regions) -> Features:
+        """Return the blocks of all the features; with no regions, none."""
+        described = self.features if len(regions) else ()
+        return _gathered((one, one.describe(photo, regions)) for one in described)
+
+    def for_classifier(self, features: Features) -> Any:
+        """Return the blocks that the classifier reads or, if it names none, the numbers joined."""
+        reads = [*self.classifier.reads, *self.classifier.may_read]
+        return features.only(reads) if reads else features.joined()
+
+    def describe(self, photo: Photo, regions: Regions) -> Any:
+        """Return the regions' features, as the classifier takes them."""
+        return self.for_classifier(self.blocks(photo, regions))
+
+    def describe_text(self, texts: Iterable[str]) -> Any:
+        """Return the same for texts, or None if no feature can place text."""
+        listed = list(texts)
+        placed = _gathered((one, one.describe_text(listed)) for one in self.features)
+        if not placed or self.classifier.reads:
+            return self.for_classifier(placed) if placed else None
+        # Joined rows must line up with a region's, so the blocks that hold no text are zeros.
+        blank = self.blocks(Photo(np.zeros((64, 64, 3), np.uint8)), Regions([[0, 0, 64, 64]]))
+        zeros = {name: np.zeros_like(rows).repeat(len(listed), 0) for name, rows in blank.items()}
+        return Features({**zeros, **placed}).joined()
+
+    def appearance(self, features: Features) -> Floats:
+        """Return the columns that say what each region shows."""
+        shown = [one for one in self.features if one.gives_appearance]
+        own = [features.only(one.blocks) if one.blocks else features[one.name] for one in shown]
+        return np.hstack([one.appearance(rows) for one, rows in zip(shown, own, strict=True)])
+
+
+def joined_proposals(proposers: Sequence[Proposer], photo: Photo) -> Regions:
+    """Return the proposers' regions within the photo, with the columns `SOURCE` and `HINT`."""
+    return Regions.merge(
+        proposer.propose(photo)
+        .clipped(photo.width, photo.height)
+        .with_columns({SOURCE: proposer.name, HINT: not proposer.gives_probabilities})
+        for proposer in proposers
+    )
+
+
+def check_parts(parts: Parts) -> Parts:
+    """Refuse plugins that cannot work together."""
+    objections = [(part, part.objection(parts)) for part in parts]
+    for part, reason in *objections, (parts.classifier, _block_fault(parts)):
+        if reason:
+            raise UsageError(f"The {part.kind} '{part.name}' cannot work here: {reason}")
+    return parts
+
+
+def _block_fault(parts: Parts) -> str | None:
+    classifier, advice = parts.classifier, "Choose another --feature, --classifier or --method."
+    given = [block for feature in parts.features for block in feature.block_names]
+    if twice := [block for block in given if given.count(block) > 1]:
+        return f"two features give it the block '{twice[0]}'. {advice}"
+    if missing := [block for block in classifier.reads if block not in given]:
+        return f"it reads the block '{missing[0]}', which no feature gives. {advice}"
+    read = {*classifier.reads, *classifier.may_read}
+    if read and (idle := [one for one in parts.features if read.isdisjoint(one.block_names)]):
+        return f"it does not read the feature '{idle[0].name}'. {advice}"
+    return None
+
+
+def _gathered(outputs: Iterable[tuple[Feature, Any]]) -> Features:
+    blocks: dict[str, Any] = {}
+    for feature, output in outputs:
+        if output is not None:
+            blocks |= feature.as_blocks(output)
+    return Features(blocks)

@@ -1,0 +1,1 @@
+"""The proposer that finds logos of any brand."""

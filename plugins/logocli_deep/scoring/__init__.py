@@ -1,0 +1,1 @@
+"""From described regions to the odds of each brand."""

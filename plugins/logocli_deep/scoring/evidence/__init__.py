@@ -1,0 +1,8 @@
+"""The kinds of evidence that a region shows a brand."""
+
+from logocli_deep.scoring.evidence.base import Evidence
+from logocli_deep.scoring.evidence.by_artwork import Artworks
+from logocli_deep.scoring.evidence.by_example import Examples
+from logocli_deep.scoring.evidence.by_name import Names
+
+KINDS: list[type[Evidence]] = [Names, Artworks, Examples]

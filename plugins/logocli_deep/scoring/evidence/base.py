@@ -1,0 +1,65 @@
+"""What every kind of evidence does."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Self
+
+from logocli import Array, Brand, Describer, Labels, State
+from logocli_deep.scoring.claims import Claims
+from logocli_deep.scoring.clues import Clues, Weights, weigh
+from logocli_deep.scoring.observations import Observations
+from logocli_deep.scoring.record import Record, among
+
+
+@dataclass(frozen=True)
+class Evidence(Record, ABC):
+    """A table of what is known of brands, of which one may have several rows.
+
+    Attributes:
+        brands: The brand of each row.
+        weights: Turn the `clues` into the log-odds that a logo is the brand's.
+    """
+
+    key: ClassVar[str]
+    """Its name in the classifier's state."""
+    per_row: ClassVar[tuple[str, ...]]
+    """The fields, beside `brands`, that have one entry for each row."""
+    judges_logos: ClassVar[bool] = False
+    """Whether its odds already allow for the region being no logo at all."""
+    from_names: ClassVar[bool] = False
+    """Whether it knows a brand by nothing but its names."""
+
+    brands: Labels
+    weights: Weights
+
+    @classmethod
+    def initial(cls, bundled: State, describer: Describer) -> Self | None:
+        """Return what a new model starts with, or None if these features cannot give this kind."""
+        return None
+
+    @abstractmethod
+    def clues(self, seen: Observations) -> Clues:
+        """Return arrays that broadcast to (regions, `claimants`)."""
+
+    @property
+    def claimants(self) -> Labels:
+        return self.brands
+
+    def claims(self, seen: Observations) -> Claims:
+        return Claims(self.claimants, weigh(self.clues(seen), self.weights))
+
+    def adding(self, brands: Sequence[Brand], describer: Describer) -> Self:
+        """Return it with whatever these brands offer of this kind."""
+        return self
+
+    def removing(self, names: Sequence[str]) -> Self:
+        return self.keeping(~among(self.brands, names))
+
+    def focusing(self, names: Sequence[str]) -> Self:
+        """Return it as it is when only these brands are reported."""
+        return self
+
+    def keeping(self, kept: Array) -> Self:
+        rows: dict[str, Any] = {name: getattr(self, name)[kept] for name in self.per_row}
+        return replace(self, brands=self.brands[kept], **rows)

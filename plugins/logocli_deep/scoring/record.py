@@ -1,0 +1,59 @@
+"""Dataclasses of arrays that go into a plugin's state."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields
+from typing import Any, Self
+
+import numpy as np
+
+from logocli import Array, Labels, State, brand_key
+
+_LARGE = 10_000
+
+
+@dataclass(frozen=True)
+class Record:
+    """Each field is an array, or a mapping of names to arrays."""
+
+    def __post_init__(self) -> None:
+        # Large tables are stored in half precision. Rounding now makes a saved copy act alike.
+        for field in fields(self):
+            object.__setattr__(self, field.name, _rounded(getattr(self, field.name)))
+
+    def state(self, prefix: str) -> State:
+        state: State = {}
+        for field in fields(self):
+            key, value = f"{prefix}.{field.name}", getattr(self, field.name)
+            if isinstance(value, Mapping):
+                state |= {f"{key}.{name}": _stored(array) for name, array in value.items()}
+            else:
+                state[key] = _stored(value)
+        return state
+
+    @classmethod
+    def restored(cls, state: State, prefix: str) -> Self | None:
+        if not (own := _under(state, prefix)):
+            return None
+        return cls(**{f.name: _under(own, f.name) or own[f.name] for f in fields(cls)})
+
+
+def among(names: Labels, others: Iterable[str]) -> Array:
+    """Return which of `names` are also in `others`, however they are spelt."""
+    keys = {brand_key(name) for name in others}
+    return np.array([brand_key(name) in keys for name in names], bool)
+
+
+def _under(state: State, prefix: str) -> State:
+    start = f"{prefix}."
+    return {key.removeprefix(start): state[key] for key in sorted(state) if key.startswith(start)}
+
+
+def _rounded(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {name: _rounded(value[name]) for name in sorted(value)}
+    array = np.asarray(value)
+    return _stored(array).astype(np.float32) if array.dtype.kind == "f" else array
+
+
+def _stored(array: Array) -> Array:
+    return array.astype(np.float16) if array.dtype.kind == "f" and array.size > _LARGE else array
