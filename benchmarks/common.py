@@ -9,7 +9,7 @@ from typing import Any
 
 def make_parser(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("data", type=Path, help="the folder with shoes, flickr32 and no-logo")
+    parser.add_argument("data", type=Path, help="the folder of photo sets; see docs/benchmarks.md")
     parser.add_argument(
         "--work",
         type=Path,

@@ -6,9 +6,9 @@ import numpy as np
 
 import logocli
 from logocli import Model, Photo, Regions
-from logocli_deep.detector import tiles
 from logocli_deep.backbones import weights
 from logocli_deep.backbones.embedding import crop
+from logocli_deep.detector import tiles
 
 
 @cache

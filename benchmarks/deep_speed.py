@@ -4,29 +4,33 @@ import resource
 import sys
 import time
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import cv2
-import numpy as np
+import loky
 
 import logocli
 from common import make_parser, print_table
 from deep_peer import with_torch
 from logocli import Model, Photo, Regions
-from logocli._batch.pool import Pool
 from logocli_deep.detector import tiles
 
 
-def timed(model: Model, use_torch: bool, job: tuple[Path, Regions | None]) -> tuple[Regions, float]:
+@cache
+def bundled() -> Model:
+    return logocli.info("deep")
+
+
+def timed(use_torch: bool, job: tuple[Path, Regions | None]) -> tuple[Regions, float]:
+    model = bundled()
     photo = logocli.read_photo(job[0])
     if use_torch:
         with_torch(model, photo, job[1])
         return job[1], peak_memory()
-    regions = model.parts.proposer.propose(photo)
-    features = model.parts.describe(photo, regions)
-    model.decide(model.rank(features, regions, photo.width, photo.height))
-    return regions, peak_memory()
+    (extraction,) = logocli.extract(model.parts, [photo])
+    model.decide(model.rank(extraction))
+    return extraction.regions, peak_memory()
 
 
 def peak_memory() -> float:
@@ -34,33 +38,26 @@ def peak_memory() -> float:
     return peak / (1e9 if sys.platform == "darwin" else 1e6)
 
 
-def run(model: Model, use_torch: bool, jobs: list) -> tuple[float, float, list[Regions]]:
+def run(use_torch: bool, jobs: list) -> tuple[float, float, list[Regions]]:
     """Return photos a second over all cores once the workers are warm, GB a worker, and regions."""
-    task = partial(timed, model, use_torch)
-    with Pool() as pool:
-        list(pool.map(task, jobs[: 2 * pool.jobs], "Warming up"))
+    task, workers = partial(timed, use_torch), logocli.thread_count()
+    one_thread = dict.fromkeys(["LOGOCLI_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
+    with loky.ProcessPoolExecutor(workers, env=one_thread) as pool:
+        list(pool.map(task, jobs[: 2 * workers]))
         started = time.perf_counter()
-        regions, memory = zip(*pool.map(task, jobs, "Timing"), strict=True)
+        regions, memory = zip(*pool.map(task, jobs), strict=True)
         return len(jobs) / (time.perf_counter() - started), max(memory), regions
 
 
 def brand_counts(model: Model, photo: Photo) -> list[list[object]]:
-    regions = model.parts.proposer.propose(photo)
-    features, names = model.parts.describe(photo, regions), model.parts.classifier.names
+    (extraction,) = logocli.extract(model.parts, [photo])
     rows = []
-    for count in (5, 500, 5000):
-        classifier = type(model.parts.classifier)()
-        classifier.framing = model.parts.classifier.framing
-        classifier.names = replace(
-            names,
-            brands=np.arange(count).astype(np.str_),
-            vectors=np.resize(names.vectors, (count, names.vectors.shape[1])),
-            wanted=np.ones(count, bool),
-        )
-        classifier.classify(features, regions)
+    for count in (5, 500):
+        looking = model.looking_for(model.brands[:count])
+        looking.rank(extraction)
         started = time.perf_counter()
         for _ in range(10):
-            classifier.classify(features, regions)
+            looking.rank(extraction)
         rows.append([count, f"{(time.perf_counter() - started) * 100:.0f}"])
     return rows
 
@@ -84,13 +81,13 @@ def main() -> None:
     arguments = parser.parse_args()
     files = sorted((arguments.data / "flickr32/val").rglob("*.jpg"))
     files = files[:: len(files) // arguments.photos][: arguments.photos]
-    model = logocli.info("deep")
+    model = bundled()
     model.prepare()
-    rate, memory, regions = run(model, False, [(file, None) for file in files])
-    peer_rate, peer_memory, _ = run(model, True, list(zip(files, regions, strict=True)))
+    rate, memory, regions = run(False, [(file, None) for file in files])
+    peer_rate, peer_memory, _ = run(True, list(zip(files, regions, strict=True)))
     rows = [
         ["`deep`, whole pipeline", f"{rate:.2f}", f"{rate / peer_rate:.2f}", f"{memory:.2f}"],
-        ["torch fp32, the two networks alone", f"{peer_rate:.2f}", "1", f"{peer_memory:.2f}"],
+        ["torch fp32, DINOv2 and SigLIP alone", f"{peer_rate:.2f}", "1", f"{peer_memory:.2f}"],
     ]
     print_table(f"{len(files)} photos", ["", "Photos a second", "Ratio", "GB a worker"], rows)
     photo = logocli.read_photo(files[0])
@@ -99,4 +96,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    import deep_speed  # Workers find the functions by this name.
+
+    deep_speed.main()

@@ -2,6 +2,7 @@ from ._base.arrays import Array as Array
 from ._base.arrays import Floats as Floats
 from ._base.arrays import Labels as Labels
 from ._base.arrays import Pixels as Pixels
+from ._base.boxes import at_one_place as at_one_place
 from ._base.boxes import box_areas as box_areas
 from ._base.boxes import box_intersections as box_intersections
 from ._base.boxes import box_overlaps as box_overlaps
@@ -22,6 +23,7 @@ from ._base.regions import TEXT as TEXT
 from ._base.regions import Regions as Regions
 from ._base.threads import thread_count as thread_count
 from ._formats.brand_list import read_brand_list as read_brand_list
+from ._formats.brand_list import read_brands as read_brands
 from ._formats.config import read_settings as read_settings
 from ._formats.labels.dataset import Dataset as Dataset
 from ._formats.labels.dataset import read_dataset as read_dataset
@@ -37,8 +39,10 @@ from ._formats.results.exposure import totals_by_brand as totals_by_brand
 from ._formats.results.exposure import totals_by_file as totals_by_file
 from ._formats.results.reader import Results as Results
 from ._formats.results.reader import read_results as read_results
+from ._formats.results.unlisted import Unlisted as Unlisted
 from ._jobs.brands import add_brand as add_brand
 from ._jobs.brands import list_brands as list_brands
+from ._jobs.brands import list_other_names as list_other_names
 from ._jobs.brands import remove_brands as remove_brands
 from ._jobs.catalogue import Catalogue as Catalogue
 from ._jobs.catalogue import list_plugins as list_plugins

@@ -4,7 +4,17 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from logocli import LogocliError, UsageError, read_artwork, read_brand_list
+from logocli import (
+    Brand,
+    LogocliError,
+    Photo,
+    UsageError,
+    load_model,
+    read_artwork,
+    read_brand_list,
+    read_brands,
+)
+from support import toy_pixels
 
 NAMES = ["Nike", "Red Bull", "Citroën"]
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" {}>{}</svg>'
@@ -131,3 +141,44 @@ def test_a_file_that_is_no_model_is_never_replaced(cli, tmp_path):
         "not a logocli model" in cli("brands", "add", "Nike", "--model", "notes", status=1).stderr
     )
     assert (tmp_path / "notes").read_text() == "precious"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'brand,other names,artwork\nBKT,"Balkrishna, Ltd., 三菱电机",art/a.svg\nNike,,\n',
+        "Sponsors;;\nBrand;Aliases;Artwork\n"
+        "BKT;Balkrishna, Ltd. | 三菱电机;art\\a.svg\nNike;-;n/a\n",
+        "Alias 1\tAlias 2\tNAME\tLogo file\n"
+        '"Balkrishna, Ltd."\t三菱电机\tBKT\tart/a.svg\n\t\tNike\n',
+        'brand,AKA,artwork\nBKT,"Balkrishna, Ltd.",art/a.svg\nNike,NIKE\nbkt,三菱电机,art/a.svg\n',
+    ],
+)
+def test_a_table_gives_other_names_and_artwork(tmp_path, content):
+    (tmp_path / "art").mkdir()
+    (tmp_path / "art/a.svg").write_text(SVG.format('viewBox="0 0 20 10"', LEFT_HALF))
+    (tmp_path / "brands.csv").write_text(content, "utf-8")
+    read = [(b.name, b.other_names, len(b.artwork)) for b in read_brands(tmp_path / "brands.csv")]
+    assert read == [("BKT", ["Balkrishna, Ltd.", "三菱电机"], 1), ("Nike", [], 0)]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("brand,artwork\nBKT,gone.png\n", "artwork column.*no artwork file.*gone.png"),
+        ("brand,other names\nBKT,Balkrishna,BKT Tyres\n", "more cells than headings"),
+        ("brand,other names\nBKT,\n,Balkrishna\n", "'Balkrishna' has no brand"),
+    ],
+)
+def test_unclear_tables_are_refused(tmp_path, content, cause):
+    (tmp_path / "brands.csv").write_text(content)
+    with pytest.raises(UsageError, match=cause):
+        read_brands(tmp_path / "brands.csv")
+
+
+def test_a_brand_is_asked_for_by_any_of_its_names_and_no_name_stands_for_two(toy_model):
+    model = load_model(toy_model).looking_for([Brand("Moss", other_names=["Lichen"]), "Ruby"])
+    photo = Photo(toy_pixels([("Moss", 30, 20, 50, 40)]))
+    assert model.looking_for(["LICHEN"]).find(photo).detections.labels.tolist() == ["LICHEN"]
+    with pytest.raises(UsageError, match="name of both 'Ruby' and 'Moss'"):
+        model.looking_for([Brand("Moss", other_names=["ruby"]), "Ruby"])

@@ -145,3 +145,22 @@ def test_proposals_are_scored_by_overlap(cli, tmp_path, truth):
     scores = json.loads((tmp_path / "scores.json").read_text())
     assert (scores["abo"], scores["coverage"], scores["detections"]) == (1, 1, 5)
     assert list(scores["per_brand"]) == ["Moss", "Ruby"]
+
+
+def test_placements_ignore_the_extent_of_a_box_but_not_its_brand(cli, truth, tmp_path):
+    found = {
+        # Two parts of one logo, a speck in it, and Moss's place under another name.
+        "a.png": [
+            ("Ruby", 0, 0, 40, 10, 0.9),
+            ("Ruby", 20, 0, 40, 40, 0.8),
+            ("Ruby", 0, 20, 10, 10, 0.7),
+            ("Ruby", 100, 0, 40, 40, 0.6),
+        ],
+        "b.png": [("unknown", 0, 0, 40, 40, 0.9), ("Ruby", 21, 0, 40, 40, 0.9)],
+    }
+    write_results(tmp_path / "detections.json", found)
+    shown = cli("eval", "--gt", truth, "--json", "scores.json").stdout
+    scores = json.loads((tmp_path / "scores.json").read_text())
+    assert (scores["placement_precision"], scores["placement_recall"]) == (2 / 5, 1 / 3)
+    assert scores["per_brand"]["Ruby"]["placement_recall"] == 1 / 2
+    assert scores["recall"] == 0 and "0.400" in shown

@@ -1,4 +1,6 @@
-"""The head as torch trains it. `logocli_deep.detector.head` runs the same layers on ONNX Runtime."""
+"""The head as torch trains it. The plugin runs the same layers on ONNX Runtime."""
+
+from typing import Any
 
 import numpy as np
 import torch
@@ -32,6 +34,7 @@ class HeadNetwork(nn.Module):
         self.out = nn.Conv2d(64, 10, 1)
         with torch.no_grad():
             self.out.weight.mul_(0.2)
+            assert self.out.bias is not None
             self.out.bias.copy_(torch.tensor([-4.0, 1, 1, 1, 1] * 2))
 
     def forward(self, tokens: Tensor, pixels: Tensor) -> Tensor:
@@ -45,12 +48,18 @@ class HeadNetwork(nn.Module):
         with torch.autocast("cpu", enabled=False):
             return self.out(x.float())
 
+    def convolutions(self) -> dict[str, tuple[Any, Any]]:
+        """Return each layer's convolution and batch norm."""
+        parts = {name: list(layer.children()) for name, layer in self.layers.items()}
+        return {name: (own[0], own[1]) for name, own in parts.items()}
+
     def arrays(self, token_mean: np.ndarray, token_spread: np.ndarray) -> dict[str, np.ndarray]:
         """Return the weights, with the batch norms folded in."""
         self.eval()
-        folded = {name: fuse_conv_bn_eval(*layer[:2]) for name, layer in self.layers.items()}
+        folded = {name: fuse_conv_bn_eval(*parts) for name, parts in self.convolutions().items()}
         arrays = {"tokens.mean": token_mean, "tokens.spread": token_spread}
         for name, convolution in (folded | {"out": self.out}).items():
             arrays[f"{name}.weight"] = convolution.weight.detach().half().contiguous().numpy()
+            assert convolution.bias is not None
             arrays[f"{name}.bias"] = convolution.bias.detach().numpy()
         return arrays

@@ -1,7 +1,8 @@
 """Invented logos: icons, words, strokes, and the badges and lock-ups made of them."""
 
 import io
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -10,50 +11,20 @@ import numpy as np
 import resvg_py
 from PIL import Image, ImageDraw, ImageFont
 
+from logocli import Array
+
 # No icon whose name starts like one of the brands that we measure on is ever drawn.
-TESTED = [
-    "adidas",
-    "aldi",
-    "apple",
-    "asics",
-    "becks",
-    "bmw",
-    "carlsberg",
-    "chimay",
-    "cocacola",
-    "corona",
-    "dhl",
-    "erdinger",
-    "esso",
-    "fedex",
-    "ferrari",
-    "fila",
-    "ford",
-    "fosters",
-    "google",
-    "guinness",
-    "heineken",
-    "hp",
-    "lecoq",
-    "milka",
-    "mizuno",
-    "newbalance",
-    "nvidia",
-    "paulaner",
-    "pepsi",
-    "ritter",
-    "shell",
-    "singha",
-    "starbucks",
-    "stella",
-    "syunsoku",
-    "texaco",
-    "tsingtao",
-    "underarmour",
-    "ups",
-    "yonex",
-]
+TESTED = tuple(
+    """
+    adidas aldi altibox apple asics becks bmw carhartt carlsberg casio celine chimay citroen
+    cocacola coop corona daihatsu dhl dunlop ellesse erdinger erke esso fedex ferrari fila ford
+    fosters google guess guinness head heineken hp hsbc kappa lecoq marsh milka mitsubishi
+    mizuno napapijri newbalance nike nvidia oxxford paulaner pepsi perodua ritter shell singha
+    starbucks stella syunsoku texaco tommy toyota tsingtao underarmour ups victor yonex
+    """.split()  # noqa: SIM905
+)
 SIZE = 128
+_CHINESE_FONT, _COMMON_HANZI = "wqy-zenhei.ttc", range(0xB0, 0xD7)  # GB 2312's first level.
 _SYMBOL_FONTS = ("D050000L", "StandardSymbols")
 
 
@@ -61,20 +32,23 @@ _SYMBOL_FONTS = ("D050000L", "StandardSymbols")
 class Mark:
     """Masks to paint in turn, each in its own colour, and the boxes of the symbols among them."""
 
-    layers: list[np.ndarray]
+    layers: list[Array]
     symbols: list[list[float]] = field(default_factory=list)
+    name: str = ""
 
 
 class Marks:
     def __init__(self, icons: Path, fonts: Path) -> None:
         self._icons = sorted(
-            path for path in icons.glob("*.svg") if not path.stem.startswith(tuple(TESTED))
+            path for path in icons.glob("*.svg") if not path.stem.startswith(TESTED)
         )
         families: dict[Path, list[Path]] = {}
         for path in sorted(fonts.rglob("*.[ot]tf")):
             if not path.name.startswith(_SYMBOL_FONTS) and not _too_thin(path):
                 families.setdefault(path.parent, []).append(path)
         self._families = list(families.values())
+        self._plain_families = [own for path, own in families.items() if path.name != "aenigma"]
+        self._chinese = next(fonts.rglob(_CHINESE_FONT))
 
     def draw(self, rng: np.random.Generator, bold: bool = False) -> Mark:
         """Return a mark. A `bold` one is more often a few plain strokes, as on clothing."""
@@ -83,12 +57,37 @@ class Marks:
         kinds = [self._lone_symbol, self._word_mark, self._lockup, self._badge]
         return kinds[rng.choice(4, p=[0.42, 0.17, 0.23, 0.18])](rng)
 
-    def word(self, rng: np.random.Generator, text: str = "") -> tuple[np.ndarray, list[float]]:
+    def sponsor(self, rng: np.random.Generator, name: str = "") -> Mark:
+        """Return a mark as boards show them: wide, and mostly a name, with or without a symbol."""
+        symbol = self._symbol(rng)
+        if not name and rng.random() < 0.35:
+            icon = self._icons[rng.integers(len(self._icons))]
+            if re.fullmatch(r"[\w ]{3,16}", title := _title(icon), re.ASCII):
+                symbol, name = _icon(icon), title
+                if rng.random() < 0.25 and min(symbol.shape) > 12:
+                    return Mark([symbol], [[0, 0, *symbol.shape[::-1]]], name)
+        name = name or _invent_name(rng)
+        shown = name.upper() if rng.random() < 0.6 else name
+        lines = shown.split() if " " in name and rng.random() < 0.5 else [shown]
+        family = self._plain_families[rng.integers(len(self._plain_families))]
+        font = family[rng.integers(len(family))] if name.isascii() else self._chinese
+        masks = [self.word(rng, line, font)[0] for line in lines]
+        if len(masks) == 1 and rng.random() < 0.25:
+            tagline = self.word(rng, f"{_invent_word(rng)} {_invent_word(rng)}".upper())[0]
+            masks.append(_fit(tagline, masks[0].shape[1], len(masks[0]) * 0.4))
+        words = _stacked(masks, rng)
+        if rng.random() < 0.42 or min(symbol.shape) <= 12:
+            return Mark([words], [], name)
+        return replace(_lockup(symbol, words, rng.random() < 0.8, rng, 1.8), name=name)
+
+    def word(
+        self, rng: np.random.Generator, text: str = "", face: Path | None = None
+    ) -> tuple[Array, list[float]]:
         """Return a word's mask and the box of its first letter."""
         family = self._families[rng.integers(len(self._families))]
-        font = _font(family[rng.integers(len(family))])
+        font = _font(face or family[rng.integers(len(family))])
         text = text or _invent_word(rng)
-        weight, spacing = int(rng.choice([0, 0, 1, 2, 3])), rng.choice([0, 0, 3, 8])
+        weight, spacing = int(rng.choice([0, 0, 1, 2, 3])), rng.choice([0, 0, 0, 3, 8, 16])
         canvas = Image.new("L", (110 * len(text) + 80, 160))
         pen, left, first = ImageDraw.Draw(canvas), 30.0, None
         for letter in text:
@@ -100,7 +99,7 @@ class Marks:
             return self.word(rng)
         return np.asarray(canvas.crop(whole)), list(np.subtract(first, whole[:2] * 2))
 
-    def _symbol(self, rng: np.random.Generator) -> np.ndarray:
+    def _symbol(self, rng: np.random.Generator) -> Array:
         choice = rng.random()
         if choice < 0.55:
             mask = _icon(self._icons[rng.integers(len(self._icons))])
@@ -120,22 +119,7 @@ class Marks:
         return Mark(_in_colours(mask, rng), [initial])
 
     def _lockup(self, rng: np.random.Generator) -> Mark:
-        word = self.word(rng)[0]
-        beside = rng.random() < 0.55
-        tall = len(word) * (rng.uniform(0.95, 1.7) if beside else rng.uniform(1.3, 4.5))
-        symbol = self._symbol(rng)
-        symbol = _fit(symbol, tall * 2, tall)
-        (high, wide), gap = symbol.shape, int(len(word) * rng.uniform(0.03, 0.35))
-        if beside:
-            shape = max(high, len(word)), wide + gap + word.shape[1]
-            at = [(0, (shape[0] - high) // 2), (wide + gap, (shape[0] - len(word)) // 2)]
-        else:
-            shape = high + gap + len(word), max(wide, word.shape[1])
-            at = [((shape[1] - wide) // 2, 0), ((shape[1] - word.shape[1]) // 2, high + gap)]
-        layers = [_placed(symbol, shape, *at[0]), _placed(word, shape, *at[1])]
-        if rng.random() < 0.65:
-            layers = [np.maximum(*layers)]
-        return Mark(layers, [[*at[0], at[0][0] + wide, at[0][1] + high]])
+        return _lockup(self._symbol(rng), self.word(rng)[0], rng.random() < 0.55, rng)
 
     def _badge(self, rng: np.random.Generator) -> Mark:
         inner = [self._lone_symbol, self._word_mark, self._lockup][rng.integers(3)](rng)
@@ -152,6 +136,50 @@ class Marks:
         return Mark(styles[rng.integers(3)] + content, symbols)
 
 
+def _lockup(
+    symbol: Array, word: Array, beside: bool, rng: np.random.Generator, tallest: float = 4.5
+) -> Mark:
+    tall = len(word) * (rng.uniform(0.95, 1.7) if beside else rng.uniform(1.3, tallest))
+    symbol = _fit(symbol, tall * 2, tall)
+    (high, wide), gap = symbol.shape, int(len(word) * rng.uniform(0.03, 0.45))
+    if beside:
+        shape = max(high, len(word)), wide + gap + word.shape[1]
+        at = [(0, (shape[0] - high) // 2), (wide + gap, (shape[0] - len(word)) // 2)]
+        if rng.random() < 0.1:
+            at = [(shape[1] - wide, at[0][1]), (0, at[1][1])]
+    else:
+        shape = high + gap + len(word), max(wide, word.shape[1])
+        at = [((shape[1] - wide) // 2, 0), ((shape[1] - word.shape[1]) // 2, high + gap)]
+    layers = [_placed(symbol, shape, *at[0]), _placed(word, shape, *at[1])]
+    if rng.random() < 0.65:
+        layers = [np.maximum(*layers)]
+    return Mark(layers, [[*at[0], at[0][0] + wide, at[0][1] + high]])
+
+
+def _stacked(lines: list[Array], rng: np.random.Generator) -> Array:
+    width, gap = max(line.shape[1] for line in lines), int(rng.integers(4, 16))
+    indent = rng.choice([0, 0.5])
+    rows = [
+        _placed(line, (len(line) + gap, width), int((width - line.shape[1]) * indent), 0)
+        for line in lines
+    ]
+    return np.vstack(rows)[:-gap]
+
+
+def _title(icon: Path) -> str:
+    return icon.read_text("utf-8").partition("<title>")[2].partition("</title>")[0]
+
+
+def _invent_name(rng: np.random.Generator) -> str:
+    choice = rng.random()
+    if choice < 0.15:
+        codes = [[rng.choice(_COMMON_HANZI), rng.integers(0xA1, 0xFF)] for _ in range(6)]
+        return bytes(np.ravel(codes[: rng.integers(2, 7)]).tolist()).decode("gb2312")
+    if choice < 0.27:
+        return "".join(rng.choice(list("ABCDEFGHIKLMNOPRSTUVW"), rng.integers(3, 5)))
+    return " ".join(_invent_word(rng).title() for _ in range(1 + (choice < 0.55)))
+
+
 def _too_thin(font: Path) -> bool:
     return any(weight in font.name for weight in ("Thin", "Hair", "Light"))
 
@@ -162,7 +190,7 @@ def _font(path: Path) -> ImageFont.FreeTypeFont:
 
 
 @lru_cache(maxsize=4000)
-def _icon(path: Path) -> np.ndarray:
+def _icon(path: Path) -> Array:
     png = resvg_py.svg_to_bytes(svg_path=str(path), width=SIZE, skip_system_fonts=True)
     return _trimmed(np.asarray(Image.open(io.BytesIO(png)).getchannel("A")))
 
@@ -174,7 +202,7 @@ def _invent_word(rng: np.random.Generator) -> str:
     return [word.upper(), word.upper(), word.title(), word][rng.integers(4)]
 
 
-def _strokes(rng: np.random.Generator) -> np.ndarray:
+def _strokes(rng: np.random.Generator) -> Array:
     """Tapering curves, alone, repeated as stripes, crossed or mirrored."""
     canvas = np.zeros((SIZE * 3, SIZE * 3), np.uint8)
     t = np.linspace(0, 1, 24)[:, None]
@@ -189,13 +217,13 @@ def _strokes(rng: np.random.Generator) -> np.ndarray:
         outline = np.vstack([path + normal * half, (path - normal * half)[::-1]])
         step = normal[12] * half.max() * rng.uniform(2.6, 4)
         for copy in range(rng.choice([1, 1, 1, 2, 3])):
-            cv2.fillPoly(canvas, [np.int32(outline + copy * step)], 255, cv2.LINE_AA)
+            cv2.fillPoly(canvas, [np.asarray(outline + copy * step, np.int32)], 255, cv2.LINE_AA)
     if rng.random() < 0.25:
         canvas = np.maximum(canvas, canvas[:, ::-1])
     return _trimmed(canvas)
 
 
-def _plate(shape: tuple[int, int], rng: np.random.Generator) -> np.ndarray:
+def _plate(shape: tuple[int, int], rng: np.random.Generator) -> Array:
     turn = np.linspace(0, 2 * np.pi, 48)
     circle = np.stack([np.cos(turn), np.sin(turn)], axis=1)
     outlines = [
@@ -207,28 +235,28 @@ def _plate(shape: tuple[int, int], rng: np.random.Generator) -> np.ndarray:
         [(0, -1), (1, 1), (-1, 1)],
     ]
     points = (np.array(outlines[rng.integers(len(outlines))]) + 1) / 2 * shape[::-1]
-    return cv2.fillPoly(np.zeros(shape, np.uint8), [np.int32(points)], 255, cv2.LINE_AA)
+    return cv2.fillPoly(np.zeros(shape, np.uint8), [np.asarray(points, np.int32)], 255, cv2.LINE_AA)
 
 
-def _in_colours(mask: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
+def _in_colours(mask: Array, rng: np.random.Generator) -> list[Array]:
     if rng.random() < 0.8:
         return [mask]
     count, pieces = cv2.connectedComponents((mask > 0).astype(np.uint8))
-    second = (rng.random(count) < 0.5)[pieces]
+    second = (rng.random(count) < 0.5)[pieces.astype(int)]
     return [mask * second, mask * ~second]
 
 
-def _trimmed(mask: np.ndarray) -> np.ndarray:
+def _trimmed(mask: Array) -> Array:
     left, top, width, height = cv2.boundingRect(mask)
     return mask[top : top + height, left : left + width]
 
 
-def _fit(mask: np.ndarray, width: float, height: float) -> np.ndarray:
+def _fit(mask: Array, width: float, height: float) -> Array:
     scale = min(width / mask.shape[1], height / mask.shape[0])
     return cv2.resize(mask, [max(2, int(side * scale)) for side in mask.shape[::-1]])
 
 
-def _placed(mask: np.ndarray, shape: tuple[int, int], left: int, top: int) -> np.ndarray:
+def _placed(mask: Array, shape: tuple[int, int], left: int, top: int) -> Array:
     canvas = np.zeros(shape, np.uint8)
     canvas[top : top + mask.shape[0], left : left + mask.shape[1]] = mask
     return canvas

@@ -15,15 +15,15 @@ def pose(width: int, height: int, size: float, rng: np.random.Generator) -> np.n
     stretch = np.exp(rng.normal(0, 0.25))
     turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
     shape = turn @ [[stretch, rng.normal(0, 0.2)], [0, 1 / stretch]]
-    corners = np.float32([[0, 0], [width, 0], [width, height], [0, height]])
+    corners = np.asarray([[0, 0], [width, 0], [width, height], [0, height]], np.float32)
     bent = corners - (width / 2, height / 2) + rng.normal(0, 0.05, (4, 2)) * (width, height)
     seen = bent @ shape.T * size / np.sqrt(width * height)
-    return cv2.getPerspectiveTransform(corners, np.float32(seen))
+    return cv2.getPerspectiveTransform(corners, np.asarray(seen, np.float32))
 
 
 def moved_corners(box: list[float], homography: np.ndarray) -> np.ndarray:
     left, top, right, bottom = box
-    corners = np.float32([[[left, top], [right, top], [right, bottom], [left, bottom]]])
+    corners = np.asarray([[[left, top], [right, top], [right, bottom], [left, bottom]]], np.float32)
     return cv2.perspectiveTransform(corners, homography)[0]
 
 
@@ -34,12 +34,14 @@ def warped(mark: Mark, size: float, rng: np.random.Generator) -> Mark:
     corners = moved_corners([0, 0, width, height], homography)
     low = corners.min(axis=0) - _MARGIN
     homography = np.array([[1, 0, -low[0]], [0, 1, -low[1]], [0, 0, 1]]) @ homography
-    extent = np.int32(np.minimum(corners.max(axis=0) - low + _MARGIN, 900))
+    extent = np.asarray(np.minimum(corners.max(axis=0) - low + _MARGIN, 900), np.int32)
     blur = max(1, round(np.sqrt(width * height) / size))
 
     def move(mask: np.ndarray) -> np.ndarray:
         smooth = cv2.blur(mask, (blur, blur))
-        return np.float32(cv2.warpPerspective(smooth, homography, extent.tolist())) / 255
+        return (
+            np.asarray(cv2.warpPerspective(smooth, homography, extent.tolist()), np.float32) / 255
+        )
 
     layers = [move(layer) for layer in mark.layers]
     symbols = []
@@ -52,7 +54,7 @@ def warped(mark: Mark, size: float, rng: np.random.Generator) -> Mark:
 
 
 def bounds(mask: np.ndarray) -> list[float]:
-    left, top, width, height = cv2.boundingRect(np.uint8(mask > 0.25))
+    left, top, width, height = cv2.boundingRect(np.asarray(mask > 0.25, np.uint8))
     return [left, top, left + width, top + height]
 
 

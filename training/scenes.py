@@ -1,95 +1,116 @@
-"""The head's training pictures: real photos, cut up and shrunk, with invented marks on them."""
+"""The head's training pictures: real photos, cut up and shrunk, and drawn marks and boards."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from itertools import pairwise
+from pathlib import Path
 
 import cv2
 import numpy as np
 
+import boards
+import english
 import painting
 import surfaces
-from logocli import Example
+from canvas import Canvas, Count, Kind, Rng, log_uniform, photographed, translation
+from logocli import Array, box_areas, box_intersections
 from marks import Marks
+from plain_text import Typist
+from real_photos import RealPhoto
 
-SIDE = 448
-# What a box is: a real logo, an invented one, or the symbol or initial within an invented one.
-REAL, DRAWN, SYMBOL, IGNORED = range(4)
-
-
-@dataclass
-class Scene:
-    pixels: np.ndarray
-    boxes: list[list[float]] = field(default_factory=list)
-
-    def add(self, box: np.ndarray, kind: int, window: tuple[int, ...] = (0, 0, SIDE, SIDE)) -> None:
-        """Record a box. One that is mostly cut off, or tiny, is neither logo nor background."""
-        seen = np.clip(box, window[:2] * 2, window[2:] * 2)
-        sides = seen[2:] - seen[:2]
-        if sides.min() > 1:
-            clear = sides.prod() > 0.5 * (box[2:] - box[:2]).prod() and sides.min() > 5
-            if clear or kind != SYMBOL:
-                self.boxes.append([*seen, kind if clear else IGNORED])
-
-    def is_free(self, box: np.ndarray) -> bool:
-        return not any(
-            (np.minimum(box[2:], other[2:4]) > np.maximum(box[:2], other[:2])).all()
-            for other in self.boxes
-            if other[4] != IGNORED
-        )
+SIDE = 364
 
 
 class Scenes:
-    def __init__(self, labelled: Sequence[Example], plain: Sequence[Example], marks: Marks) -> None:
-        self._labelled, self._plain = (
-            [(photo.load().pixels, photo.truth.boxes.astype(float)) for photo in photos]
-            for photos in (labelled, plain)
-        )
-        self._marks = marks
+    def __init__(
+        self, labelled: Sequence[RealPhoto], plain: Sequence[RealPhoto], icons: Path, fonts: Path
+    ) -> None:
+        self._labelled, self._plain = labelled, plain
+        weights = np.array([photo.weight for photo in labelled])
+        self._shares = weights / weights.sum()
+        self._marks = Marks(icons, fonts)
+        self._typist = Typist(fonts, english.any_word)
 
-    def draw(self, seed: int) -> Scene:
-        rng = np.random.default_rng(seed)
-        scene = Scene(np.zeros((SIDE, SIDE, 3), np.float32))
-        choice = rng.random()
-        if choice < 0.36:
-            self._tile(scene, rng.choice([1, 2, 3], p=[0.4, 0.35, 0.25]), 0.88, rng)
-            self._paste_real(scene, rng.integers(0, 4), rng)
-            self._paint_marks(scene, rng.integers(0, 3), rng)
-        elif choice < 0.7:
-            self._tile(scene, rng.choice([1, 2], p=[0.65, 0.35]), 0.55, rng, avoid_logos=True)
-            self._paste_real(scene, rng.integers(0, 5), rng)
-            self._paint_marks(scene, rng.integers(4, 16), rng)
-        elif choice < 0.94:
-            self._tile(scene, 1, 0.5, rng, avoid_logos=True)
-            self._add_products(scene, rng)
-        else:
-            self._tile(scene, rng.choice([1, 2]), 0, rng)
-        scene.pixels = _photographed(scene.pixels, rng)
+    def draw(self, seed: int) -> Canvas:
+        rng, scene = np.random.default_rng(seed), Canvas.blank(SIDE, SIDE)
+        shares = {
+            self._one_photo: 0.37,
+            self._mosaic: 0.15,
+            self._stadium: 0.22,
+            self._marked_photo: 0.09,
+            self._products: 0.06,
+            self._close_up: 0.07,
+            self._page: 0.025,
+            self._no_logo: 0.015,
+        }
+        list(shares)[rng.choice(len(shares), p=list(shares.values()))](scene, rng)
+        scene.pixels = photographed(scene.pixels, rng)
         return scene
 
-    def draw_extreme(self, seed: int) -> Scene:
-        """Return what `draw` has too little of: goods seen close, and real logos seen from afar."""
-        rng = np.random.default_rng(seed)
-        scene = Scene(np.zeros((SIDE, SIDE, 3), np.float32))
-        choice = rng.random()
-        if choice < 0.27:
-            self._tile(scene, rng.choice([3, 4, 5]), 0.85, rng)
-        elif choice < 0.5:
-            self._tile(scene, rng.choice([1, 2]), 0.8, rng, avoid_logos=True)
-            self._paint_marks(scene, rng.integers(6, 14), rng, close=True)
-        else:
-            scene.pixels[:] = surfaces.material(scene.pixels.shape, rng)
-            surfaces.add_seams(scene.pixels, rng)
-            self._paint_marks(scene, rng.integers(2, 12), rng, close=True)
-        scene.pixels = _photographed(scene.pixels, rng)
-        return scene
+    def _one_photo(self, scene: Canvas, rng: Rng) -> None:
+        self._tile(scene, 1, 1, rng)
+        if rng.random() < 0.3:
+            self._paste_real(scene, rng.integers(1, 4), rng)
+
+    def _mosaic(self, scene: Canvas, rng: Rng) -> None:
+        self._tile(scene, rng.choice([2, 3, 4], p=[0.6, 0.3, 0.1]), 0.9, rng)
+        self._paint_marks(scene, rng.integers(0, 3), rng)
+
+    def _stadium(self, scene: Canvas, rng: Rng) -> None:
+        def board(height: int) -> boards.Board:
+            if rng.random() < 0.2:
+                photo = self._any_labelled(rng)
+                return boards.cut_out(photo.pixels, photo.boxes, height, rng)
+            mark = self._marks.sponsor(rng) if rng.random() < 0.85 else self._marks.draw(rng)
+            return boards.printed(mark, height, rng)
+
+        self._tile(scene, rng.choice([1, 2, 5]), 0, rng)
+        scene.pixels *= rng.uniform(0.3, 1)
+        if rng.random() < 0.75:
+            boards.add_pitch(scene, rng)
+        self._paint_marks(scene, rng.integers(0, 4), rng)
+        boards.add_boards(scene, board, 12, rng)
+        boards.add_people(scene, rng.integers(0, 6), rng)
+        self._add_overlay(scene, 0.45, rng)
+
+    def _marked_photo(self, scene: Canvas, rng: Rng) -> None:
+        self._tile(scene, rng.choice([1, 2], p=[0.65, 0.35]), 0.55, rng, avoid_logos=True)
+        self._paste_real(scene, rng.integers(0, 5), rng)
+        self._paint_marks(scene, rng.integers(3, 12), rng, close=rng.random() < 0.3)
+        self._add_overlay(scene, 0.2, rng)
+
+    def _products(self, scene: Canvas, rng: Rng) -> None:
+        self._tile(scene, 1, 0.5, rng, avoid_logos=True)
+        products = [surfaces.add_product(scene.pixels, rng) for _ in range(rng.integers(1, 4))]
+        scene.cover(covered := np.max(products, axis=0))
+        self._paint_marks(scene, rng.integers(4, 11), rng, covered)
+
+    def _close_up(self, scene: Canvas, rng: Rng) -> None:
+        scene.pixels[:] = surfaces.material(scene.pixels.shape, rng)
+        surfaces.add_seams(scene.pixels, rng)
+        self._paint_marks(scene, rng.integers(2, 9), rng, close=True)
+
+    def _page(self, scene: Canvas, rng: Rng) -> None:
+        self._tile(scene, 1, 0, rng)
+        self._typist.add_page(scene, rng)
+
+    def _no_logo(self, scene: Canvas, rng: Rng) -> None:
+        self._tile(scene, rng.choice([1, 2]), 0, rng)
+        self._add_overlay(scene, 0.5, rng)
+
+    def _add_overlay(self, scene: Canvas, chance: float, rng: Rng) -> None:
+        if rng.random() < chance:
+            add = self._typist.add_score_bar if rng.random() < 0.65 else self._typist.add_caption
+            add(scene, rng)
+
+    def _any_labelled(self, rng: Rng) -> RealPhoto:
+        return self._labelled[rng.choice(len(self._labelled), p=self._shares)]
 
     def _tile(
         self,
-        scene: Scene,
-        count: int,
+        scene: Canvas,
+        count: Count,
         labelled_share: float,
-        rng: np.random.Generator,
+        rng: Rng,
         avoid_logos: bool = False,
     ) -> None:
         def cuts() -> list[int]:
@@ -100,60 +121,64 @@ class Scenes:
         for top, bottom in pairwise(rows):
             columns = cuts()
             for left, right in pairwise(columns):
-                pool = self._labelled if rng.random() < labelled_share else self._plain
-                photo = pool[rng.integers(len(pool))]
-                _fill(scene, (left, top, right, bottom), *photo, avoid_logos, rng)
+                photo = self._plain[int(rng.integers(len(self._plain)))]
+                if rng.random() < labelled_share:
+                    photo = self._any_labelled(rng)
+                _fill(scene, (left, top, right, bottom), photo, avoid_logos, rng)
 
-    def _paste_real(self, scene: Scene, count: int, rng: np.random.Generator) -> None:
+    def _paste_real(self, scene: Canvas, count: Count, rng: Rng) -> None:
         """Real logos, small, with a varying amount of what surrounds them."""
         for _ in range(count):
-            pixels, boxes = self._labelled[rng.integers(len(self._labelled))]
+            photo = self._any_labelled(rng)
+            pixels, boxes = photo.pixels, photo.boxes
             box = boxes[0]
-            size = _log_uniform(15, 80, rng)
+            size = log_uniform(15, 80, rng)
             shrink = min(1, 1.3 * size / np.sqrt((box[2:] - box[:2]).prod()))
             small = cv2.resize(pixels, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
             box = box * shrink
             width, height = box[2:] - box[:2]
             centre = rng.uniform(20, SIDE - 20, 2)
-            move = _shift(centre) @ painting.pose(width, height, size, rng) @ _shift(-box[:2])
+            move = (
+                translation(centre)
+                @ painting.pose(width, height, size, rng)
+                @ translation(-box[:2])
+            )
             around = np.array([-width, -height, width, height]) * rng.uniform(0.15, 0.9, 4)
             reach = np.clip(box + around, 0, small.shape[1::-1] * 2).astype(int)
             outline = painting.moved_corners(list(reach), move)
             if not scene.is_free(np.r_[outline.min(axis=0), outline.max(axis=0)]):
                 continue
-            mask = cv2.fillPoly(np.zeros((SIDE, SIDE), np.float32), [np.int32(outline)], 1)
+            mask = cv2.fillPoly(
+                np.zeros((SIDE, SIDE), np.float32), [np.asarray(outline, np.int32)], 1
+            )
             patch = cv2.warpPerspective(small, move, (SIDE, SIDE), borderMode=cv2.BORDER_REPLICATE)
             surfaces.blend(scene.pixels, patch * rng.uniform(0.6, 1.1), cv2.blur(mask, (5, 5)))
+            for line in photo.lettering * shrink:
+                scene.add(
+                    _moved_box(np.clip(line, *reach.reshape(2, 2)[:, [0, 1] * 2]), move),
+                    Kind.IGNORED,
+                )
             for other in boxes * shrink:
                 if (other[:2] >= reach[:2] - 1).all() and (other[2:] <= reach[2:] + 1).all():
-                    scene.add(_moved_box(other, move), REAL)
-
-    def _add_products(self, scene: Scene, rng: np.random.Generator) -> None:
-        covered = np.zeros((SIDE, SIDE), np.float32)
-        for _ in range(rng.integers(1, 4)):
-            covered = np.maximum(covered, surfaces.add_product(scene.pixels, rng))
-        for box in scene.boxes:
-            left, top, right, bottom = map(int, box[:4])
-            hidden = covered[top:bottom, left:right].mean()
-            box[4] = box[4] if hidden < 0.2 else IGNORED if hidden < 0.8 else -1
-        scene.boxes = [box for box in scene.boxes if box[4] >= 0]
-        self._paint_marks(scene, rng.integers(5, 14), rng, covered)
+                    scene.add(_moved_box(other, move), Kind.REAL)
 
     def _paint_marks(
         self,
-        scene: Scene,
-        count: int,
-        rng: np.random.Generator,
-        on: np.ndarray | None = None,
+        scene: Canvas,
+        count: Count,
+        rng: Rng,
+        on: Array | None = None,
         close: bool = False,
     ) -> None:
         least, usual = (24, 110) if close else (15, 80)
         sizes = [
-            _log_uniform(least, 200 if rng.random() < 0.3 else usual, rng) for _ in range(count)
+            log_uniform(least, 200 if rng.random() < 0.3 else usual, rng) for _ in range(count)
         ]
         placed = []
         for size in sorted(sizes, reverse=True):
-            mark = painting.warped(self._marks.draw(rng, close), size, rng)
+            wide = not close and rng.random() < 0.2
+            drawn = self._marks.sponsor(rng) if wide else self._marks.draw(rng, close)
+            mark = painting.warped(drawn, size, rng)
             inked = np.max(mark.layers, axis=0)
             spot = _calm_spot(scene, inked.shape, on, rng)
             if spot is None:
@@ -161,49 +186,67 @@ class Scenes:
             if close and len(mark.layers) == 1 and rng.random() < 0.5:
                 surfaces.add_patch(scene.pixels, spot, rng)
             placed.append((spot, mark))
-            scene.add(painting.bounds(inked) + np.tile(spot[:2], 2), DRAWN)
+            scene.add(painting.bounds(inked) + np.tile(spot[:2], 2), Kind.DRAWN)
             for symbol in mark.symbols:
-                scene.add(symbol + np.tile(spot[:2], 2), SYMBOL)
+                scene.add(symbol + np.tile(spot[:2], 2), Kind.SYMBOL)
         for (left, top, right, bottom), mark in placed:
             painting.paint(scene.pixels[top:bottom, left:right], mark.layers, rng)
 
 
 def _fill(
-    scene: Scene,
+    scene: Canvas,
     window: tuple[int, int, int, int],
-    pixels: np.ndarray,
-    boxes: np.ndarray,
+    photo: RealPhoto,
     avoid_logos: bool,
-    rng: np.random.Generator,
+    rng: Rng,
 ) -> None:
     """Fill the window with part of a photo."""
     left, top, right, bottom = window
+    pixels, boxes = photo.pixels, photo.boxes
     extent, size = np.array([right - left, bottom - top]), np.array(pixels.shape[1::-1])
     stretch = np.exp(rng.normal(0, 0.14) * np.array([1, -1]))
-    zoom = _log_uniform(1, 2.4 if avoid_logos or not len(boxes) else 1.3, rng)
-    scale = stretch * (extent / size / stretch).max() * zoom
+    scale = stretch * (extent / size / stretch).max()
+    if avoid_logos or not len(boxes):
+        scale *= log_uniform(1, 2.4, rng)
+    else:  # Photos are searched larger than a scene is, but their logos should stay whole.
+        scale *= log_uniform(0.9, 1.6, rng)
+        room = (extent / scale / (boxes[:, 2:] - boxes[:, :2])).min()
+        scale *= min(1, room * rng.uniform(0.7, 1.03))
+    method = cv2.INTER_AREA if scale.max() < 1 else cv2.INTER_LINEAR
     resized = cv2.resize(
-        pixels, np.int32(np.ceil(size * scale)).tolist(), None, 0, 0, cv2.INTER_AREA
+        pixels, np.asarray(np.ceil(size * scale), np.int32).tolist(), None, 0, 0, method
     )
     boxes = boxes * np.tile(scale, 2)
     starts = rng.random((4, 2)) * np.maximum(size * scale - extent, 0)
-    if avoid_logos and len(boxes):
+    starts += np.minimum(size * scale - extent, 0) / 2
+    if len(boxes):
+        middle = (boxes[0, :2] + boxes[0, 2:] - extent) / 2
+        starts[0] = np.where(
+            size * scale > extent, middle.clip(0, size * scale - extent), starts[0]
+        )
+        starts[0] = (3 * starts[0] + starts[1]) / 4
         away = np.linalg.norm(starts + extent / 2 - (boxes[0, :2] + boxes[0, 2:]) / 2, axis=1)
-        starts = starts[np.argsort(-away)]
-    angle = rng.choice([0, rng.normal(0, 10), rng.choice([-90, 90])], p=[0.5, 0.45, 0.05])
+        starts = starts[np.argsort(-away if avoid_logos else away)]
+    angle = rng.choice([0, rng.normal(0, 10), rng.choice([-90, 90])], p=[0.6, 0.36, 0.04])
     turn = np.vstack([cv2.getRotationMatrix2D(extent / 2, angle, 1), [0, 0, 1]])
-    move = turn @ _shift(-starts[0])
+    move = turn @ translation(-starts[0])
     tile = cv2.warpAffine(resized, move[:2], extent.tolist(), borderMode=cv2.BORDER_REPLICATE)
     if rng.random() < 0.25:
         tile = tile[..., rng.permutation(3)]
     scene.pixels[top:bottom, left:right] = tile * rng.uniform(0.7, 1.15)
-    for box in boxes:
-        scene.add(_moved_box(box, _shift(window[:2]) @ move), REAL, window)
+    move = translation(window[:2]) @ move
+    lettering = photo.lettering * np.tile(scale, 2)
+    written = box_intersections(boxes, lettering).sum(axis=1) > 0.15 * box_areas(boxes)
+    for box, has_letters in zip(boxes, written, strict=True):
+        for kind in [Kind.REAL] if has_letters else [Kind.REAL, Kind.SYMBOL]:
+            scene.add(_moved_box(box, move), kind, window)
+    for line in lettering:
+        scene.add(_moved_box(line, move), Kind.IGNORED, window)
+    if len(boxes):
+        scene.add(np.array(window, float), Kind.UNSCREENED)
 
 
-def _calm_spot(
-    scene: Scene, shape: tuple[int, ...], on: np.ndarray | None, rng: np.random.Generator
-) -> np.ndarray | None:
+def _calm_spot(scene: Canvas, shape: tuple[int, ...], on: Array | None, rng: Rng) -> Array | None:
     """Return the plainest of a few free places: marks are put on surfaces, not across edges."""
     extent = np.array(shape[::-1])
     if extent.max() >= SIDE:
@@ -219,32 +262,10 @@ def _calm_spot(
     return min(spots, key=lambda pair: pair[0])[1] if spots else None
 
 
-def _moved_box(box: np.ndarray, move: np.ndarray) -> np.ndarray:
+def _moved_box(box: Array, move: Array) -> Array:
     """A logo seldom fills its box's corners, so this lies between the box's and an ellipse's."""
     corners = painting.moved_corners(list(box), move)
     centre = corners.mean(axis=0)
     axes = np.abs([corners[1] - corners[0], corners[3] - corners[0]]) / 2
     half = (axes.sum(axis=0) + np.linalg.norm(axes, axis=0)) / 2
     return np.r_[centre - half, centre + half]
-
-
-def _shift(by: np.ndarray | tuple[int, ...]) -> np.ndarray:
-    return np.array([[1, 0, by[0]], [0, 1, by[1]], [0, 0, 1]], float)
-
-
-def _log_uniform(low: float, high: float, rng: np.random.Generator) -> float:
-    return float(np.exp(rng.uniform(np.log(low), np.log(high))))
-
-
-def _photographed(pixels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """One camera's light, blur, noise and JPEG over everything, to hide what was added."""
-    pixels = pixels * (1 + 0.1 * surfaces.noise(pixels.shape, 150, rng))[..., None]
-    pixels = pixels * np.float32(rng.normal(1, 0.05, 3))
-    pixels = pixels + (pixels.mean() - pixels) * rng.uniform(-0.1, 0.3)
-    pixels = cv2.GaussianBlur(
-        pixels, (0, 0), rng.choice([0.3, 0.5, 0.7, 1.2], p=[0.35, 0.35, 0.2, 0.1])
-    )
-    pixels += rng.standard_normal((SIDE, SIDE, 1), np.float32) * rng.uniform(0, 4)
-    quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(55, 98))]
-    encoded = cv2.imencode(".jpg", np.uint8(np.clip(pixels, 0, 255)), quality)[1]
-    return cv2.imdecode(encoded, cv2.IMREAD_COLOR)

@@ -10,9 +10,14 @@ def colour(rng: np.random.Generator) -> np.ndarray:
     choice = rng.random()
     if choice < 0.5:
         low, high = (200, 255) if choice < 0.24 else (5, 55) if choice < 0.42 else (70, 190)
-        return np.float32(rng.uniform(low, high) + rng.normal(0, 4, 3))
+        return np.asarray(rng.uniform(low, high) + rng.normal(0, 4, 3), np.float32)
     hue = rng.choice([0, 0.14, 0.62, rng.random(), rng.random()]) + rng.normal(0, 0.02)
-    return np.float32(colorsys.hsv_to_rgb(hue % 1, rng.uniform(0.4, 1), rng.uniform(0.3, 1))) * 255
+    return (
+        np.asarray(
+            colorsys.hsv_to_rgb(hue % 1, rng.uniform(0.4, 1), rng.uniform(0.3, 1)), np.float32
+        )
+        * 255
+    )
 
 
 def noise(shape: tuple[int, ...], grain: float, rng: np.random.Generator) -> np.ndarray:
@@ -34,7 +39,7 @@ def material(shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
         relief = np.sin(along) * rng.uniform(0.03, 0.25)
     else:
         relief = noise(shape, rng.uniform(1, 4), rng) * rng.uniform(0.005, 0.08)
-    return (colour(rng) + 10) * np.float32(1 + relief)[..., None]
+    return (colour(rng) + 10) * np.asarray(1 + relief, np.float32)[..., None]
 
 
 def blend(canvas: np.ndarray, paint: np.ndarray, alpha: np.ndarray) -> None:
@@ -42,7 +47,9 @@ def blend(canvas: np.ndarray, paint: np.ndarray, alpha: np.ndarray) -> None:
 
 
 def shifted(mask: np.ndarray, right: float, down: float) -> np.ndarray:
-    return cv2.warpAffine(mask, np.float32([[1, 0, right], [0, 1, down]]), mask.shape[::-1])
+    return cv2.warpAffine(
+        mask, np.asarray([[1, 0, right], [0, 1, down]], np.float32), mask.shape[::-1]
+    )
 
 
 def add_product(canvas: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -58,7 +65,7 @@ def add_product(canvas: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         _add_panel(body, outline[rng.integers(len(outline))], radii * rng.uniform(0.3, 1), rng)
     if rng.random() < 0.6:
         _add_cords(body, outline[rng.integers(len(outline))], radii[0] * 0.25, rng)
-    mask = np.float32(_filled(outline, area.shape)) / 255
+    mask = np.asarray(_filled(outline, area.shape), np.float32) / 255
     soft = cv2.blur(mask, (int(radii[1] / 2),) * 2, borderType=cv2.BORDER_CONSTANT)
     body *= (0.45 + 0.55 * soft + 0.1 * noise(area.shape, 70, rng))[..., None]
     area *= 1 - 0.6 * shifted(soft, 0, 8)[..., None]
@@ -74,7 +81,9 @@ def add_seams(canvas: np.ndarray, rng: np.random.Generator) -> None:
     for _ in range(rng.integers(2, 6)):
         _add_panel(canvas, rng.uniform(0, side, 2), side * rng.uniform(0.08, 0.7, 2), rng)
     for _ in range(rng.integers(0, 4)):
-        piping = [np.int32(_blob(rng.uniform(-0.5, 1.5, 2) * side, np.full(2, side), rng))]
+        piping = [
+            np.asarray(_blob(rng.uniform(-0.5, 1.5, 2) * side, np.full(2, side), rng), np.int32)
+        ]
         paint, thickness = colour(rng), int(rng.integers(3, 22))
         cv2.polylines(canvas, piping, True, (paint * 0.35).tolist(), thickness + 4)
         cv2.polylines(canvas, piping, True, paint.tolist(), thickness)
@@ -89,10 +98,12 @@ def add_patch(canvas: np.ndarray, box: np.ndarray, rng: np.random.Generator) -> 
     radii = np.maximum(radii, radii.max() * 0.5) * rng.uniform(1.15, 2.1)
     turn = np.linspace(0, 2 * np.pi, rng.choice([4, 5, 5, 6, 40, 40])) + rng.uniform(0, 7)
     outline = centre + radii * 1.2 * np.stack([np.cos(turn), np.sin(turn)], axis=1)
-    left, top, width, height = cv2.boundingRect(np.int32(np.clip(outline, 8, len(canvas) - 8)))
+    left, top, width, height = cv2.boundingRect(
+        np.asarray(np.clip(outline, 8, len(canvas) - 8), np.int32)
+    )
     area = canvas[top - 8 : top + height + 8, left - 8 : left + width + 8]
     rounded = cv2.blur(_filled(outline - (left - 8, top - 8), area.shape), (9, 9))
-    mask = np.clip(np.float32(rounded) / 40 - 3, 0, 1)
+    mask: np.ndarray = np.clip(np.asarray(rounded, np.float32) / 40 - 3, 0, 1)
     area *= 1 - 0.6 * shifted(cv2.blur(mask, (7, 7)), *rng.normal(0, 2, 2))[..., None]
     if rng.random() < 0.55:
         blend(area, colour(rng) * (1 + 0.25 * noise(area.shape, 25, rng))[..., None], mask)
@@ -111,18 +122,20 @@ def _blob(centre: np.ndarray, radii: np.ndarray, rng: np.random.Generator) -> np
 
 
 def _filled(outline: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-    return cv2.fillPoly(np.zeros(shape[:2], np.uint8), [np.int32(outline)], 255, cv2.LINE_AA)
+    return cv2.fillPoly(
+        np.zeros(shape[:2], np.uint8), [np.asarray(outline, np.int32)], 255, cv2.LINE_AA
+    )
 
 
 def _add_panel(
     body: np.ndarray, centre: np.ndarray, radii: np.ndarray, rng: np.random.Generator
 ) -> None:
     outline = _blob(centre, radii, rng)
-    mask = np.float32(_filled(outline, body.shape)) / 255
+    mask = np.asarray(_filled(outline, body.shape), np.float32) / 255
     body *= 1 - 0.5 * cv2.blur(mask, (5, 5))[..., None]
     blend(body, material(body.shape, rng), mask)
     if rng.random() < 0.6:
-        seam = np.int32(centre + (outline - centre) * 0.92).reshape(-1, 2, 2)
+        seam = np.asarray(centre + (outline - centre) * 0.92, np.int32).reshape(-1, 2, 2)
         cv2.polylines(body, list(seam), False, colour(rng).tolist(), 1)
 
 
@@ -131,6 +144,8 @@ def _add_cords(body: np.ndarray, start: np.ndarray, reach: float, rng: np.random
     thickness = int(rng.integers(2, 8))
     for index in range(rng.integers(3, 9)):
         across = step[::-1] * [1, -1] * 1.6 + rng.normal(0, reach / 4, 2)
-        ends = [np.int32([start + index * step - across, start + index * step + across])]
+        ends = [
+            np.asarray([start + index * step - across, start + index * step + across], np.int32)
+        ]
         cv2.polylines(body, ends, False, (paint * 0.4).tolist(), thickness + 2)
         cv2.polylines(body, ends, False, paint.tolist(), thickness)

@@ -10,18 +10,20 @@ from safetensors.numpy import save_file
 from torch import Tensor
 from torch.nn import functional
 
+from canvas import Kind
 from head_network import HeadNetwork
 from logocli_deep.detector.head import CELL, detail
-from scenes import DRAWN, IGNORED, REAL, SIDE, SYMBOL
+from scenes import SIDE
 
 BATCH = 8
+_SUSPECTED, _SUSPECT_WEIGHT = 0.3, 0.2
 GRID = SIDE // CELL
 _CENTRES = np.arange(GRID, dtype=np.float32) + 0.5
 
 
 class Cache:
     def __init__(self, folders: list[Path]) -> None:
-        self._scenes = []
+        self._scenes: list[tuple[np.ndarray, ...]] = []
         for file in (file for folder in folders for file in sorted(folder.glob("*.npz"))):
             with np.load(file) as shard:
                 boxes, mean, step = shard["boxes"], shard["mean"], shard["step"]
@@ -31,7 +33,9 @@ class Cache:
                 pairs = zip(shard["tokens"], shard["pixels"], strict=True)
                 for index, (tokens, pixels) in enumerate(pairs):
                     own = boxes[boxes[:, 0] == index, 1:]
-                    self._scenes.append((tokens, gain, shift, np.float16(detail(pixels)), own))
+                    self._scenes.append(
+                        (tokens, gain, shift, np.asarray(detail(pixels), np.float16), own)
+                    )
 
     def __len__(self) -> int:
         return len(self._scenes)
@@ -50,7 +54,7 @@ class Optimiser:
     """Muon for the convolutions, which it fits in fewer steps, and AdamW for the rest."""
 
     def __init__(self, network: HeadNetwork) -> None:
-        self._kernels = [layer[0].weight for layer in network.layers.values()]
+        self._kernels = [convolution.weight for convolution, _ in network.convolutions().values()]
         self._matrices = [_as_matrix(kernel.detach()) for kernel in self._kernels]
         rest = [part for part in network.parameters() if part.ndim == 1] + [network.out.weight]
         self.parts = [
@@ -71,18 +75,23 @@ def _as_matrix(kernel: Tensor) -> Tensor:
 
 
 def _targets(boxes: np.ndarray) -> np.ndarray:
-    """For whole logos and for symbols: each cell's nearness to a centre, weight and box edges."""
-    maps = np.zeros((2, 6, GRID, GRID), np.float32)
-    maps[:, 1:] = 1
+    """For whole logos and for symbols: each cell's nearness to a centre, weight and box edges,
+    and whether it may hold a logo that nobody boxed."""
+    maps = np.zeros((2, 7, GRID, GRID), np.float32)
+    maps[:, 1:6] = 1
     edges, kinds = boxes[:, :4] / CELL, boxes[:, 4]
     for box, kind in zip(edges, kinds, strict=True):
-        if kind in (REAL, IGNORED):  # Nobody has marked the symbols within real logos.
-            maps[int(kind == REAL) :, 1, *_cells(box)] = 0
+        if kind in (Kind.REAL, Kind.IGNORED):  # Nobody has marked the symbols within real logos.
+            maps[int(kind == Kind.REAL) :, 1, *_cells(box)] = 0
+        elif kind == Kind.UNSCREENED:
+            maps[:, 6, *_cells(box)] = 1
+    # A wall of boards should not drown the one logo of a real photo.
+    crowding = min(1, (8 / max(int(np.sum(kinds <= Kind.DRAWN)), 1)) ** 0.6)
     for index in np.argsort(-(edges[:, 2:] - edges[:, :2]).prod(axis=1)):
         box, kind = edges[index], kinds[index]
         rows, columns = _cells(box)
         x, y = np.meshgrid(_CENTRES[columns], _CENTRES[rows])
-        if kind == IGNORED or not x.size:
+        if kind >= Kind.IGNORED or not x.size:
             continue
         centre, spread = (box[:2] + box[2:]) / 2, np.maximum((box[2:] - box[:2]) * 0.14, 0.55)
         near = np.exp(
@@ -90,9 +99,14 @@ def _targets(boxes: np.ndarray) -> np.ndarray:
         )
         near = np.minimum(1, 1.25 * near / near.max())
         # A large logo covers many cells, but should count little more than a small one.
-        weight = (6 / near.sum()) ** 0.75 * {REAL: 1.5, DRAWN: 1, SYMBOL: 1}[kind]
+        weight = (
+            (6 / near.sum()) ** 0.75
+            * crowding
+            * {Kind.REAL: 2, Kind.DRAWN: 0.9, Kind.SYMBOL: 0.7}[kind]
+        )
         distances = [x - box[0], y - box[1], box[2] - x, box[3] - y]
-        maps[int(kind == SYMBOL), :, rows, columns] = [near, np.full_like(x, weight), *distances]
+        values = [near, np.full_like(x, weight), *distances, 0 * x]
+        maps[int(kind == Kind.SYMBOL), :, rows, columns] = values
     return maps
 
 
@@ -107,7 +121,7 @@ def _loss(output: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
     near, weight = targets[:, :, 0], targets[:, :, 1]
     central = near > 0.05
     guess = output[:, :, 1:].movedim(2, -1)[central].clamp(max=5).exp()
-    truth = targets[:, :, 2:].movedim(2, -1)[central]
+    truth = targets[:, :, 2:6].movedim(2, -1)[central]
 
     def area(distances: Tensor) -> Tensor:
         return (distances[:, :2] + distances[:, 2:]).prod(dim=1)
@@ -121,6 +135,9 @@ def _loss(output: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
     wanted = near.clone()
     wanted[central] *= (overlap.detach() * 1.15).clamp(0.3, 1)
     logits = output[:, :, 0]
+    # What the head takes for a logo in a real photo may well be one (Zhang et al., 2020).
+    suspected = (targets[:, :, 6] > 0) & (logits.detach().sigmoid() > _SUSPECTED)
+    weight = torch.where(suspected, weight * _SUSPECT_WEIGHT, weight)
     entropy = functional.binary_cross_entropy_with_logits(logits, wanted, reduction="none")
     return (entropy * (logits.sigmoid() - wanted) ** 2 * weight).sum() / total, boxes
 
@@ -129,11 +146,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("caches", type=Path, nargs="+")
     parser.add_argument("output", type=Path, help="the head, a .safetensors file")
-    parser.add_argument("--steps", type=int, default=5000)
+    parser.add_argument("--steps", type=int, default=8500)
     args = parser.parse_args()
     torch.manual_seed(0)
     cache = Cache(args.caches)
-    network = HeadNetwork(len(cache.mean)).to(memory_format=torch.channels_last)
+    network = HeadNetwork(len(cache.mean))
+    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     optimiser = Optimiser(network)
     checkpoint, first = args.output.with_suffix(".checkpoint"), 0
     if checkpoint.exists():
@@ -160,7 +178,8 @@ def main() -> None:
             print(f"step {step}: losses {losses}, {time.monotonic() - started:.0f} s", flush=True)
             moments = [part.state_dict() for part in optimiser.parts]
             torch.save((step, network.state_dict(), moments), checkpoint)
-    save_file(network.arrays(cache.mean, cache.spread), args.output)
+    longest = {"longest_logo": np.array(SIDE, np.float32)}
+    save_file(network.arrays(cache.mean, cache.spread) | longest, args.output)
 
 
 if __name__ == "__main__":

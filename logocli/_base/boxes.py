@@ -30,6 +30,15 @@ def box_overlaps(first: Array, second: Array) -> Array:
     return shared / np.maximum(union, 1e-12)
 
 
+def at_one_place(first: Array, second: Array) -> Array:
+    """Return (N, M): whether half of the smaller box lies in the other, at an IoU of 0.1 or more.
+
+    A logo's symbol, its word and the two together are then all at one place.
+    """
+    smaller = np.minimum(box_areas(first)[:, None], box_areas(second))
+    return (2 * box_intersections(first, second) >= smaller) & (box_overlaps(first, second) >= 0.1)
+
+
 def to_xywh(boxes: Array) -> Array:
     """Return boxes as COCO writes them: left, top, width, height."""
     return np.hstack([boxes[:, :2], boxes[:, 2:] - boxes[:, :2]])

@@ -19,9 +19,14 @@ def list_brands(
     ] = None,
 ) -> None:
     """Show the brands that a model reports."""
-    brands = logocli.list_brands(model, registry=installed_plugins())
-    rows = [(name, f"{threshold:.3f}") for name, threshold in brands.items()]
-    print_table(counted(len(rows), "brand"), ["Brand", "Threshold"], rows)
+    registry = installed_plugins()
+    brands = logocli.list_brands(model, registry=registry)
+    columns = {"Brand": list(brands)}
+    if others := logocli.list_other_names(model, registry=registry):
+        columns["Other names"] = ["; ".join(others.get(name, ())) for name in brands]
+    columns["Threshold"] = [f"{threshold:.3f}" for threshold in brands.values()]
+    rows = zip(*columns.values(), strict=True)
+    print_table(counted(len(brands), "brand"), list(columns), rows, text_columns=len(columns) - 1)
 
 
 @app.command()
@@ -30,6 +35,12 @@ def add(
     model: Annotated[Path, Option(metavar="FILE", help="The model to edit, or to create.")],
     artwork: Annotated[
         list[Path] | None, Argument(metavar="[ARTWORK]...", help="PNG, JPEG or SVG files.")
+    ] = None,
+    other_names: Annotated[
+        list[str] | None,
+        Option(
+            "--other-name", "--alias", metavar="NAME", help="Another name of it; repeat for more."
+        ),
     ] = None,
     use_name: Annotated[
         bool,
@@ -44,10 +55,11 @@ def add(
         name,
         artwork or (),
         use_name=use_name,
+        other_names=other_names or (),
         settings=logocli.read_settings(config, assignments or ()),
         registry=installed_plugins(),
     )
-    source = counted(len(artwork), "picture") if artwork else "its name"
+    source = counted(len(artwork), "picture") if artwork else "its name" + "s" * bool(other_names)
     say(f"Added {name} from {source}. {model} now has {counted(len(edited.brands), 'brand')}.")
 
 

@@ -14,6 +14,8 @@ from logocli._cli.run_summary import finish, resumable, searched
 if TYPE_CHECKING:
     from logocli import Summary
 
+_UNLISTED_SHOWN = 10
+
 
 @resumable()
 def detect(
@@ -27,7 +29,15 @@ def detect(
     ] = None,
     brands: Annotated[
         str | None,
-        Option(metavar="NAME,NAME|FILE", help="Look for just these brands, or a file of names."),
+        Option(metavar="NAME,NAME|FILE", help="Name just these brands, or those in a file."),
+    ] = None,
+    unknown: Annotated[
+        bool | None,
+        Option(
+            "--unknown/--no-unknown",
+            help="Report other logos too.",
+            show_default="if the model does",
+        ),
     ] = None,
     min_score: Annotated[
         float | None, Option(min=0, max=1, help="One threshold in place of the model's.")
@@ -63,7 +73,8 @@ def detect(
         output,
         model=model,
         proposer=proposer,
-        brands=None if brands is None else logocli.read_brand_list(brands),
+        brands=None if brands is None else logocli.read_brands(brands),
+        unknown=unknown,
         min_score=min_score,
         settings=logocli.read_settings(config, assignments or ()),
         draw=draw,
@@ -80,6 +91,7 @@ def detect(
         registry=installed_plugins(),
     )
     _print_brands(summary)
+    _print_unlisted(summary)
     finish(summary)
 
 
@@ -103,4 +115,19 @@ def _print_brands(summary: "Summary") -> None:
     columns["Logos"] = [f"{seen.logos:,}" for seen in ranked]
     columns["Mean score"] = [f"{seen.mean_score:.2f}" for seen in ranked]
     columns["Share of picture"] = [f"{seen.mean_share:.1%}" for seen in ranked]
+    print_table(title, list(columns), zip(*columns.values(), strict=True))
+
+
+def _print_unlisted(summary: "Summary") -> None:
+    ranked = sorted(summary.unlisted.values(), key=lambda seen: (-seen.seconds, -seen.logos))
+    if not (shown := ranked[:_UNLISTED_SHOWN]):
+        return
+    columns: dict[str, Sequence[object]] = {"Text": [seen.text for seen in shown]}
+    if summary.photos:
+        columns["Photos"] = [f"{seen.photos:,}" for seen in shown]
+    if summary.videos:
+        columns["Seconds"] = [f"{seen.seconds:,.1f}" for seen in shown]
+    columns["Logos"] = [f"{seen.logos:,}" for seen in shown]
+    more = f" (the {len(shown)} most seen of {len(ranked):,})" if len(ranked) > len(shown) else ""
+    title = f"Unknown logos, by the text read in them{more}"
     print_table(title, list(columns), zip(*columns.values(), strict=True))

@@ -20,12 +20,15 @@ MEASURE_TITLES = {
     "precision": "Precision",
     "recall": "Recall",
     "f1": "F1",
+    "placement_precision": "Placement P",
+    "placement_recall": "Placement R",
     "abo": "ABO",
     "coverage": "Covered",
     "paper_precision": "Paper P",
     "paper_recall": "Paper R",
     "paper_f": "Paper F",
 }
+_PLACEMENTS = ["placement_precision", "placement_recall"]
 
 
 def evaluate(
@@ -88,6 +91,7 @@ def _print_evaluation(evaluation: "Evaluation") -> None:
         _print_measures(evaluation, title, _main_measures(evaluation))
     else:
         _print_measures(evaluation, _scope(evaluation), _main_measures(evaluation))
+        _print_measures(evaluation, "Placements, whatever the extent of the box", _PLACEMENTS)
         weighted = ["abo", "paper_precision", "paper_recall", "paper_f"]
         _print_measures(evaluation, "Weighted by overlap, as in Aoki et al.", weighted)
 
@@ -101,7 +105,8 @@ def _print_side_by_side(evaluations: Mapping[str, "Evaluation"]) -> None:
         return [f"{base:.3f}", *(f"{value:.3f} ({value - base:+z.3f})" for value in others)]
 
     overall = [evaluation.overall for evaluation in every]
-    rows = [[MEASURE_TITLES[name], *figures(overall, name)] for name in _main_measures(first)]
+    measures = _main_measures(first) + _PLACEMENTS * (not first.proposals)
+    rows = [[MEASURE_TITLES[name], *figures(overall, name)] for name in measures]
     rows.append(["Found", *(str(scores.detections) for scores in overall)])
     print_table(
         f"{_scope(first)}; changes are from the first file", ["Measure", *evaluations], rows

@@ -1,43 +1,60 @@
-"""Brand names as users give them: typed with commas, or in a text or CSV file."""
+"""Brands as users give them: typed with commas, or in a text file or a table."""
 
 import csv
 import os
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from logocli._base.errors import UsageError
+from logocli._base.errors import LogocliError, UsageError
 from logocli._base.names import UNKNOWN, brand_key
+from logocli._formats.media.artwork import read_artwork
+from logocli._pipeline.brand_names import names_beside
+from logocli._plugins.training_data import Brand
 
 MOST_BRANDS = 10_000
+_MOST_OTHER_NAMES = 50
+_MOST_ARTWORK = 500
 _LONGEST_NAME = 100
 _LARGEST_FILE = 5_000_000
 _SEPARATORS = ",;\t"
 _HEADINGS = ("brand", "brands", "brandname", "brandnames", "name", "names")
+_OTHER_NAMES = re.compile(r"((other|alternat(iv)?e)names?|alias(es)?|aka|alsoknownas)\d*")
+_ARTWORK = re.compile(r"(artworks?|(artwork|logo)files?)\d*")
 _LIST_SUFFIXES = (".txt", ".csv", ".tsv", ".lst", ".json", ".xlsx", ".xls")
+# The comma of "Acme, Inc." does not end a name.
+_COMMA = re.compile(r"[,\uff0c\u3001](?!\s*(?:inc|ltd|llc|plc|co|corp|s\.?a)\.?\s*(?:,|$))", re.I)
+_BREAK = re.compile(r"[;\uff1b|\n]")
+
+
+class _Row(NamedTuple):
+    name: str
+    other_names: Sequence[str] = ()
+    artwork: Sequence[Path] = ()
+
+
+def read_brands(text_or_path: str | Path) -> list[Brand]:
+    """Return the brands in `"Nike, Red Bull"` or in a file, in order and without repeats.
+
+    A file holds one name a line, or one line of names, or a table with a `brand` or `name` column.
+    A table may have `other names` and `artwork` too; those files are found from its own folder.
+    """
+    rows = _read_rows(text_or_path)
+    if (count := sum(len(row.artwork) for row in rows)) > _MOST_ARTWORK:
+        raise UsageError(f"{count:,} files of artwork are too many. Give at most {_MOST_ARTWORK}.")
+    try:
+        return [
+            Brand(row.name, [*map(read_artwork, row.artwork)], other_names=row.other_names)
+            for row in rows
+        ]
+    except LogocliError as error:
+        raise UsageError(f"In the artwork column of {text_or_path}: {error}") from None
 
 
 def read_brand_list(text_or_path: str | Path) -> list[str]:
-    """Return the names in `"Nike, Red Bull"` or in a file, in order and without repeats.
-
-    A file holds one name a line, or one line of names, or a table with a `brand` or `name` column.
-    """
-    text = str(text_or_path)
-    if os.path.isfile(text):  # noqa: PTH113 - Path.is_file raises on a long list of names.
-        names = _names_in(_read_lines(Path(text)), text)
-    elif isinstance(text_or_path, Path) or text.lower().endswith(_LIST_SUFFIXES):
-        raise UsageError(f"There is no file of brands {text}. Check the path.")
-    else:
-        names = [name for line in text.splitlines() for name in _cells(line, _separator(line))]
-    unique: dict[str, str] = {}
-    for name in filter(None, names):
-        unique.setdefault(brand_key(name), checked_name(name))
-    if not unique:
-        raise UsageError(
-            'No brand is named. Give names such as "Nike,Red Bull", or a file of them.'
-        )
-    if len(unique) > MOST_BRANDS:
-        raise UsageError(f"{len(unique):,} brands are too many. Give at most {MOST_BRANDS:,}.")
-    return list(unique.values())
+    """Return just the names of the brands that `read_brands` finds."""
+    return [row.name for row in _read_rows(text_or_path)]
 
 
 def checked_name(name: str) -> str:
@@ -53,6 +70,41 @@ def checked_name(name: str) -> str:
     return name
 
 
+def checked_other_names(brand: str, names: Iterable[str]) -> list[str]:
+    """Return a brand's other names, each once."""
+    others = names_beside(brand, map(checked_name, names))
+    if len(others) > _MOST_OTHER_NAMES:
+        raise UsageError(f"'{brand}' has over {_MOST_OTHER_NAMES} other names. Give fewer.")
+    return others
+
+
+def _read_rows(text_or_path: str | Path) -> list[_Row]:
+    text = str(text_or_path)
+    if os.path.isfile(text):  # noqa: PTH113 - Path.is_file raises on a long list of names.
+        rows = _rows_in(_read_lines(Path(text)), text)
+    elif isinstance(text_or_path, Path) or text.lower().endswith(_LIST_SUFFIXES):
+        raise UsageError(f"There is no file of brands {text}. Check the path.")
+    else:
+        rows = [_Row(name) for line in text.splitlines() for name in _cells(line, _separator(line))]
+    by_brand: dict[str, list[_Row]] = {}
+    for row in rows:
+        if row.name:
+            by_brand.setdefault(brand_key(row.name), []).append(row)
+    if not by_brand:
+        raise UsageError(
+            'No brand is named. Give names such as "Nike,Red Bull", or a file of them.'
+        )
+    if len(by_brand) > MOST_BRANDS:
+        raise UsageError(f"{len(by_brand):,} brands are too many. Give at most {MOST_BRANDS:,}.")
+    return [_joined(own) for own in by_brand.values()]
+
+
+def _joined(rows: Sequence[_Row]) -> _Row:
+    name = checked_name(rows[0].name)
+    others = checked_other_names(name, (other for row in rows for other in row.other_names))
+    return _Row(name, others, list(dict.fromkeys(file for row in rows for file in row.artwork)))
+
+
 def _read_lines(path: Path) -> list[str]:
     if path.stat().st_size > _LARGEST_FILE:
         raise UsageError(f"{path} is over {_LARGEST_FILE // 10**6} MB. Give a list of names.")
@@ -66,7 +118,7 @@ def _read_lines(path: Path) -> list[str]:
     return [line.strip(" ") for line in text.splitlines()]
 
 
-def _names_in(all_lines: Sequence[str], source: str) -> list[str]:
+def _rows_in(all_lines: Sequence[str], source: str) -> list[_Row]:
     lines = [line for line in all_lines if line.strip(_SEPARATORS) and not line.startswith("#")]
     for index, line in enumerate(lines[:5]):  # A title may stand above the heading.
         separator = _separator(line)
@@ -74,21 +126,51 @@ def _names_in(all_lines: Sequence[str], source: str) -> list[str]:
         if columns := [keys.index(heading) for heading in _HEADINGS if heading in keys]:
             if len(keys) > 1:
                 below = all_lines[all_lines.index(line) + 1 :]
-                return _column(below, separator, columns[0], source)
-            return [_only_name(row, source) for row in lines[index + 1 :]]
+                return list(_table(below, separator, keys, columns[0], source))
+            return [_Row(_only_name(row, source)) for row in lines[index + 1 :]]
     if len(lines) == 1:
-        return _cells(lines[0], _separator(lines[0]))
-    return [_only_name(line, source) for line in lines]
+        return [_Row(name) for name in _cells(lines[0], _separator(lines[0]))]
+    return [_Row(_only_name(line, source)) for line in lines]
 
 
-def _column(lines: Sequence[str], separator: str, column: int, source: str) -> list[str]:
+def _table(
+    lines: Sequence[str], separator: str, headings: Sequence[str], column: int, source: str
+) -> Iterator[_Row]:
     # A quoted cell may run over several lines.
     ended = (f"{line}\n" for line in lines)
     try:
         rows = list(csv.reader(ended, delimiter=separator, skipinitialspace=True, strict=True))
     except csv.Error as error:
         raise UsageError(f"Cannot read the table {source}: {error}. Check its quotes.") from None
-    return [row[column].strip() for row in rows if len(row) > column and row[0][:1] != "#"]
+    for row in (row for row in rows if len(row) > column and row[0][:1] != "#"):
+        cells = [(heading, cell.strip()) for heading, cell in zip(headings, row, strict=False)]
+        others = [cell for heading, cell in cells if _OTHER_NAMES.fullmatch(heading)]
+        files = [cell for heading, cell in cells if _ARTWORK.fullmatch(heading)]
+        if not row[column].strip() and (stray := "".join(others + files)):
+            raise UsageError(f"{source}: the row with '{stray[:60]}' has no brand. Name it there.")
+        if any(map(str.strip, row[len(headings) :])) and (others or files):
+            raise UsageError(
+                f"{source}: the row of '{row[column][:60]}' has more cells than headings. "
+                "Separate several names or files in one cell with |."
+            )
+        yield _Row(
+            row[column].strip(),
+            [name for cell in others for name in _items(cell)],
+            [file for cell in files for file in _files(cell, Path(source).parent)],
+        )
+
+
+def _items(cell: str) -> list[str]:
+    """Return what a cell lists. A dash or "n/a" is how people write that there is nothing."""
+    items = (item.strip() for item in (_BREAK if _BREAK.search(cell) else _COMMA).split(cell))
+    return [item for item in items if item.strip("-\u2013\u2014") and item.lower() != "n/a"]
+
+
+def _files(cell: str, folder: Path) -> list[Path]:
+    # A table saved on Windows has backslashes, and a file's name may hold a comma.
+    cell = cell.replace("\\", "/")
+    names = [cell] if os.path.isfile(folder / cell) else _items(cell)  # noqa: PTH113
+    return [folder / os.path.expanduser(name) for name in names]  # noqa: PTH111
 
 
 def _only_name(line: str, source: str) -> str:

@@ -47,6 +47,7 @@ class _Header(_Version):
     calibration: tuple[FiniteFloat, FiniteFloat]
     suppression: SuppressionOptions
     training: dict[str, Any]
+    other_names: dict[str, list[str]] = {}
 
 
 def save_model(model: Model, path: Path | str, registry: Registry | None = None) -> None:
@@ -117,6 +118,7 @@ def _encode(model: Model, registry: Registry) -> bytes:
         calibration=model.calibration,
         suppression=model.suppression,
         training=dict(model.training),
+        other_names={brand: list(names) for brand, names in model.other_names.items()},
     )
     return save(arrays, {_HEADER_KEY: header.model_dump_json()})
 
@@ -155,4 +157,5 @@ def _decode(header: _Header, arrays: State, registry: Registry) -> Model:
         Calibration(*header.calibration),
         header.suppression,
         header.training,
+        header.other_names,
     )

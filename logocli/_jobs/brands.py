@@ -9,12 +9,13 @@ from filelock import FileLock
 
 from logocli._base.errors import UsageError, suggest
 from logocli._base.names import brand_key
-from logocli._formats.brand_list import checked_name
+from logocli._formats.brand_list import checked_name, checked_other_names
 from logocli._formats.media.artwork import read_artwork
 from logocli._formats.model_file import load_model, save_model
 from logocli._formats.outputs import check_output
 from logocli._jobs.choose_model import choose_model
 from logocli._jobs.paths import PathLike, Paths, as_paths
+from logocli._pipeline.brand_names import brands_by_key, names_beside
 from logocli._pipeline.model import Model
 from logocli._plugins.contract import OpenClassifier, Settings
 from logocli._plugins.registry import Registry
@@ -30,12 +31,21 @@ def list_brands(
     return {name: chosen.thresholds[name] for name in sorted(chosen.brands, key=brand_key)}
 
 
+def list_other_names(
+    model: PathLike | None = None, *, registry: Registry | None = None
+) -> dict[str, list[str]]:
+    """Return the further names of each of a model's brands that has any."""
+    chosen = choose_model(registry or Registry.installed(), model).model
+    return {brand: list(names) for brand, names in chosen.other_names.items()}
+
+
 def add_brand(
     model: PathLike,
     name: str,
     artwork: Paths = (),
     *,
     use_name: bool = True,
+    other_names: Sequence[str] = (),
     settings: Settings | None = None,
     registry: Registry | None = None,
 ) -> Model:
@@ -47,10 +57,15 @@ def add_brand(
     Args:
         artwork: PNG, JPEG or SVG files of the mark.
         use_name: Whether the name is evidence too. If not, it only labels the artwork.
+        other_names: Further names that its logos may spell, in any script.
         settings: The options of a new model, by section and name.
     """
     registry, path = registry or Registry.installed(), Path(model)
-    brand = Brand(checked_name(name), [read_artwork(file) for file in as_paths(artwork)], use_name)
+    pictures, others = (
+        [*map(read_artwork, as_paths(artwork))],
+        checked_other_names(name, other_names),
+    )
+    brand = Brand(checked_name(name), pictures, use_name, others)
     if Path(brand.name).suffix.lower() in (".png", ".jpg", ".jpeg", ".svg"):
         raise UsageError(f"'{name}' looks like a file. Give the brand's name, then its artwork.")
     check_output(path, as_paths(artwork))
@@ -67,11 +82,9 @@ def add_brand(
                 f"The classifier of {path}, '{classifier.name}', learns only from labelled photos. "
                 "Use 'logocli train', or give a new file as --model."
             )
+        edited, brand = _listing(edited, brand)
         edited.prepare()
         classifier.add_brands([brand], edited.parts)
-        if brand_key(brand.name) not in map(brand_key, edited.brands):
-            thresholds = {**edited.thresholds, brand.name: edited.default_threshold}
-            edited = replace(edited, thresholds=thresholds)
         classifier.focus(edited.brands)
         save_model(edited, path, registry)
     return edited
@@ -82,23 +95,36 @@ def remove_brands(
 ) -> Model:
     """Make a model file stop reporting these brands, and return the model."""
     registry, path = registry or Registry.installed(), Path(model)
-    known = {brand_key(name): name for name in load_model(path, registry).thresholds}
+    stored = load_model(path, registry)
+    known = brands_by_key(stored.thresholds, stored.other_names)
     for name in names:
         if brand_key(name) not in known:
-            raise UsageError(f"{path} has no brand '{name}'. {suggest(name, known.values())}")
+            raise UsageError(f"{path} has no brand '{name}'. {suggest(name, stored.thresholds)}")
     gone = {known[brand_key(name)] for name in names}
     with _editing(path):
         edited = load_model(path, registry)
         if isinstance(edited.parts.classifier, OpenClassifier):
             edited.parts.classifier.remove_brands(sorted(gone))
         kept = {name: score for name, score in edited.thresholds.items() if name not in gone}
-        edited = replace(edited, thresholds=kept)
+        others = {name: own for name, own in edited.other_names.items() if name not in gone}
+        edited = replace(edited, thresholds=kept, other_names=others)
         save_model(edited, path, registry)
     return edited
 
 
+def _listing(model: Model, brand: Brand) -> tuple[Model, Brand]:
+    """Return the model with the brand among those it reports, and the brand as it spells it."""
+    name = brands_by_key(model.thresholds, model.other_names).get(brand_key(brand.name), brand.name)
+    thresholds, other_names = dict(model.thresholds), dict(model.other_names)
+    thresholds.setdefault(name, model.default_threshold)
+    if others := names_beside(name, [*other_names.get(name, ()), *brand.other_names]):
+        other_names[name] = others
+    brands_by_key(thresholds, other_names)
+    return replace(model, thresholds=thresholds, other_names=other_names), replace(brand, name=name)
+
+
 def _new_model(registry: Registry, settings: Settings | None) -> Model:
-    model = replace(choose_model(registry, None).model, thresholds={}, training={})
+    model = replace(choose_model(registry, None).model, thresholds={}, training={}, other_names={})
     if not settings:
         return model
     recipe = make_recipe(registry, model.method, None, (), None, settings)

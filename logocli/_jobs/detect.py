@@ -1,11 +1,12 @@
 """Finding and naming the logos in photos and videos."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from logocli._base.errors import UsageError
-from logocli._base.names import brand_key
+from logocli._base.names import UNKNOWN, brand_key
 from logocli._base.photo import Photo
 from logocli._formats.media.photos import MAX_MEGAPIXELS
 from logocli._formats.model_file import model_digest
@@ -17,6 +18,9 @@ from logocli._jobs.paths import PathLike, Paths, optional_path
 from logocli._pipeline.model import Findings, Model
 from logocli._plugins.contract import Settings
 from logocli._plugins.registry import Registry
+from logocli._plugins.training_data import Brand
+
+_log = logging.getLogger("logocli")
 
 
 def detect(
@@ -25,7 +29,8 @@ def detect(
     *,
     model: Model | PathLike | None = None,
     proposer: str | None = None,
-    brands: Sequence[str] | None = None,
+    brands: Sequence[str | Brand] | None = None,
+    unknown: bool | None = None,
     min_score: float | None = None,
     settings: Settings | None = None,
     draw: PathLike | None = None,
@@ -49,7 +54,8 @@ def detect(
         output: A COCO file or, if it ends in `.csv`, a table.
         model: A model or its file. By default, the bundled one of `proposer`'s method.
         proposer: With a `model`, takes the place of its own proposers.
-        brands: Report just these brands, as spelt here.
+        brands: Name just these brands, as spelt here.
+        unknown: Whether to report other logos too, as `unknown`. By default, if the model does.
         min_score: One threshold in place of the model's.
         settings: Values for the model's tunable options, by section and name.
         draw: A folder for the photos with their boxes drawn.
@@ -74,6 +80,12 @@ def detect(
     ready.prepare()
     if brands is not None:
         ready = ready.looking_for(brands)
+    if UNKNOWN in chosen.model.thresholds if unknown is None else unknown:
+        ready = ready.with_unknown(chosen.model.thresholds.get(UNKNOWN, ready.default_threshold))
+    else:
+        ready = ready.with_unknown(None)
+    for remark in ready.parts.classifier.remarks():
+        _log.warning("%s", remark)
     if min_score is not None:
         ready = ready.with_threshold(min_score)
     pictures = PictureFolders(*(Path(path).absolute() if path else None for path in (draw, crops)))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from logocli._base.arrays import Array
-from logocli._base.boxes import box_areas, box_intersections, box_overlaps
+from logocli._base.boxes import at_one_place, box_areas, box_intersections, box_overlaps
 from logocli._base.regions import Regions
 
 
@@ -45,6 +45,12 @@ def match(truth: Regions, found: Regions, iou: float) -> Array:
             claims[index] = best
             overlaps[:, best] = -1
     return claims
+
+
+def placed(regions: Regions, others: Regions) -> Array:
+    """Return which regions have one of `others` of their brand at their place."""
+    same = at_one_place(regions.boxes.astype(float), others.boxes.astype(float))
+    return (same & (regions.labels[:, None] == others.labels)).any(axis=1)
 
 
 def best_overlaps(truth: Regions, found: Regions) -> Array:

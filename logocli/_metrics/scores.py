@@ -8,7 +8,7 @@ import numpy as np
 
 from logocli._base.arrays import Array
 from logocli._metrics.average_precision import COCO_IOUS, precision_curves
-from logocli._metrics.comparison import Comparison, best_overlaps, match, weighted_hits
+from logocli._metrics.comparison import Comparison, best_overlaps, match, placed, weighted_hits
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,8 @@ class Scores:
         coverage: The share of true boxes whose best overlap reaches the chosen IoU.
         paper_precision: With `paper_recall` and `paper_f`, the overlap-weighted measures of
             Aoki et al., averaged over the photos that have a detection, or a logo.
+        placement_precision: The share of detections with a true box of their brand at their
+            place, whatever its extent; `placement_recall` is the same share of the true boxes.
         curve: Precision at 101 recalls from 0 to 1, at the chosen IoU.
     """
 
@@ -39,6 +41,8 @@ class Scores:
     paper_precision: float
     paper_recall: float
     paper_f: float
+    placement_precision: float
+    placement_recall: float
     curve: list[float] = field(repr=False)
 
 
@@ -48,12 +52,16 @@ class _Tally:
     overlaps: list[float] = field(default_factory=list)
     photo_precisions: list[float] = field(default_factory=list)
     photo_recalls: list[float] = field(default_factory=list)
+    placed_detections: int = 0
+    placed_logos: int = 0
 
-    def add_detections(self, hits: Array, weighted: Array) -> None:
+    def add_detections(self, hits: Array, weighted: Array, in_place: Array) -> None:
+        self.placed_detections += int(in_place.sum())
         self.hits += hits.tolist()
         self.photo_precisions.append(float(weighted.mean()))
 
-    def add_logos(self, overlaps: Array, weighted: Array) -> None:
+    def add_logos(self, overlaps: Array, weighted: Array, in_place: Array) -> None:
+        self.placed_logos += int(in_place.sum())
         self.overlaps += overlaps.tolist()
         self.photo_recalls.append(float(weighted.mean()))
 
@@ -76,6 +84,8 @@ class _Tally:
             paper_precision=paper_precision,
             paper_recall=paper_recall,
             paper_f=_harmonic_mean(paper_precision, paper_recall),
+            placement_precision=self.placed_detections / max(len(self.hits), 1),
+            placement_recall=self.placed_logos / max(len(self.overlaps), 1),
             curve=[_mean(column) for column in curves[-1].T],
         )
 
@@ -88,16 +98,18 @@ def score_photos(photos: Sequence[Comparison], iou: float) -> tuple[Scores, dict
         truth, found = photo.truth, photo.judged(iou)
         if len(found):
             hits, weighted = match(truth, found, iou) >= 0, weighted_hits(found, truth)
-            overall.add_detections(hits, weighted)
+            in_place = placed(found, truth)
+            overall.add_detections(hits, weighted, in_place)
             for brand in set(found.labels.tolist()):
                 own = found.labels == brand
-                tallies[brand].add_detections(hits[own], weighted[own])
+                tallies[brand].add_detections(hits[own], weighted[own], in_place[own])
         if len(truth):
             overlaps, weighted = best_overlaps(truth, found), weighted_hits(truth, found)
-            overall.add_logos(overlaps, weighted)
+            in_place = placed(truth, photo.detections)
+            overall.add_logos(overlaps, weighted, in_place)
             for brand in set(truth.labels.tolist()):
                 own = truth.labels == brand
-                tallies[brand].add_logos(overlaps[own], weighted[own])
+                tallies[brand].add_logos(overlaps[own], weighted[own], in_place[own])
 
     ordered = sorted(tallies, key=str.casefold)
     present = [brand for brand in ordered if tallies[brand].overlaps]

@@ -11,6 +11,7 @@ from logocli._base.errors import UsageError, suggest
 from logocli._base.names import UNKNOWN, brand_key
 from logocli._base.photo import Photo
 from logocli._base.regions import HINT, SOURCE, Regions
+from logocli._pipeline.brand_names import OtherNames, brands_by_key, names_beside
 from logocli._pipeline.extraction import Extraction, extract
 from logocli._pipeline.suppression import SuppressionOptions, suppress
 from logocli._plugins.contract import OpenClassifier
@@ -46,6 +47,7 @@ class Model:
             logos that it cannot name are reported too.
         default_threshold: The threshold of a brand that is added later.
         training: A record of how it was trained.
+        other_names: The further names of brands, by which they may be asked for too.
     """
 
     method: str
@@ -55,6 +57,7 @@ class Model:
     calibration: Calibration = field(default_factory=Calibration)
     suppression: SuppressionOptions = field(default_factory=SuppressionOptions)
     training: Mapping[str, Any] = field(default_factory=dict)
+    other_names: OtherNames = field(default_factory=dict)
 
     @property
     def brands(self) -> list[str]:
@@ -88,7 +91,7 @@ class Model:
 
     def decide(self, ranked: Regions) -> Findings:
         """Keep the reported brands, turn scores into chances, and apply the thresholds."""
-        spellings = {brand_key(name): name for name in self.thresholds}
+        spellings = brands_by_key(self.thresholds, self.other_names)
         names = [spellings.get(brand_key(label)) for label in ranked.labels]
         reported = ranked[np.array([name is not None for name in names], bool)]
         labels = [name for name in names if name is not None]
@@ -101,24 +104,48 @@ class Model:
         """Return the model with one threshold for all brands."""
         return replace(self, thresholds=dict.fromkeys(self.thresholds, score))
 
-    def looking_for(self, names: Sequence[str]) -> Self:
-        """Return a model that reports just these brands, as spelt here, learning any new names."""
-        known = {brand_key(name): score for name, score in self.thresholds.items()}
-        wanted: dict[str, str] = {}
-        for name in names:
-            wanted.setdefault(brand_key(name), name)
-        new = [name for key, name in wanted.items() if key not in known]
-        parts, classifier = self.parts, self.parts.classifier
+    def looking_for(self, brands: Sequence[str | Brand]) -> Self:
+        """Return a model that reports just these brands, as spelt here, learning what is new."""
+        known = brands_by_key(self.thresholds, self.other_names)
+        wanted: dict[str, Brand] = {}
+        for brand in (Brand(one) if isinstance(one, str) else one for one in brands):
+            wanted.setdefault(brand_key(brand.name), brand)
+        # The classifier goes on knowing a brand by the name that it learned it under.
+        learned = {brand.name: known.get(key) for key, brand in wanted.items()}
+        thresholds, other_names, new = {}, {}, []
+        for brand in wanted.values():
+            own = learned[brand.name]
+            thresholds[brand.name] = self.thresholds[own] if own else self.default_threshold
+            earlier = [own, *self.other_names.get(own, ())] if own else []
+            if names := names_beside(brand.name, [*earlier, *brand.other_names]):
+                other_names[brand.name] = names
+            if not own or brand.artwork or brand.other_names:
+                new.append(replace(brand, name=own or brand.name))
+        brands_by_key(thresholds, other_names)
+        parts = self._taught(new, [own or name for name, own in learned.items()])
+        return replace(self, parts=parts, thresholds=thresholds, other_names=other_names)
+
+    def with_unknown(self, threshold: float | None) -> Self:
+        """Return the model reporting logos that it cannot name from this score up, or never."""
+        named = {name: self.thresholds[name] for name in self.brands}
+        return replace(self, thresholds=named | ({} if threshold is None else {UNKNOWN: threshold}))
+
+    def _taught(self, new: Sequence[Brand], reported: Sequence[str]) -> Parts:
+        classifier = self.parts.classifier
         if isinstance(classifier, OpenClassifier):
             learner = classifier.rebuilt(classifier.options, classifier.state())
             if new:
-                learner.add_brands([Brand(name) for name in new], parts)
-            learner.focus(list(wanted.values()))
-            parts = replace(parts, classifier=learner)
-        elif new:
+                learner.add_brands(new, self.parts)
+            learner.focus(reported)
+            return replace(self.parts, classifier=learner)
+        if strange := [brand.name for brand in new if brand.name not in self.thresholds]:
             raise UsageError(
-                f"This model does not know the brand '{new[0]}', and its classifier cannot "
-                f"learn one by name. {suggest(new[0], self.brands)}"
+                f"This model does not know the brand '{strange[0]}', and its classifier cannot "
+                f"learn one by name. {suggest(strange[0], self.brands)}"
             )
-        thresholds = {name: known.get(key, self.default_threshold) for key, name in wanted.items()}
-        return replace(self, parts=parts, thresholds=thresholds)
+        if drawn := [brand.name for brand in new if brand.artwork]:
+            raise UsageError(
+                f"This model learns only from labelled photos, so it cannot use the artwork of "
+                f"'{drawn[0]}'. Leave the artwork out, or use the default model."
+            )
+        return self.parts

@@ -152,6 +152,10 @@ class Classifier(Plugin, ABC):
         """Return whether this photo, when held back, is a fair test of the scores."""
         return True
 
+    def remarks(self) -> list[str]:
+        """Return what a user should be told before a run with its present brands."""
+        return []
+
     def checks_itself(self, logos_a_brand: float) -> bool:
         """Return whether `fit` alone makes sound log-odds from so many labelled logos."""
         return False

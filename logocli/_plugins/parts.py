@@ -7,11 +7,14 @@ from typing import Any
 import numpy as np
 
 from logocli._base.arrays import Floats
+from logocli._base.boxes import box_overlaps
 from logocli._base.errors import UsageError
 from logocli._base.features import Features
 from logocli._base.photo import Photo
 from logocli._base.regions import HINT, SOURCE, Regions
 from logocli._plugins.contract import Classifier, Feature, Plugin, Proposer
+
+_SAME_REGION = 0.7
 
 
 @dataclass(frozen=True)
@@ -81,13 +84,17 @@ class Parts:
 
 
 def joined_proposals(proposers: Sequence[Proposer], photo: Photo) -> Regions:
-    """Return the proposers' regions within the photo, with the columns `SOURCE` and `HINT`."""
-    return Regions.merge(
-        proposer.propose(photo)
-        .clipped(photo.width, photo.height)
-        .with_columns({SOURCE: proposer.name, HINT: not proposer.gives_probabilities})
-        for proposer in proposers
-    )
+    """Return the proposers' regions within the photo, with the columns `SOURCE` and `HINT`.
+
+    A region that an earlier proposer has all but given is left out.
+    """
+    found = Regions.empty()
+    for proposer in proposers:
+        own = proposer.propose(photo).clipped(photo.width, photo.height)
+        own = own[box_overlaps(own.boxes, found.boxes).max(axis=1, initial=0) < _SAME_REGION]
+        columns: dict[str, Any] = {SOURCE: proposer.name, HINT: not proposer.gives_probabilities}
+        found = Regions.merge([found, own.with_columns(columns)])
+    return found
 
 
 def check_parts(parts: Parts) -> Parts:

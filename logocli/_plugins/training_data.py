@@ -90,8 +90,10 @@ class Brand:
     """A brand known by its name, and by any (height, width, 4) RGBA pictures of its mark.
 
     Without `use_name`, the name is only a label for the artwork and is no evidence itself.
+    `other_names` are further names that its logos may spell, in any script.
     """
 
     name: str
     artwork: Sequence[Pixels] = ()
     use_name: bool = True
+    other_names: Sequence[str] = ()

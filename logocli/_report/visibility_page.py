@@ -12,7 +12,7 @@ import numpy as np
 from logocli._base.boxes import to_xywh
 from logocli._base.errors import LogocliError
 from logocli._base.names import UNKNOWN
-from logocli._base.regions import Regions
+from logocli._base.regions import TEXT, Regions
 from logocli._batch.pool import Pool
 from logocli._formats.results.entries import PhotoResult, Skipped
 from logocli._formats.results.exposure import Totals, totals_by_brand
@@ -75,6 +75,9 @@ def write_visibility_page(
         data |= {
             "pictured": sorted(album.pictured),
             "groups": group_alike(shots, album, likeness.distance),
+            "texts": [
+                (shot.number, *read) for shot in shots for read in _unknown_texts(shot.logos)
+            ],
             "skipped": [(item.name, item.reason) for item in results.skipped],
             "unread": list(faults.items()),
             "cropColumns": pictures.CROP_COLUMNS,
@@ -99,6 +102,11 @@ def _logos_of(photo: PhotoResult) -> Regions:
     if not likely.any():
         return photo.detections
     return Regions.merge([photo.detections, photo.candidates[likely]])
+
+
+def _unknown_texts(logos: Regions) -> list[tuple[int, str]]:
+    texts = np.where(logos.labels == UNKNOWN, logos.column(TEXT), "").tolist()
+    return [(row, text) for row, text in enumerate(texts) if text]
 
 
 def _worth_picturing(shots: Sequence[Shot]) -> list[Shot]:

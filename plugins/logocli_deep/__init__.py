@@ -5,12 +5,15 @@ from logocli_deep import bundle
 from logocli_deep.backbones.embedding import Embedding
 from logocli_deep.detector.proposer import HeadProposer
 from logocli_deep.scoring.classifier import EvidenceClassifier
+from logocli_deep.text.feature import Text
+from logocli_deep.text.proposer import WordProposer
 
 METHOD = Method(
     name="deep",
     summary="Finds any brand by name, artwork or a few photos. Downloads 0.9 GB of networks once.",
     proposer=HeadProposer.name,
-    features=[Embedding.name],
+    further_proposers=[WordProposer.name],
+    features=[Embedding.name, Text.name],
     classifier=EvidenceClassifier.name,
     settings={
         "training": {
@@ -37,12 +40,12 @@ METHOD = Method(
 
 @hookimpl
 def register_proposers() -> list[type[Proposer]]:
-    return [HeadProposer]
+    return [HeadProposer, WordProposer]
 
 
 @hookimpl
 def register_features() -> list[type[Feature]]:
-    return [Embedding]
+    return [Embedding, Text]
 
 
 @hookimpl

@@ -1,4 +1,4 @@
-"""The options of the method's three plugins."""
+"""The options of the method's plugins."""
 
 from logocli import Options, option
 from logocli_deep.backbones.weights import DINO, SIGLIP
@@ -10,19 +10,42 @@ class HeadOptions(Options):
     size: int = option(
         518, "Photos are searched at this many pixels squared.", tunable=True, ge=140, le=1400
     )
-    smallest: int = option(
-        40,
-        "Tile large photos to find logos this few pixels across; 0 never tiles, and is fastest.",
+    smallest: int | None = option(
+        None,
+        "Tile to find logos this few pixels across; 0 never tiles. Unset: 20, more past 1080p.",
         tunable=True,
         ge=0,
     )
     regions: int = option(
-        20, "The most regions of an untiled photo; tiles add some.", tunable=True, ge=1, le=1000
+        150, "The most regions of an untiled photo; tiles add some.", tunable=True, ge=1, le=1000
     )
-    min_score: float = option(0.1, "The least score of a region.", tunable=True, gt=0, le=1)
+    doubtful: int = option(
+        20, "Regions that score under 0.35 only fill up to so many.", tunable=True, ge=0, le=1000
+    )
+    min_score: float = option(0.15, "The least score of a region.", tunable=True, gt=0, le=1)
     head: str = option("", "A head that you trained, in place of the bundled one.")
     backbone: str = option(DINO, "The DINOv2 that the head was trained on: a hub name or a folder.")
     int8: bool = option(True, _INT8, tunable=True)
+
+
+class TextOptions(Options):
+    size: int = option(
+        1280,
+        "Text is searched for at up to this many pixels squared.",
+        tunable=True,
+        ge=64,
+        le=3000,
+    )
+
+
+class WordsOptions(TextOptions):
+    regions: int = option(
+        6,
+        "The most regions of a photo of 640 pixels squared; 1080p gets eight times as many.",
+        tunable=True,
+        ge=0,
+        le=200,
+    )
 
 
 class EmbeddingOptions(Options):

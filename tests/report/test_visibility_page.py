@@ -1,3 +1,4 @@
+import json
 import re
 
 import numpy as np
@@ -152,3 +153,21 @@ def test_long_lists_are_built_a_part_at_a_time(write_found, visit, tmp_path):
 def test_results_without_a_logo_say_so(write_found, visit, tmp_path):
     page = visit(logocli.report(write_found({"a.png": []}), tmp_path / "report.html").output)
     expect(page.get_by_role("heading", name="No named logos")).to_be_visible()
+
+
+def test_unknown_logos_are_ranked_by_their_text_and_named_from_it(write_found, tmp_path, visit):
+    box = ("unknown", 0, 0, 40, 30, 0.9)
+    results = write_found({"a.png": [box] * 3, "b.png": [box] * 2})
+    document = json.loads(results.read_text())
+    texts = ["<b>Ola</b>", "Zel Mira", "", "ZELMIRA", "zel-mira"]
+    for entry, text in zip(document["annotations"], texts, strict=True):
+        entry["text"] = text
+    results.write_text(json.dumps(document))
+    page = visit(logocli.report(results, tmp_path / "report.html").output)
+    rows = page.locator("#unlisted tbody tr")
+    listed = [" ".join(row.split()) for row in rows.all_inner_texts()]
+    assert listed == ["Zel Mira 2 3 Name all", "<b>Ola</b> 1 1 Name all"]
+    rows.first.get_by_role("button", name="Name all").click()
+    page.get_by_role("button", name="Save", exact=True).click()
+    expect(rows).to_have_count(1)
+    assert ranking(page) == ["Zel Mira 2 3 6.3%"]

@@ -155,7 +155,10 @@ def _encode(entry: Entry) -> Any:
     if isinstance(entry, Skipped):
         return entry.reason
     found = [
-        [regions.boxes.tolist(), regions.scores.tolist(), regions.labels.tolist()]
+        [
+            *(column.tolist() for column in (regions.boxes, regions.scores, regions.labels)),
+            {name: column.tolist() for name, column in regions.data.items()},
+        ]
         for regions in (entry.detections, entry.candidates)
     ]
     return [entry.width, entry.height, found, entry.timestamp, entry.duration]

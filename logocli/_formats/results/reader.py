@@ -16,10 +16,11 @@ from logocli._base.regions import Regions
 from logocli._formats.labels.dataset import Dataset
 from logocli._formats.media.reading import read_picture
 from logocli._formats.results.entries import PhotoResult, Skipped
-from logocli._formats.results.writer import FORMAT_VERSION
+from logocli._formats.results.writer import FORMAT_VERSION, STORED_COLUMNS
 from logocli._formats.storage import Location, as_location, locate
 
 _TIMES = ("timestamp", "duration")
+_LONGEST_TEXT = 200
 
 
 @dataclass(frozen=True)
@@ -83,6 +84,7 @@ class _Boxes:
     def __init__(self) -> None:
         self._values = array("d")
         self._ids: dict[str, int] = {}
+        self._texts: dict[str, dict[int, str]] = {}
 
     def take(self, entry: dict[str, Any]) -> Any:
         if "image_id" not in entry or "category_id" not in entry:
@@ -91,7 +93,11 @@ class _Boxes:
         category = self._ids.setdefault(str(entry["category_id"]), len(self._ids))
         x, y, width, height = entry["bbox"]
         self._values.extend((x, y, width, height, entry.get("score", 1), image, category))
-        return _Row(len(self._values) // 7 - 1)
+        row = _Row(len(self._values) // 7 - 1)
+        for name in STORED_COLUMNS:
+            if isinstance(text := entry.get(name), str):
+                self._texts.setdefault(name, {})[row] = text[:_LONGEST_TEXT]
+        return row
 
     def by_image(
         self, rows: Sequence[Any], images: Mapping[str, Any], brands: Mapping[str, str]
@@ -111,7 +117,13 @@ class _Boxes:
         corners, order = from_xywh(table[:, :4]), np.argsort(owners, kind="stable")
         return {
             ids[owners[own[0]]]: Regions(
-                corners[own], table[own, 4], [brands[ids[key]] for key in categories[own]]
+                corners[own],
+                table[own, 4],
+                [brands[ids[key]] for key in categories[own]],
+                {
+                    name: [texts.get(rows[index], "") for index in own]
+                    for name, texts in self._texts.items()
+                },
             )
             for own in np.split(order, np.flatnonzero(np.diff(owners[order])) + 1)
         }

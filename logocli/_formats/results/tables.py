@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
+from logocli._base.regions import TEXT
 from logocli._formats.results.entries import Entry, Skipped
 from logocli._formats.results.exposure import Totals
 from logocli._formats.results.writer import box_rows
 
 RESULT_COLUMNS = (
     *("file", "brand", "score", "x", "y", "width", "height"),
-    *("image_width", "image_height", "timestamp", "skipped"),
+    *("image_width", "image_height", "timestamp", "skipped", "text"),
 )
 TOTAL_COLUMNS = (
     *("brand", "file", "logos", "photos", "frames"),
@@ -47,10 +48,11 @@ def writing_table(path: Path, columns: Row) -> Iterator[Callable[[Iterable[Row]]
 def result_rows(entry: Entry) -> list[Row]:
     """Return a row for each detection; a photo without any, or a skipped file, gets one too."""
     if isinstance(entry, Skipped):
-        return [[entry.name, *[None] * (len(RESULT_COLUMNS) - 2), entry.reason]]
+        return [[entry.name, *[None] * (len(RESULT_COLUMNS) - 3), entry.reason, None]]
     found = [[label, score, *box] for label, score, box in box_rows(entry.detections)]
     picture = entry.width, entry.height, entry.timestamp
-    return [[entry.name, *cells, *picture, None] for cells in found or [[None] * 6]]
+    rows = zip(found or [[None] * 6], entry.detections.column(TEXT).tolist() or [""], strict=True)
+    return [[entry.name, *cells, *picture, None, text] for cells, text in rows]
 
 
 def total_rows(name: str, totals: Mapping[str, Totals]) -> Iterator[Row]:

@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import IO, Any
 
 from logocli._base.boxes import to_xywh
-from logocli._base.regions import Regions
+from logocli._base.regions import SOURCE, TEXT, Regions
 from logocli._formats.results.entries import Entry, Skipped
 from logocli._formats.results.exposure import Totals
 
 FORMAT_VERSION = 1
 PROPOSAL_LABEL = "region"
+STORED_COLUMNS = (TEXT, SOURCE)
 
 _LISTS = ("licenses", "categories", "images", "annotations", "candidates", "appearances", "skipped")
 
@@ -73,11 +74,12 @@ class CocoWriter:
 
     def _add_boxes(self, entries: _SpooledList, image_id: int, regions: Regions) -> None:
         # Formatted by hand, since there may be a thousand of these for each photo.
-        for label, score, (x, y, width, height) in box_rows(regions):
+        rows = zip(box_rows(regions), _further_keys(regions), strict=True)
+        for (label, score, (x, y, width, height)), further in rows:
             entries.append(
                 f'{{"id": {entries.count + 1}, "image_id": {image_id}, '
                 f'"category_id": {self._categories[label]}, "bbox": [{x}, {y}, {width}, {height}], '
-                f'"score": {score}, "area": {round(width * height, 2)}, "iscrowd": 0}}'
+                f'"score": {score}, "area": {round(width * height, 2)}, "iscrowd": 0{further}}}'
             )
 
 
@@ -98,6 +100,15 @@ def writing_coco(
                 entries.copy_to(file)
                 file.write("]")
             file.write("}\n")
+
+
+def _further_keys(regions: Regions) -> list[str]:
+    """Return each row's texts from further columns, as JSON to follow its other keys."""
+    keys = [""] * len(regions)
+    for name in filter(regions.data.__contains__, STORED_COLUMNS):
+        for row, text in enumerate(regions.data[name].tolist()):
+            keys[row] += f', "{name}": {json.dumps(text)}' if text else ""
+    return keys
 
 
 def box_rows(regions: Regions) -> list[tuple[str, float, list[float]]]:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from logocli._formats.results.entries import Entry, Skipped
 from logocli._formats.results.exposure import Totals
+from logocli._formats.results.unlisted import Unlisted, count_unlisted
 
 
 @dataclass
@@ -19,6 +20,7 @@ class Summary:
         regions: The detections, or the proposals.
         reused: The photos and frames that an earlier run had done.
         found: Totals for the brands that were found.
+        unlisted: Totals for the unknown logos, by the `brand_key` of the text read in them.
         moved_aside: The new name of each output that a different job had written.
     """
 
@@ -34,12 +36,14 @@ class Summary:
     found: dict[str, Totals] = field(default_factory=dict)
     skipped: list[Skipped] = field(default_factory=list)
     moved_aside: dict[Path, Path] = field(default_factory=dict)
+    unlisted: dict[str, Unlisted] = field(default_factory=dict)
 
     def count(self, entry: Entry) -> None:
         if isinstance(entry, Skipped):
             self.skipped.append(entry)
             return
         self.regions += len(entry.detections)
+        count_unlisted(entry, self.unlisted)
         if entry.duration is None:
             self.photos += 1
         else:

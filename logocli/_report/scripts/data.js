@@ -11,7 +11,7 @@ const photos = data.photos.map(([name, width, height, timestamp, duration, detec
   photo.title = timestamp === null ? name : `${name} at ${clock(timestamp)}`;
   // `found` is what the model gave. `logos` adds the boxes that were drawn, and holds the marks.
   photo.found = rows.map(([brand, score, ...box], index) => ({
-    photo, index, score, box, called: data.brands[brand], detected: index < detected, group: null,
+    photo, index, score, box, called: data.brands[brand], detected: index < detected, group: null, text: "",
     brand: data.brands[brand], named: false, wrong: false,
   }));
   photo.logos = photo.found;
@@ -19,6 +19,7 @@ const photos = data.photos.map(([name, width, height, timestamp, duration, detec
 });
 for (const number of data.pictured) photos[number].pictured = true;
 for (const [number, index, group] of data.groups) photos[number].found[index].group = group;
+for (const [number, index, text] of data.texts) photos[number].found[index].text = text;
 
 const videos = groupBy(photos.filter((photo) => photo.timestamp !== null), (frame) => frame.name);
 const hasStills = photos.some((photo) => photo.timestamp === null);
@@ -46,7 +47,7 @@ function listedLogos() {
   const listed = [];
   for (const photo of photos) {
     const whole = isSought(photo.name);
-    for (const logo of photo.logos) if (isShown(logo) && (whole || isSought(logo.brand))) listed.push(logo);
+    for (const logo of photo.logos) if (isShown(logo) && (whole || isSought(logo.brand) || isSought(logo.text))) listed.push(logo);
   }
   return listed;
 }

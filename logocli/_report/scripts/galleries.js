@@ -56,7 +56,7 @@ function unknownGallery(logos) {
   });
   const advice = element("p.quiet", {}, "Logos that the model could not name, grouped by likeness. A large group is a brand worth adding.");
   const rest = singles.length && listCard("Not in a group", singles, "singles", 20);
-  return [element("div.list-top", {}, advice), element("div.groups", {}, cards), more, rest];
+  return [unlistedCard(logos), element("div.list-top", {}, advice), element("div.groups", {}, cards), more, rest];
 }
 
 function photoGallery(logos) {

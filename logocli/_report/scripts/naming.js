@@ -34,7 +34,7 @@ function askBrand(question, suggestion = "") {
 async function rename(logos) {
   if (!logos.length) return false;
   const question = logos.length === 1 ? "Which brand is this?" : `Which brand are these ${count(logos.length)} logos?`;
-  const brand = await askBrand(question, logos[0].brand === UNKNOWN ? "" : logos[0].brand);
+  const brand = await askBrand(question, logos[0].brand === UNKNOWN ? (logos[0].text ?? "") : logos[0].brand);
   if (brand) nameLogos(logos, brand);
   return Boolean(brand);
 }

@@ -12,8 +12,8 @@ let rankedBy = MEASURES[0];
 function overview(logos) {
   const ranked = brandTotals(logos);
   ranked.sort((one, other) => rankedBy.of(other) - rankedBy.of(one) || other.shareSum - one.shareSum);
-  if (!ranked.length) return [headlines(ranked), nothingHere("named logos")];
-  return [headlines(ranked), shareChart(ranked), ranking(ranked), ...timelines(ranked)];
+  if (!ranked.length) return [headlines(ranked), nothingHere("named logos"), unlistedCard(logos)];
+  return [headlines(ranked), shareChart(ranked), ranking(ranked), unlistedCard(logos), ...timelines(ranked)];
 }
 
 function headlines(ranked) {
@@ -77,7 +77,7 @@ function ranking(ranked) {
     return element("tr", { style: colourOf(totals.brand) }, element("th", {}, name), cells);
   });
   const head = element("thead", {}, element("tr", {}, element("th", {}, "Brand"), headers));
-  const table = element("table", { id: "ranking" }, head, element("tbody", {}, rows));
+  const table = element("table.ranking", { id: "ranking" }, head, element("tbody", {}, rows));
   const remark = "Share of picture is the mean area that a brand covers where it appears. Click a heading to rank by it.";
   return card("Brands", remark, element("div.scroll", {}, table), more);
 }

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from anyascii import anyascii
 from safetensors.numpy import load_file
 from tqdm import tqdm
 
@@ -92,7 +93,11 @@ def token_ids(source: str, texts: Sequence[str], length: int) -> np.ndarray:
     pieces = SentencePieceProcessor(model_proto=graph_cache.vocabulary_file(source).read_bytes())
     ids = np.full((len(texts), length), pieces.eos_id(), np.int64)
     for row, text in zip(ids, texts, strict=True):
-        plain = " ".join(text.lower().translate(_NO_PUNCTUATION).split())
+        # Every script that it lacks would be one token, so those are spelt in Latin letters.
+        words = (
+            anyascii(w) if pieces.unk_id() in pieces.encode(w) else w for w in text.lower().split()
+        )
+        plain = " ".join(" ".join(words).lower().translate(_NO_PUNCTUATION).split())
         tokens = pieces.encode(plain)[: length - 1]
         row[: len(tokens)] = tokens
     return ids

@@ -43,6 +43,18 @@ def plan(width: int, height: int, size: int, smallest: int) -> list[Level]:
     return levels
 
 
+def usual_smallest(width: int, height: int) -> int:
+    """Return the smallest logo worth finding: 20 pixels, or more in a picture beyond 1080p."""
+    return max(20, round(math.sqrt(width * height) / 80))
+
+
+def overview(whole: Level, longest: float) -> Level:
+    """Return the photo so small that a logo which fills it is no longer than `longest`."""
+    scale = 0.85 * longest / max(whole.width, whole.height)
+    size = _patches(whole.width * scale), _patches(whole.height * scale)
+    return Level(*size, [(0, 0, *size)])
+
+
 def _patches(length: float) -> int:
     return max(2, round(length / PATCH)) * PATCH
 

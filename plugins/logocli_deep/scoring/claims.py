@@ -1,6 +1,7 @@
 """Settling the claims that several kinds of evidence, and several brands, make on one place."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -20,13 +21,23 @@ class Claims(NamedTuple):
 
     def of(self, brands: Labels) -> Array:
         """Return the columns of these brands. One that is not among them has next to no odds."""
-        columns = {brand_key(name): index for index, name in enumerate(self.brands.tolist())}
-        padded = np.pad(self.odds, ((0, 0), (0, 1)), constant_values=_NOTHING)
-        return padded[:, [columns.get(brand_key(name), -1) for name in brands.tolist()]]
+        columns = _columns(tuple(self.brands.tolist()), tuple(brands.tolist()))
+        odds = np.full((len(self.odds), len(brands)), _NOTHING, np.float32)
+        odds[:, columns >= 0] = self.odds[:, columns[columns >= 0]]
+        return odds
+
+    def where(self, holds: Array) -> "Claims":
+        return Claims(self.brands, np.where(holds, self.odds, _NOTHING))
 
     def without(self, names: Iterable[str]) -> "Claims":
         kept = ~among(self.brands, names)
         return Claims(self.brands[kept], self.odds[:, kept])
+
+
+@lru_cache(maxsize=64)
+def _columns(known: tuple[str, ...], wanted: tuple[str, ...]) -> Array:
+    columns = {brand_key(name): index for index, name in enumerate(known)}
+    return np.array([columns.get(brand_key(name), -1) for name in wanted], int)
 
 
 def joined(sources: Sequence[Claims], count: int, join: np.ufunc) -> Claims:

@@ -6,6 +6,7 @@ from typing import TypeVar
 import numpy as np
 
 from logocli import (
+    TEXT,
     UNKNOWN,
     Brand,
     Describer,
@@ -31,24 +32,34 @@ from logocli_deep.scoring.evidence.base import Evidence
 from logocli_deep.scoring.evidence.by_artwork import Artworks
 from logocli_deep.scoring.evidence.by_example import LEAST_SHARE, Examples
 from logocli_deep.scoring.evidence.by_name import Names
+from logocli_deep.scoring.evidence.by_text import Spellings
 from logocli_deep.scoring.evidence.training_rows import FOLDS, TrainingRows, assign_folds
 from logocli_deep.scoring.observations import Observations
+from logocli_deep.scoring.placements import LEAST_ODDS, Place
+from logocli_deep.scoring.record import among
 from logocli_deep.scoring.refinement import Refiner
+from logocli_deep.scoring.support import support_clues
+from logocli_deep.text.context import Context
+from logocli_deep.text.feature import TEXT_CONTEXT
 
 Kind = TypeVar("Kind", bound=Evidence)
 
-# Whether a region is a logo: if some brand is recognised in it, and if none is.
-_LOGISTICS = GATE, UNNAMED = "gate", "unknown"
+GATE = "gate"  # Whether a region in which a brand is recognised is a logo.
+SUPPORT = "support"  # Whether it shows a brand that is found elsewhere in the photo.
+EXTENT = "extent"  # Whether its box frames the logo.
+UNNAMED = "unknown"  # Whether a region that no brand claims is a logo.
+_LOGISTICS = GATE, SUPPORT, EXTENT, UNNAMED
 
 
 class EvidenceClassifier(OpenClassifier):
-    """Names regions from brands' names, artwork and labelled boxes, or says none of these."""
+    """Names regions from brands' names, the text read, artwork and labelled boxes."""
 
     name = "evidence"
     options_type = EvidenceOptions
     options: EvidenceOptions
     state_version = 2
     reads = (EMBEDDING, LAYOUT)
+    may_read = (TEXT, TEXT_CONTEXT)
     needs_background = False
     gives_log_odds = True
 
@@ -103,9 +114,9 @@ class EvidenceClassifier(OpenClassifier):
         for brand in brands:
             if brand.artwork and not self.evidence_of(Artworks):
                 raise UsageError("With this backbone, train a model before you add artwork to it.")
-            if not brand.artwork and not brand.use_name:
-                raise UsageError(f"Without its name, '{brand.name}' needs artwork.")
-            if not brand.artwork and not self.evidence_of(Names):
+            if not (brand.artwork or brand.use_name or brand.other_names):
+                raise UsageError(f"Without its name, '{brand.name}' needs artwork or another name.")
+            if not (brand.artwork or self.evidence_of(Names)):
                 raise UsageError(
                     f"This model's backbone cannot read names, so it cannot find '{brand.name}' by "
                     "name. Give artwork with 'logocli brands add', or train with a SigLIP."
@@ -119,6 +130,16 @@ class EvidenceClassifier(OpenClassifier):
         kept = [*names, *self._learned]
         self._change(lambda kind: kind.focusing(kept))
 
+    def remarks(self) -> list[str]:
+        spellings = self.evidence_of(Spellings)
+        if not spellings or not (names := spellings.unreadable()):
+            return []
+        more = f" and {len(names) - 5} more" if len(names) > 5 else ""
+        return [
+            f"The OCR cannot read the script of {', '.join(names[:5])}{more}, so the picture, any "
+            "artwork and any other names decide."
+        ]
+
     def classify(self, features: Features, regions: Regions) -> Regions:
         boxes, predicted_ious = regions.boxes, np.ones(len(regions), np.float32)
         if self.refiner:
@@ -126,12 +147,15 @@ class EvidenceClassifier(OpenClassifier):
         seen = self.observe(features, regions, predicted_ious)
         brands, odds = self.claims(seen)
         together = same_place(boxes)
-        found = []
-        if len(brands):
-            found.append(Regions(boxes).named(contested(odds, together), brands.tolist(), best=2))
+        found = (
+            self._named(seen, Claims(brands, contested(odds, together)), boxes)
+            if len(brands)
+            else []
+        )
         if self.evidence_of(Names):
             unnamed = unclaimed(self.logistics[UNNAMED].log_odds(seen.logo_clues()), odds, together)
-            found.append(Regions(regions.boxes, unnamed, [UNKNOWN] * len(regions))[unnamed > -2])
+            unknown = Regions(regions.boxes, unnamed, [UNKNOWN] * len(regions))
+            found.append(unknown.with_columns({TEXT: seen.legible_texts()})[unnamed > -2])
         return Regions.merge(found)
 
     def evidence_of(self, kind: type[Kind]) -> Kind | None:
@@ -139,10 +163,20 @@ class EvidenceClassifier(OpenClassifier):
         return next((own for own in self.evidence.values() if isinstance(own, kind)), None)
 
     def observe(self, features: Features, regions: Regions, predicted_ious: Floats) -> Observations:
-        embeddings, names = features[EMBEDDING], self.evidence_of(Names)
-        likeness = names.logo_likeness(embeddings) if names else np.zeros(len(regions), np.float32)
-        shares = self._name_shares(embeddings)
-        return Observations(regions, embeddings, predicted_ious, shares, likeness)
+        count, embeddings = len(regions), features[EMBEDDING]
+        names, spellings = self.evidence_of(Names), self.evidence_of(Spellings)
+        texts = features.get(TEXT, np.zeros(count, np.str_))
+        context = features.get(TEXT_CONTEXT, np.zeros((count, len(Context._fields)), np.float32))
+        return Observations(
+            regions=regions,
+            embeddings=embeddings,
+            texts=texts,
+            context=dict(zip(Context._fields, context.T, strict=True)),
+            predicted_ious=predicted_ious,
+            name_shares=self._name_shares(embeddings),
+            logo_likeness=names.logo_likeness(embeddings) if names else np.zeros(count, np.float32),
+            readings=spellings.readings(texts) if spellings and len(spellings.brands) else None,
+        )
 
     def claims(self, seen: Observations) -> Claims:
         """Return the log-odds that each region is a logo, and each brand's."""
@@ -157,9 +191,28 @@ class EvidenceClassifier(OpenClassifier):
         brands, odds = joined(recognised, count, np.logaddexp)
         if len(brands):
             # Every kind speaks for the brand, but they count only once for its being a logo.
-            gate = self.logistics[GATE].log_odds(seen.logo_clues())
-            verdicts.insert(0, Claims(brands, both(odds, gate[:, None])))
+            gate = self.logistics[GATE].log_odds(seen.gate_clues(brands))
+            if support := self.logistics.get(SUPPORT):
+                clues, applies = support_clues(seen, Claims(brands, both(odds, gate)), odds)
+                odds = np.where(applies, np.logaddexp(odds, support.log_odds(clues)), odds)
+            verdicts.insert(0, Claims(brands, both(odds, gate)))
         return joined(verdicts, count, np.maximum)
+
+    def _named(self, seen: Observations, claims: Claims, refined: Floats) -> list[Regions]:
+        """Return the brands' logos. A brand with labelled boxes has learned its own extent."""
+        (brands, odds), extent = claims, self.logistics.get(EXTENT)
+        placed = ~among(brands, self._learned) & (extent is not None)
+        found = []
+        if not placed.all():
+            found.append(Regions(refined).named(odds[:, ~placed], brands[~placed].tolist(), best=2))
+        # Each region is offered as its two likeliest brands.
+        leading = np.zeros(odds.shape, bool)
+        np.put_along_axis(leading, np.argsort(-odds, axis=1, kind="stable")[:, :2], True, axis=1)
+        odds = np.where(leading, odds, LEAST_ODDS)
+        for column in np.flatnonzero(placed & (odds.max(axis=0) > LEAST_ODDS)):
+            assert extent
+            found.append(Place(seen, str(brands[column]), odds[:, column]).logos(extent))
+        return found
 
     @property
     def _learned(self) -> Labels:
@@ -175,7 +228,9 @@ class EvidenceClassifier(OpenClassifier):
         bundled = bundle.scoring()
         kinds = (self.evidence_of(kind) or kind.initial(bundled, describer) for kind in KINDS)
         self.evidence = {kind.key: kind for kind in kinds if kind}
-        self.logistics = self.rebuilt(self.options, bundled).logistics | self.logistics
+        # Weights that were fitted together stay together, so a model with a gate takes no more.
+        if GATE not in self.logistics:
+            self.logistics = self.rebuilt(self.options, bundled).logistics | self.logistics
 
     def _change(self, changed: Callable[[Evidence], Evidence]) -> None:
         self.evidence = {key: changed(kind) for key, kind in self.evidence.items()}

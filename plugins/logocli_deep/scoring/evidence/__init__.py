@@ -4,5 +4,6 @@ from logocli_deep.scoring.evidence.base import Evidence
 from logocli_deep.scoring.evidence.by_artwork import Artworks
 from logocli_deep.scoring.evidence.by_example import Examples
 from logocli_deep.scoring.evidence.by_name import Names
+from logocli_deep.scoring.evidence.by_text import Spellings
 
-KINDS: list[type[Evidence]] = [Names, Artworks, Examples]
+KINDS: list[type[Evidence]] = [Names, Spellings, Artworks, Examples]

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
-from logocli import Array, Brand, Describer, Labels, State
+import numpy as np
+
+from logocli import Array, Brand, Describer, Labels, State, brand_key
 from logocli_deep.scoring.claims import Claims
 from logocli_deep.scoring.clues import Clues, Weights, weigh
 from logocli_deep.scoring.observations import Observations
@@ -53,6 +55,18 @@ class Evidence(Record, ABC):
         """Return it with whatever these brands offer of this kind."""
         return self
 
+    def lacking(self, brands: Sequence[Brand], spellings: Labels) -> tuple[Labels, Labels]:
+        """Return the names of these brands that no row has yet, each beside its brand."""
+        known = set(zip(map(brand_key, self.brands), map(brand_key, spellings), strict=True))
+        new = {
+            (brand_key(brand.name), brand_key(name)): (brand.name, name)
+            for brand in brands
+            for name in (brand.name,) * brand.use_name + tuple(brand.other_names)
+        }
+        pairs = np.array([pair for key, pair in new.items() if key not in known], np.str_)
+        owners, names = pairs.reshape(-1, 2).T
+        return owners, names
+
     def removing(self, names: Sequence[str]) -> Self:
         return self.keeping(~among(self.brands, names))
 
@@ -63,3 +77,9 @@ class Evidence(Record, ABC):
     def keeping(self, kept: Array) -> Self:
         rows: dict[str, Any] = {name: getattr(self, name)[kept] for name in self.per_row}
         return replace(self, brands=self.brands[kept], **rows)
+
+
+def ignored_names(brands: Sequence[Brand], owners: Labels, spellings: Labels) -> Array:
+    """Return the rows that hold the own name of a brand for which it is only a label."""
+    labels = [brand.name for brand in brands if not brand.use_name]
+    return among(owners, labels) & among(spellings, labels)

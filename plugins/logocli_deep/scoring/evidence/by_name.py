@@ -8,13 +8,13 @@ from typing import Self
 import numpy as np
 import scipy
 
-from logocli import Array, Brand, Describer, Floats, Labels, State, brand_key
+from logocli import Array, Brand, Describer, Floats, Labels, State
 from logocli_deep.backbones.embedding import EMBEDDING
 from logocli_deep.backbones.weights import SIGLIP
 from logocli_deep.scoring import spaces
 from logocli_deep.scoring.claims import Claims, joined
 from logocli_deep.scoring.clues import Clues, Weights
-from logocli_deep.scoring.evidence.base import Evidence
+from logocli_deep.scoring.evidence.base import Evidence, ignored_names
 from logocli_deep.scoring.observations import Observations
 from logocli_deep.scoring.record import among
 from logocli_deep.vectors import unit
@@ -26,6 +26,7 @@ _NOT_LOGOS = (
     *("a blurry photo", "a texture", "a pattern", "fabric", "printed text", "a number"),
     *("a road sign", "a person", "a face", "an animal", "a plant", "a building", "a window"),
     *("a car", "a wheel", "a shoe", "clothes", "a bottle", "a glass", "food", "a light", "the sky"),
+    *("Chinese characters", "a website address", "the name of a city", "a sports pictogram"),
 )
 _LOGIT_SCALE = 100
 _ALIKE = 13  # A match closer than this is no likelier to be right.
@@ -69,19 +70,17 @@ class Names(Evidence):
         return cls(brands, weights, brands, vectors, wanted, generic[EMBEDDING])
 
     def adding(self, brands: Sequence[Brand], describer: Describer) -> Self:
-        named = [brand.name for brand in brands if brand.use_name]
-        known = set(zip(map(brand_key, self.brands), map(brand_key, self.spellings), strict=True))
-        new = [(name, name) for name in named if (brand_key(name),) * 2 not in known]
-        owners, spellings = np.array(new, np.str_).reshape(-1, 2).T
-        vectors = [_place(spellings.tolist(), describer)] if new else []
-        grown = replace(
-            self,
-            brands=np.concatenate([self.brands, owners]),
-            spellings=np.concatenate([self.spellings, spellings]),
-            vectors=np.vstack([self.vectors, *vectors]),
-            wanted=np.r_[self.wanted | among(self.brands, named), np.ones(len(new), bool)],
+        owners, spellings = self.lacking(brands, self.spellings)
+        vectors = [_place(spellings.tolist(), describer)] if len(spellings) else []
+        brands_now = np.concatenate([self.brands, owners])
+        spellings_now = np.concatenate([self.spellings, spellings])
+        wanted = np.r_[self.wanted, np.zeros(len(owners), bool)]
+        wanted |= among(brands_now, [brand.name for brand in brands])
+        wanted &= ~ignored_names(brands, brands_now, spellings_now)
+        vectors_now = np.vstack([self.vectors, *vectors])
+        return replace(
+            self, brands=brands_now, spellings=spellings_now, vectors=vectors_now, wanted=wanted
         )
-        return grown.removing([brand.name for brand in brands if not brand.use_name])
 
     def removing(self, names: Sequence[str]) -> Self:
         # The name stays as a distractor, so that its logos are not given to the nearest other.
@@ -96,12 +95,18 @@ class Names(Evidence):
 
     def clues(self, seen: Observations) -> Clues:
         share, logits = seen.name_shares.odds, self._logits(seen.embeddings).odds
+        matches = seen.matches(seen.name_shares.brands)
+        is_whole = (seen.context["confidence"] ** 4 * (1 - seen.context["cut"]))[:, None]
         return {
             "share": np.maximum(share, -12),
             # A share near 1 still has degrees: how little is left for all other answers.
             "sureness": -np.log(1.001 - np.exp(share)),
             "likeness": np.minimum(logits - _ALIKE, 0),
             "picked": picked(share.shape[1]),
+            # A crop takes in its surroundings, and so a word beside a logo shares in its likeness.
+            "spells_another": seen.spells_another(seen.name_shares.brands),
+            "other_word": matches.other_word,
+            "part_of_name": matches.explained * (matches.similarity < 0.7) * is_whole,
         }
 
     def shares(self, embeddings: Floats) -> Claims:

@@ -1,0 +1,1 @@
+"""Finding and reading the lettering in a photo."""

@@ -1,0 +1,42 @@
+"""The feature that reads each region."""
+
+import numpy as np
+
+from logocli import TEXT, Array, Feature, Features, Photo, Regions
+from logocli_deep.options import TextOptions
+from logocli_deep.text.context import Context, Page
+from logocli_deep.text.lines import CLEAR, LEGIBLE, lines_in, read_line
+
+TEXT_CONTEXT = "text_context"
+_LONG = 1.3  # A box so much longer than it is high may be one line of text.
+
+
+class Text(Feature):
+    """Reads the text in each region with an OCR, and notes the words around it."""
+
+    name = "text"
+    blocks = (TEXT, TEXT_CONTEXT)
+    gives_appearance = False
+    options_type = TextOptions
+    options: TextOptions
+
+    def describe(self, photo: Photo, regions: Regions) -> Features:
+        size = self.options.size
+        page = photo.shared(("page", size), lambda: Page(lines_in(photo, size), photo.height))
+        texts, contexts = zip(*(_read(photo, page, box) for box in regions.boxes), strict=True)
+        return Features({TEXT: np.array(texts, np.str_), TEXT_CONTEXT: np.array(contexts, float)})
+
+
+def _read(photo: Photo, page: Page, box: Array) -> tuple[str, Context]:
+    text, context = page.read(box)
+    (left, top, right, bottom), (width, height) = box, box[2:] - box[:2]
+    is_long = width > _LONG * height or height > 2 * width
+    if not is_long or (context.confidence >= CLEAR and len(text) > 2):
+        return text, context
+    # The detector misses tiny and ornate lettering that the recogniser can still read.
+    corners = np.array([[left, top], [right, top], [right, bottom], [left, bottom]], np.float32)
+    letters = read_line(photo.pixels, np.roll(corners, -int(height > width), axis=0)).letters
+    found = sum(map(str.isalnum, text)) * context.confidence**3
+    if letters.confidence < LEGIBLE or letters.weight < max(found, 1.2):
+        return text, context
+    return letters.text.strip(), context._replace(confidence=letters.confidence, fill=0.8)

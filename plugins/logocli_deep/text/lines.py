@@ -1,0 +1,117 @@
+"""The lines of text in a photo, read once for all the plugins that ask."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from logocli import Array, Floats, Photo, Pixels, box_areas, box_intersections, box_overlaps
+from logocli_deep.text import ocr
+from logocli_deep.text.words import split_words
+
+_MOST_ENLARGEMENT = 1.2
+_COARSE = 0.35  # The detector breaks up large lettering, so it also sees the photo this small.
+_MOST_LINES = 200
+_HALVES = (0.03, 0.54), (0.46, 0.97)
+LEGIBLE, CLEAR = 0.55, 0.9  # Mean confidences.
+_MARGIN = 0.08  # Of a line's height: how far the detector's box lies outside the letters.
+
+
+@dataclass(frozen=True)
+class Line:
+    """Letters along a rectangle, whose (4, 2) `corners` go clockwise from where reading starts."""
+
+    corners: Floats
+    letters: ocr.Letters
+
+    @cached_property
+    def height(self) -> float:
+        return float(np.linalg.norm(self.corners[3] - self.corners[0]))
+
+    @cached_property
+    def length(self) -> float:
+        return float(np.linalg.norm(self.corners[1] - self.corners[0]))
+
+    @property
+    def direction(self) -> Array:
+        return (self.corners[1] - self.corners[0]) / max(self.length, 1e-6)
+
+    @cached_property
+    def words(self) -> list[slice]:
+        return split_words(self.letters.text, self.letters.centres)
+
+    @cached_property
+    def points(self) -> Array:
+        """The (characters, 2) centre of each character."""
+        start, end = (self.corners[[0, 1]] + self.corners[[3, 2]]) / 2
+        return start + self.letters.centres[:, None] * (end - start)
+
+    def box(self, span: slice = slice(None)) -> Array:
+        """Return the upright box around some characters, or around all."""
+        centres, margin = self.letters.centres, _MARGIN * self.height / max(self.length, 1)
+        first, last, _ = span.indices(len(centres))
+        half = 0.6 * np.median(np.diff(centres)) if len(centres) > 1 else 0.5
+        start = centres[first] - half if first else margin
+        end = centres[last - 1] + half if last < len(centres) else 1 - margin
+        shares = [(x, y) for x in (start, end) for y in (_MARGIN, 1 - _MARGIN)]
+        points = self.corners[0] + np.array(shares) @ (self.corners[[1, 3]] - self.corners[0])
+        return np.r_[points.min(axis=0), points.max(axis=0) + 0.01]
+
+
+def lines_in(photo: Photo, size: int) -> list[Line]:
+    """Return the legible lines, top first. The photo is searched at up to `size` squared."""
+    return photo.shared(("text lines", size), lambda: _read_lines(photo, size))
+
+
+def read_line(pixels: Pixels, corners: Floats) -> Line:
+    """Read a rectangle forwards and, unless that goes well, upside down too."""
+    line = Line(corners, ocr.recognise(pixels, corners))
+    is_level = line.direction[0] > 0.7
+    if line.letters.confidence < (0.75 if is_level else 0.97) and line.length > 1.5 * line.height:
+        turned = np.roll(corners, 2, axis=0)
+        other = Line(turned, ocr.recognise(pixels, turned))
+        if other.letters.weight > line.letters.weight + is_level:
+            return other
+    return line
+
+
+def _read_lines(photo: Photo, size: int) -> list[Line]:
+    scale = min(size / math.sqrt(photo.width * photo.height), _MOST_ENLARGEMENT)
+    found = ocr.detect_lines(photo.pixels, scale)
+    heights = np.linalg.norm(found[:, 3] - found[:, 0], axis=1)
+    tallest = found[np.argsort(-heights, kind="stable")[:_MOST_LINES]]
+    lines = [line for corners in tallest for line in _read_stack(photo.pixels, corners)]
+    lines = [line for line in lines if line.letters.confidence >= LEGIBLE]
+    for corners in ocr.detect_lines(photo.pixels, scale * _COARSE):
+        if np.linalg.norm(corners[3] - corners[0]) * scale * _COARSE >= 14:
+            lines = _with_large_line(lines, photo.pixels, corners)
+    return sorted(lines, key=lambda line: tuple(line.corners.mean(axis=0)[::-1]))
+
+
+def _read_stack(pixels: Pixels, corners: Floats) -> list[Line]:
+    """Read one line, or two if that goes better: the detector joins closely stacked words."""
+    line = read_line(pixels, corners)
+    if line.letters.confidence > 0.96 or line.height < 18 or line.length > 8 * line.height:
+        return [line]
+    top, drop = line.corners[[0, 1, 1, 0]], line.corners[3] - line.corners[0]
+    halves = [top + np.outer([a, a, b, b], drop).astype(np.float32) for a, b in _HALVES]
+    two = [Line(half, ocr.recognise(pixels, half)) for half in halves]
+    is_clear = min(half.letters.confidence for half in two) > max(line.letters.confidence, 0.8)
+    gain = sum(half.letters.weight for half in two) - 1.5 * line.letters.weight
+    return two if is_clear and gain > 0 and two[0].letters.text != two[1].letters.text else [line]
+
+
+def _with_large_line(lines: list[Line], pixels: Pixels, corners: Floats) -> list[Line]:
+    """Return the lines with this one in place of those under it, if it reads better than they."""
+    box = np.r_[corners.min(axis=0), corners.max(axis=0)][None]
+    boxes = np.array([line.box() for line in lines]).reshape(-1, 4)
+    clear = np.array([line.letters.confidence >= CLEAR for line in lines], bool)
+    if (clear & (box_overlaps(box, boxes)[0] > 0.6)).any():
+        return lines
+    large = read_line(pixels, corners)
+    under = box_intersections(box, boxes)[0] > 0.5 * np.minimum(box_areas(boxes), box_areas(box))
+    replaced = sum(lines[index].letters.weight for index in np.flatnonzero(under))
+    if large.letters.confidence < LEGIBLE or large.letters.weight <= replaced:
+        return lines
+    return [*(lines[index] for index in np.flatnonzero(~under)), large]

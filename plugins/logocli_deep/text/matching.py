@@ -1,0 +1,121 @@
+"""How well the text that was read spells each of some names."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from anyascii import anyascii
+from rapidfuzz.distance import Levenshtein
+from rapidfuzz.process import cdist
+
+from logocli import Array
+from logocli_deep.text.words import HAN
+
+_TOKEN = re.compile(rf"{HAN.pattern}|[a-z0-9]+")
+_MOST_TOKENS, _LONGEST_RUN = 24, 8
+_SAME_WORD, _TRIMMED = 0.74, 0.93
+# Surprisals, in nats: of a letter, of a Chinese character, and of a word that text seldom has.
+_LETTER, _CHARACTER, _RARE = 3.3, 5.0, 15.0
+_TELLING, _EVERYDAY = 13.5, 11.0  # "Victor" has 13.2, and "shell" 11.
+_SHORT = 0.4
+
+
+class Matches(NamedTuple):
+    """Each is (texts, names).
+
+    Attributes:
+        similarity: The share of the name that was read, from 0 to 1.
+        surprisal: How unlikely it is, in nats, that other text would hold that much of it.
+        explained: The share of the text that the name accounts for.
+        everyday: 1 where what was read of the name is an everyday word; less if it is only short.
+    """
+
+    similarity: Array
+    surprisal: Array
+    explained: Array
+    everyday: Array
+
+    @property
+    def other_word(self) -> Array:
+        """Near 1 where an everyday word only resembles the name: "victory" for Victor."""
+        return self.everyday * (self.similarity > 0.35) * (self.similarity < 0.9)
+
+
+@lru_cache(maxsize=1 << 15)
+def tokens(text: str) -> tuple[str, ...]:
+    """Return the words in plain lower-case letters, and each Chinese character on its own."""
+    letters = unicodedata.normalize("NFKC", re.sub("[®™©]|(?<=[a-z]{3})(?=[A-Z])", " ", text))
+    plain = "".join(one if HAN.match(one) else anyascii(one) for one in letters)
+    return tuple(_TOKEN.findall(plain.lower().replace("'", "")))
+
+
+class Matcher:
+    """Compares texts with names. `frequencies` has the log share of text of everyday words."""
+
+    def __init__(self, names: Sequence[str], frequencies: Mapping[str, float]) -> None:
+        self._frequencies = frequencies
+        self._keys = ["".join(tokens(name)) for name in names]
+        # Chinese is matched as a whole: one character in common says nothing.
+        words = [
+            (key,) if HAN.search(key) or not key else tokens(name)
+            for name, key in zip(names, self._keys, strict=True)
+        ]
+        self._words = [word for own in words for word in own]
+        self._starts = np.cumsum([0, *map(len, words)])[:-1]
+        self._word_lengths = np.array([len(word) for word in self._words])
+        self._word_surprisals = np.array([self._surprisal(word) for word in self._words])
+        self._surprisals = np.add.reduceat(self._word_surprisals, self._starts)
+        self._everyday_words = np.array([self._everyday(word) for word in self._words])
+
+    def match(self, texts: Sequence[str]) -> Matches:
+        rows = {text: self._match(tokens(text)[:_MOST_TOKENS]) for text in set(texts)}
+        return Matches(*np.stack([rows[text] for text in texts], axis=1))
+
+    def _match(self, read: Sequence[str]) -> Array:
+        if not read:
+            return np.zeros((len(Matches._fields), len(self._keys)), np.float32)
+        # The OCR splits and joins words freely, so every run of them is tried as one.
+        runs = [
+            "".join(read[start:end])
+            for start in range(len(read))
+            for end in range(start + 1, min(start + _LONGEST_RUN, len(read)) + 1)
+        ]
+        # A symbol before a word is often read as one more letter.
+        trimmed = [run[1:] for run in runs if len(run) > 3 and run not in self._frequencies]
+        table = cdist(runs + trimmed, self._keys, scorer=Levenshtein.normalized_similarity)
+        table[len(runs) :] *= _TRIMMED
+        whole_runs, runs = runs, runs + trimmed
+        whole, nearest = table.max(axis=0), table.argmax(axis=0)
+        # Word by word, for a name that is stacked in another order, shortened or partly hidden.
+        each = cdist(whole_runs, self._words, scorer=Levenshtein.normalized_similarity).max(axis=0)
+        each = np.where(each >= _SAME_WORD, each, 0)
+        by_word = np.add.reduceat(each * self._word_surprisals, self._starts) / self._surprisals
+        similarity = np.maximum(whole, by_word)
+
+        lengths = np.array([len(run) for run in runs])[nearest]
+        letters = np.add.reduceat(each * self._word_lengths, self._starts)
+        everyday = np.array([self._everyday(run) for run in runs])[nearest]
+        # Several everyday words together are a name again.
+        rarities = np.add.reduceat((each > 0) * (1.5 - self._everyday_words), self._starts)
+        return np.array(
+            [
+                similarity,
+                similarity * self._surprisals,
+                np.minimum(np.maximum(whole * lengths, letters) / sum(map(len, read)), 1),
+                np.where(whole >= by_word, everyday, np.clip(1.5 - rarities, 0, 1)),
+            ],
+            np.float32,
+        )
+
+    def _everyday(self, word: str) -> float:
+        surprisal = -self._frequencies.get(word, -_RARE)
+        is_short = len(word) <= 3 and not HAN.search(word)
+        return float(np.clip((_TELLING - surprisal) / (_TELLING - _EVERYDAY), _SHORT * is_short, 1))
+
+    def _surprisal(self, word: str) -> float:
+        if HAN.search(word):
+            return _CHARACTER * len(word)
+        return min(_LETTER * max(len(word), 1), -self._frequencies.get(word, -_RARE))

@@ -1,0 +1,131 @@
+"""PP-OCRv6, whose two networks come in the `rapidocr` package, on our own ONNX Runtime sessions.
+
+The detector is a DBNet (Liao et al., 2020), and the recogniser is decoded by CTC (Graves et al.,
+2006). We decode both here, since splitting a row of boards needs the place of each letter.
+"""
+
+import unicodedata
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import distribution
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+from logocli import Array, Floats, Pixels
+from logocli_deep.backbones import runtime
+
+HEIGHT = 48
+_LONGEST = 40 * HEIGHT
+_STRIDE = 32
+_INK, _LINE = 0.25, 0.45  # The least probability of a pixel of text, and the least mean of a line.
+_UNCLIP = 1.6
+
+
+@dataclass(frozen=True)
+class Letters:
+    """One line's `text`, with each character's confidence and its centre as a share of the line."""
+
+    text: str
+    confidences: Floats
+    centres: Floats
+
+    @property
+    def weight(self) -> float:
+        """Grows with the characters that are surely read: the better of two readings has more."""
+        solid = np.array([letter.isalnum() for letter in self.text], bool)
+        return float((self.confidences[solid] ** 3).sum())
+
+    @property
+    def confidence(self) -> float:
+        return float(self.confidences.mean()) if self.text else 0.0
+
+
+def detect_lines(pixels: Pixels, scale: float) -> Floats:
+    """Return (lines, 4, 2) rectangles, clockwise from the top left, searched at about `scale`."""
+    full = np.array(pixels.shape[1::-1])
+    size = np.maximum(np.rint(full * scale / _STRIDE), 1).astype(int) * _STRIDE
+    method = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
+    chances = _run("det", cv2.resize(pixels, size.tolist(), interpolation=method))[0]
+    ink = cv2.dilate((chances > _INK).astype(np.uint8), np.ones((2, 2), np.uint8))
+    lines = []
+    for outline in cv2.findContours(ink, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        centre, (across, down), angle = cv2.minAreaRect(outline)
+        left, top, width, height = cv2.boundingRect(outline)
+        window = np.s_[top : top + height, left : left + width]
+        if min(across, down) >= 2 and chances[window][ink[window] > 0].mean() >= _LINE:
+            # The network marks only the core of a line.
+            margin = _UNCLIP * across * down / (across + down)
+            corners = cv2.boxPoints((centre, (across + margin, down + margin), angle))
+            lines.append(_from_top_left(corners * full / size))
+    return np.array(lines, np.float32).reshape(-1, 4, 2)
+
+
+def recognise(pixels: Pixels, corners: Floats) -> Letters:
+    """Read the line that runs from the first corner to the second."""
+    strip = _straightened(pixels, corners)
+    # The recogniser learned from padded lines, and misreads a short one without.
+    padded = np.pad(strip, ((0, 0), (0, HEIGHT // 2), (0, 0)), constant_values=128)
+    steps = _run("rec", padded)
+    best, confidences = steps.argmax(axis=1), steps.max(axis=1)
+    starts = np.flatnonzero(np.diff(best, prepend=-1))
+    ends = np.r_[starts[1:], len(best)]
+    kept = best[starts] != 0
+    centres = (starts + ends)[kept] / 2 / len(best) * padded.shape[1] / strip.shape[1]
+    return Letters(
+        "".join(_alphabet()[index] for index in best[starts][kept]),
+        np.maximum.reduceat(confidences, starts)[kept],
+        np.minimum(centres, 1).astype(np.float32),
+    )
+
+
+def can_read(name: str) -> bool:
+    """Return whether the recogniser knows most of a name's letters."""
+    letters = [letter for letter in unicodedata.normalize("NFKC", name) if letter.isalpha()]
+    known = _known_letters()
+    return 2 * sum(letter in known for letter in letters) >= len(letters)
+
+
+def _from_top_left(corners: Array) -> Array:
+    """Put first the side that runs most nearly to the right; of a clear line, a long side."""
+    sides = np.roll(corners, -1, axis=0) - corners
+    lengths = np.linalg.norm(sides, axis=1)
+    along = lengths > lengths.max() / 1.5
+    return np.roll(corners, -int(np.where(along, sides[:, 0] / lengths, -2).argmax()), axis=0)
+
+
+def _straightened(pixels: Pixels, corners: Floats) -> Pixels:
+    length, height = np.maximum(np.linalg.norm(corners[[1, 3]] - corners[0], axis=1), 1)
+    # Tall, narrow lettering reads better when widened to a usual shape.
+    width = int(np.clip(HEIGHT * length / height, 1.5 * HEIGHT, _LONGEST))
+    # A warp does not average, so a large line is cut out large and then shrunk.
+    factor = int(np.clip(np.ceil(height / HEIGHT), 1, 6))
+    target = np.array([[0, 0], [width, 0], [0, HEIGHT]], np.float32) * factor
+    move = cv2.getAffineTransform(corners[[0, 1, 3]].astype(np.float32) - 0.5, target - 0.5)
+    size = width * factor, HEIGHT * factor
+    large = cv2.warpAffine(pixels, move, size, None, cv2.INTER_CUBIC, cv2.BORDER_REPLICATE)
+    return np.asarray(cv2.resize(large, (width, HEIGHT), interpolation=cv2.INTER_AREA), np.uint8)
+
+
+def _run(network: str, pixels: Array) -> Floats:
+    bgr = pixels[..., ::-1].transpose(2, 0, 1)[None].astype(np.float32, order="C")
+    return _session(network).run(None, {"x": bgr / 127.5 - 1})[0][0]
+
+
+@cache
+def _session(network: str) -> Any:
+    file = distribution("rapidocr").locate_file(f"rapidocr/models/PP-OCRv6_{network}_small.onnx")
+    return runtime.open_session(Path(str(file)))
+
+
+@cache
+def _alphabet() -> list[str]:
+    """The character of each of the recogniser's classes. The first is CTC's blank."""
+    return ["", *_session("rec").get_modelmeta().custom_metadata_map["character"].split("\n"), " "]
+
+
+@cache
+def _known_letters() -> frozenset[str]:
+    return frozenset(_alphabet())

@@ -1,0 +1,139 @@
+"""Drawn stadiums: rows of advertising boards in perspective, with people in front."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+import painting
+import surfaces
+from canvas import Canvas, Count, Kind, Rng, log_uniform
+from logocli import Array, box_areas
+from marks import Mark
+
+_WHITE, _BLACK = np.full(3, 240.0), np.full(3, 20.0)
+
+
+class Board(NamedTuple):
+    """One advert as it is printed, and the boxes on it: its logo first, then the symbols."""
+
+    pixels: Array
+    boxes: list[list[float]]
+    name: str
+    kind: Kind = Kind.DRAWN
+
+
+def printed(mark: Mark, height: int, rng: Rng) -> Board:
+    """Return a board of this height that shows the mark."""
+    high, wide = mark.layers[0].shape
+    scale = height * rng.uniform(0.45, 0.9) / high
+    size = np.maximum(np.array([wide * rng.uniform(0.8, 1.35), high]) * scale, 2).astype(int)
+    left, top = int(height * log_uniform(0.1, 1.1, rng)), (height - size[1]) // 2
+    ground = [surfaces.colour(rng), _WHITE, _BLACK][rng.choice(3, p=[0.6, 0.22, 0.18])]
+    pixels = np.full((height, size[0] + 2 * left, 3), ground, np.float32)
+    under = ground
+    for layer in mark.layers:
+        ink = _WHITE if under.mean() < 150 and rng.random() < 0.65 else surfaces.colour(rng)
+        while abs(ink.mean() - under.mean()) < 55:
+            ink = surfaces.colour(rng)
+        mask = cv2.resize(layer, size.tolist(), interpolation=cv2.INTER_AREA) / np.float32(255)
+        surfaces.blend(pixels[top : top + size[1], left : left + size[0]], ink, mask)
+        under = ink if mask.mean() > 0.55 else under
+    boxes = np.array([[0, 0, wide, high], *mark.symbols]) * np.tile(size / (wide, high), 2)
+    return Board(pixels, (boxes + np.tile([left, top], 2)).tolist(), mark.name)
+
+
+def cut_out(pixels: Array, boxes: Array, height: int, rng: Rng) -> Board:
+    """Return a board of this height that shows the largest logo of a real photo."""
+    box = boxes[box_areas(boxes).argmax()]
+    margin = (box[3] - box[1]) * rng.uniform(0.05, 0.25)
+    reach = np.clip(box + margin * np.array([-1, -1, 1, 1]), 0, pixels.shape[1::-1] * 2)
+    left, top, right, bottom = reach.astype(int)
+    scale = height / (bottom - top)
+    size = max(4, round((right - left) * scale)), height
+    part = cv2.resize(pixels[top:bottom, left:right], size, interpolation=cv2.INTER_AREA)
+    within = (box - [left, top, left, top]) * scale
+    return Board(part.astype(np.float32), [within.tolist()], "", Kind.REAL)
+
+
+def add_pitch(canvas: Canvas, rng: Rng) -> None:
+    """Cover the lower part with a plain floor and its lines."""
+    width, height = canvas.size
+    floor = canvas.pixels[int(height * rng.uniform(0, 0.5)) :]
+    tone = np.array([70.0, 130, 50]) if rng.random() < 0.35 else surfaces.colour(rng) * 0.7
+    floor[:] = tone * (1 + 0.05 * surfaces.noise(floor.shape, 6, rng))[..., None]
+    for _ in range(rng.integers(8)):
+        start, end = rng.integers((-width, 0), (2 * width, len(floor)), (2, 2)).tolist()
+        if rng.random() < 0.2:
+            axes = [width // 4, height // 12]
+            cv2.ellipse(floor, start, axes, 0, 0, 360, _WHITE.tolist(), 2)
+        else:
+            cv2.line(floor, start, end, _WHITE.tolist(), int(rng.integers(1, 4)))
+
+
+def add_boards(canvas: Canvas, make: Callable[[int], Board], least: int, rng: Rng) -> None:
+    """Fill the picture with rows of boards, `least` pixels high or more. `make` takes a height."""
+    top, usual = rng.uniform(-10, 60), log_uniform(1.2 * least, 5 * least, rng)
+    while top < canvas.size[1] - least:
+        height = int(np.clip(usual * np.exp(rng.normal(0, 0.4)), least, 150))
+        height = int(rng.uniform(60, 150)) if rng.random() < 0.05 else height
+        _add_row(canvas, make, top, height, rng)
+        top += height * (1 + rng.choice([0.1, 0.7, 2.0])) + rng.uniform(0, 25)
+
+
+def add_people(canvas: Canvas, count: Count, rng: Rng) -> None:
+    """Draw upright figures, which hide parts of what is behind them."""
+    hidden = np.zeros(canvas.pixels.shape[:2], np.float32)
+    for _ in range(count):
+        centre, tall = rng.uniform(0, canvas.size), log_uniform(30, 170, rng)
+        for down, reach in (0.3, (0.06, 0.25)), (-0.08, (0.11, 0.2)), (-0.35, (0.055, 0.07)):
+            place = (centre + np.array([rng.normal(0, 0.02), down]) * tall).astype(int).tolist()
+            shape = place, [int(side * tall) for side in reach], rng.normal(0, 12), 0, 360
+            cv2.ellipse(canvas.pixels, *shape, surfaces.colour(rng).tolist(), -1)
+            cv2.ellipse(hidden, *shape, 1, -1)
+    canvas.cover(hidden)
+
+
+def _add_row(
+    canvas: Canvas, make: Callable[[int], Board], top: float, height: int, rng: Rng
+) -> None:
+    # Printed larger than it is seen, so that small lettering keeps its shape.
+    printed_height = max(48, height)
+    zoom = height / printed_height
+    squeeze = rng.choice([1, rng.uniform(0.55, 1), rng.uniform(1.3, 2.2)], p=[0.6, 0.25, 0.15])
+    wanted = canvas.size[0] * rng.choice([1.2, rng.uniform(0.2, 0.9)]) / zoom / squeeze
+    boards: list[Board] = []
+    while sum(board.pixels.shape[1] for board in boards) < wanted:
+        boards += [make(printed_height)] * rng.choice([1, 2, 3, 8], p=[0.66, 0.2, 0.08, 0.06])
+    strip = np.hstack([board.pixels for board in boards])
+    blur = max(1, round(0.8 / zoom))
+    strip = cv2.blur(strip, (blur * rng.choice([1, 1, 1, 2, 3]), blur)) * rng.uniform(0.6, 1.05)
+
+    length = strip.shape[1] * zoom * squeeze
+    slope, taper = rng.normal(0, rng.choice([0.01, 0.08, 0.45], p=[0.56, 0.32, 0.12])), 1.0
+    if abs(slope) > 0.05:
+        taper = np.exp(rng.normal(0, 0.25))
+    left = rng.uniform(*sorted([0, canvas.size[0] - length]))
+    right, lean = left + length, rng.normal(0, 0.1) * height
+    first, last = top + slope * (np.array([left, right]) - canvas.size[0] / 2)
+    seen = [
+        [left + lean, first],
+        [right + lean, last],
+        [right, last + height * taper],
+        [left, first + height / taper],
+    ]
+    corners = painting.moved_corners([0, 0, *strip.shape[1::-1]], np.eye(3))
+    move = cv2.getPerspectiveTransform(corners, np.array(seen, np.float32))
+    size = canvas.size.tolist()
+    mask = cv2.warpPerspective(np.ones(strip.shape[:2], np.float32), move, size)
+    warped = cv2.warpPerspective(strip, move, size, borderMode=cv2.BORDER_REPLICATE)
+    surfaces.blend(canvas.pixels, warped, mask)
+    canvas.cover(mask)
+    start = 0
+    for board in boards:
+        for index, box in enumerate(board.boxes):
+            moved = painting.moved_corners(list(np.add(box, [start, 0] * 2)), move)
+            upright = np.r_[moved.min(axis=0) - 1, moved.max(axis=0) + 1]
+            canvas.add(upright, Kind.SYMBOL if index else board.kind, name=board.name)
+        start += board.pixels.shape[1]

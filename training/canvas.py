@@ -1,0 +1,94 @@
+"""A picture in the making, and the boxes of what has been put on it."""
+
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+import cv2
+import numpy as np
+
+import surfaces
+from logocli import Array, Pixels
+
+Rng = np.random.Generator
+Count = int | np.integer
+
+
+class Kind(IntEnum):
+    """What a box holds."""
+
+    REAL = 0
+    DRAWN = 1
+    SYMBOL = 2  # The symbol or initial within a drawn logo, or a real logo without lettering.
+    IGNORED = 3  # Neither logo nor background: lettering, or a logo that is tiny or cut off.
+    UNSCREENED = 4  # Part of a real photo, which may hold logos that nobody boxed.
+
+
+@dataclass
+class Canvas:
+    """`boxes` are rows of four edges and a `Kind`. `names` has the brand of each, where known."""
+
+    pixels: Array
+    boxes: list[list[float]] = field(default_factory=list)
+    names: list[str] = field(default_factory=list)
+
+    @classmethod
+    def blank(cls, width: int, height: int) -> "Canvas":
+        return cls(np.zeros((height, width, 3), np.float32))
+
+    @property
+    def size(self) -> Array:
+        return np.array(self.pixels.shape[1::-1])
+
+    def add(
+        self, box: Array, kind: Kind, window: tuple[int, ...] | None = None, name: str = ""
+    ) -> None:
+        """Record a box. One that is mostly cut off, or tiny, is neither logo nor background."""
+        window = window or (0, 0, *self.size)
+        seen = np.clip(box, window[:2] * 2, window[2:] * 2)
+        sides = seen[2:] - seen[:2]
+        if sides.min() > 1:
+            clear = sides.prod() > 0.5 * (box[2:] - box[:2]).prod() and sides.min() > 5
+            if clear or kind != Kind.SYMBOL:
+                self.boxes.append([*seen, kind if clear else Kind.IGNORED])
+                self.names.append(name)
+
+    def cover(self, mask: Array) -> None:
+        """Note that something now hides the picture, as far as `mask` is 1."""
+        kept = []
+        for box, name in zip(self.boxes, self.names, strict=True):
+            left, top, right, bottom = map(int, box[:4])
+            hidden = mask[top:bottom, left:right].mean()
+            if hidden > 0.35 and box[4] != Kind.UNSCREENED:
+                box[4] = Kind.IGNORED
+            if hidden < 0.85:
+                kept.append((box, name))
+        self.boxes, self.names = [box for box, _ in kept], [name for _, name in kept]
+
+    def is_free(self, box: Array) -> bool:
+        return not any(
+            (np.minimum(box[2:], other[2:4]) > np.maximum(box[:2], other[:2])).all()
+            for other in self.boxes
+            if other[4] < Kind.IGNORED
+        )
+
+
+def log_uniform(low: float, high: float, rng: Rng) -> float:
+    return float(np.exp(rng.uniform(np.log(low), np.log(high))))
+
+
+def translation(by: Array | tuple[float, ...]) -> Array:
+    return np.array([[1, 0, by[0]], [0, 1, by[1]], [0, 0, 1]], float)
+
+
+def photographed(pixels: Array, rng: Rng) -> Pixels:
+    """One camera's light, blur, noise and JPEG over everything, to hide what was added."""
+    pixels = pixels * (1 + 0.1 * surfaces.noise(pixels.shape, 150, rng))[..., None]
+    pixels = pixels * np.asarray(rng.normal(1, 0.05, 3), np.float32)
+    pixels = pixels + (pixels.mean() - pixels) * rng.uniform(-0.1, 0.3)
+    pixels = cv2.GaussianBlur(
+        pixels, (0, 0), rng.choice([0.3, 0.5, 0.7, 1.2], p=[0.35, 0.35, 0.2, 0.1])
+    )
+    pixels += rng.standard_normal((*pixels.shape[:2], 1), np.float32) * rng.uniform(0, 4)
+    quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(55, 98))]
+    encoded = cv2.imencode(".jpg", np.clip(pixels, 0, 255).astype(np.uint8), quality)[1]
+    return np.asarray(cv2.imdecode(encoded, cv2.IMREAD_COLOR), np.uint8)

@@ -1,0 +1,36 @@
+"""How often English words are used, from the unigram model of SigLIP's tokeniser."""
+
+from functools import cache
+
+import numpy as np
+from sentencepiece import SentencePieceProcessor
+
+from logocli import Array, Labels
+from logocli_deep.backbones import graph_cache, weights
+
+_WORD_START = "\u2581"
+
+
+@cache
+def vocabulary() -> tuple[Labels, Array]:
+    """Return the words that are one token, and the log of each one's share of running text."""
+    model = graph_cache.vocabulary_file(weights.SIGLIP).read_bytes()
+    pieces = SentencePieceProcessor(model_proto=model)
+    scores = {pieces.id_to_piece(index): pieces.get_score(index) for index in range(len(pieces))}
+    words = {
+        piece[1:]: score
+        for piece, score in scores.items()
+        if piece[0] == _WORD_START and piece[1:].isalpha() and piece[1:].isascii()
+    }
+    return np.array(list(words)), np.array(list(words.values()), np.float32)
+
+
+def any_word(rng: np.random.Generator, flatness: float = 0.0) -> str:
+    """Return a word as text would use it or, as `flatness` nears 1, any word alike."""
+    return str(vocabulary()[0][np.searchsorted(_running_shares(flatness), rng.random())])
+
+
+@cache
+def _running_shares(flatness: float) -> Array:
+    shares = np.cumsum(np.exp(vocabulary()[1].astype(float) * (1 - flatness)))
+    return shares / shares[-1]
