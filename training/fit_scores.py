@@ -12,12 +12,13 @@ from torch.nn import functional
 
 import english
 import logocli
-from logocli import Array, Brand, Describer, Labels, Regions, box_overlaps, brand_key
+from logocli import Array, Brand, Describer, Labels, Regions, at_one_place, box_overlaps, brand_key
 from logocli_deep.scoring.claims import Claims
 from logocli_deep.scoring.classifier import EXTENT, GATE, SUPPORT, UNNAMED, EvidenceClassifier
 from logocli_deep.scoring.clues import BIAS, Clues, Logistic, Weights
 from logocli_deep.scoring.evidence.by_name import Names
 from logocli_deep.scoring.evidence.by_text import LEAST_SIMILARITY, Spellings
+from logocli_deep.scoring.gate import gate_clues, logo_clues
 from logocli_deep.scoring.observations import Observations
 from logocli_deep.scoring.placements import Place
 from logocli_deep.scoring.record import among
@@ -37,6 +38,8 @@ _AGAINST = {
     *("beside", "lower_case", "paragraph", "prose", "scores", "score_bar", "caption"),
     *("shortfall", "smaller", "larger", "misses_name", "other_text", "repeats", "part_of_name"),
 }
+# The views hold too few short captions, and boxes across two boards, to show what these mean.
+_AT_MOST = {"lower_case": -3.0, "caption": -1.5, "other_text": -1.5, "repeats": -1.5}
 _EITHER_WAY = {BIAS, "hint", "written"}
 
 Table = dict[str, Array]
@@ -161,7 +164,7 @@ def _ask(
         ]
     )
     shape = len(regions), len(brands)
-    clues: dict[str, Clues] = {GATE: seen.gate_clues(brands)}
+    clues: dict[str, Clues] = {GATE: gate_clues(seen, brands)}
     for key, kind in classifier.evidence.items():
         own, claimants = kind.clues(seen), kind.claimants
         wide = {n: np.broadcast_to(clue, (len(regions), len(claimants))) for n, clue in own.items()}
@@ -215,8 +218,9 @@ def _unknown_table(question: Question) -> Table:
     hidden = box_overlaps(boxes, view.ignored.boxes).max(axis=1, initial=0) > 0.2
     weight = np.where((view.kind == "photo") & (overlaps < 0.1), _OFF_THE_BOXES, ~hidden)
     weight = weight * min(1, 15 / len(boxes)) ** 0.7 * (view.kind != "sign")
-    clues = _flat({UNNAMED: question.seen.logo_clues()})
-    return {"right": np.clip((overlaps - 0.25) / 0.3, 0, 1), "weight": weight, **clues}
+    clues = _flat({UNNAMED: logo_clues(question.seen)})
+    placed = at_one_place(boxes, view.truth.boxes).any(axis=1)
+    return {"right": placed * np.clip(0.4 + overlaps, 0, 1), "weight": weight, **clues}
 
 
 def _flat(parts: Mapping[str, Clues]) -> Table:
@@ -293,7 +297,11 @@ def _fit(columns: Table, odds: Odds) -> dict[str, Weights]:
         return total.item(), torch.autograd.grad(total, weights)[0].double().numpy()
 
     bounds = [
-        (None, None) if clue in _EITHER_WAY else (None, 0) if clue in _AGAINST else (0, None)
+        (None, None)
+        if clue in _EITHER_WAY
+        else (None, _AT_MOST.get(clue, 0))
+        if clue in _AGAINST
+        else (0, None)
         for _, clue in clues
     ]
     fitted = scipy.optimize.minimize(loss, np.zeros(len(clues)), jac=True, bounds=bounds)

@@ -41,7 +41,7 @@ class TextOptions(Options):
 class WordsOptions(TextOptions):
     regions: int = option(
         6,
-        "The most regions of a photo of 640 pixels squared; 1080p gets eight times as many.",
+        "The most regions at 640 pixels squared; 720p gets 8 times as many, 1080p 12.",
         tunable=True,
         ge=0,
         le=200,

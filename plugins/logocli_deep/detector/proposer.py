@@ -7,7 +7,18 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
-from logocli import Array, Floats, Photo, Proposer, Regions, State, UsageError, at_one_place, box_overlaps, nms
+from logocli import (
+    Array,
+    Floats,
+    Photo,
+    Proposer,
+    Regions,
+    State,
+    UsageError,
+    at_one_place,
+    box_overlaps,
+    nms,
+)
 from logocli_deep import bundle
 from logocli_deep.backbones import networks
 from logocli_deep.detector import head, tiles
@@ -62,7 +73,9 @@ class HeadProposer(Proposer):
         found = Regions.merge(part for level in levels for part in self._search(photo, level))
         found = self._with_overview(found, photo, levels[0])
         found = voted(found.clipped(photo.width, photo.height), most, _VOTER)
-        found = Regions.merge([found.with_columns({"likely": found.scores >= _LIKELY}), _cores(found)])
+        found = Regions.merge(
+            [found.with_columns({"likely": found.scores >= _LIKELY}), _cores(found)]
+        )
         found = voted(found[found.scores >= options.min_score], most, 0.999)
         # Each region costs a pass of the embedding, so the others only fill up a photo with few.
         fills_up = np.arange(len(found)) < round(options.doubtful * more)
@@ -104,7 +117,9 @@ class HeadProposer(Proposer):
         # Seen closer, such a logo gets a box that is sure of itself but too short.
         huge = voted(large[(lengths(large) > 1.15) & (large.scores > 0.5)], 4, _VOTER)
         is_part = at_one_place(found.boxes, huge.boxes).any(axis=1) & (lengths(found) > 0.6)
-        return Regions.merge([Regions(found.boxes, found.scores * np.where(is_part, 0.6, 1)), large])
+        return Regions.merge(
+            [Regions(found.boxes, found.scores * np.where(is_part, 0.6, 1)), large]
+        )
 
     def _maps(self, pixels: Array) -> Floats:
         tower = networks.picture_tower(self.options.backbone, "tokens", self.options.int8)

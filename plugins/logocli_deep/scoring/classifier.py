@@ -20,6 +20,7 @@ from logocli import (
     State,
     UsageError,
     box_areas,
+    box_overlaps,
 )
 from logocli_deep import bundle
 from logocli_deep.backbones.embedding import EMBEDDING, LAYOUT
@@ -34,8 +35,9 @@ from logocli_deep.scoring.evidence.by_example import LEAST_SHARE, Examples
 from logocli_deep.scoring.evidence.by_name import Names
 from logocli_deep.scoring.evidence.by_text import Spellings
 from logocli_deep.scoring.evidence.training_rows import FOLDS, TrainingRows, assign_folds
+from logocli_deep.scoring.gate import gate_clues, logo_clues
 from logocli_deep.scoring.observations import Observations
-from logocli_deep.scoring.placements import LEAST_ODDS, Place
+from logocli_deep.scoring.placements import LEAST_ODDS, Place, unclaimed_symbols
 from logocli_deep.scoring.record import among
 from logocli_deep.scoring.refinement import Refiner
 from logocli_deep.scoring.support import support_clues
@@ -147,13 +149,20 @@ class EvidenceClassifier(OpenClassifier):
         seen = self.observe(features, regions, predicted_ious)
         brands, odds = self.claims(seen)
         together = same_place(boxes)
+        # A box that spells its brand is not beaten by one that spans the next board too.
+        is_spelt = (seen.matches(brands).similarity * (odds > 0) > 0.85).any(axis=1)
+        contenders = together & (~is_spelt[:, None] | (box_overlaps(boxes, boxes) > 0.55))
         found = (
-            self._named(seen, Claims(brands, contested(odds, together)), boxes)
+            self._named(seen, Claims(brands, contested(odds, contenders)), boxes)
             if len(brands)
             else []
         )
         if self.evidence_of(Names):
-            unnamed = unclaimed(self.logistics[UNNAMED].log_odds(seen.logo_clues()), odds, together)
+            # A brand that falls short has no claim on a logo which plainly spells something else.
+            claims = odds - 4 * seen.in_another_word(brands) * (odds < 0)
+            unnamed = unclaimed(
+                self.logistics[UNNAMED].log_odds(logo_clues(seen)), claims, together
+            )
             unknown = Regions(regions.boxes, unnamed, [UNKNOWN] * len(regions))
             found.append(unknown.with_columns({TEXT: seen.legible_texts()})[unnamed > -2])
         return Regions.merge(found)
@@ -191,7 +200,7 @@ class EvidenceClassifier(OpenClassifier):
         brands, odds = joined(recognised, count, np.logaddexp)
         if len(brands):
             # Every kind speaks for the brand, but they count only once for its being a logo.
-            gate = self.logistics[GATE].log_odds(seen.gate_clues(brands))
+            gate = self.logistics[GATE].log_odds(gate_clues(seen, brands))
             if support := self.logistics.get(SUPPORT):
                 clues, applies = support_clues(seen, Claims(brands, both(odds, gate)), odds)
                 odds = np.where(applies, np.logaddexp(odds, support.log_odds(clues)), odds)
@@ -208,10 +217,10 @@ class EvidenceClassifier(OpenClassifier):
         # Each region is offered as its two likeliest brands.
         leading = np.zeros(odds.shape, bool)
         np.put_along_axis(leading, np.argsort(-odds, axis=1, kind="stable")[:, :2], True, axis=1)
-        odds = np.where(leading, odds, LEAST_ODDS)
+        symbols, odds = unclaimed_symbols(seen, odds), np.where(leading, odds, LEAST_ODDS)
         for column in np.flatnonzero(placed & (odds.max(axis=0) > LEAST_ODDS)):
             assert extent
-            found.append(Place(seen, str(brands[column]), odds[:, column]).logos(extent))
+            found.append(Place(seen, str(brands[column]), odds[:, column]).logos(extent, symbols))
         return found
 
     @property

@@ -1,53 +1,99 @@
 """Joining the parts of one logo that were found apart: its symbol and its word, or two words."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
-from logocli import Array, Regions, box_areas
+from logocli import Array, Regions, box_areas, box_intersections
 
 _WHOLE_NAME = 1.3  # Parts that spell more than this between them are two logos.
-K = dict(lend=-1.0, c=2.0, voter=0.6, sym=0.45, most=9, whole=0.7, grow=1)
-_GAP = 0.5  # Of the lesser height.
+_GAP, _WORD_GAP = 0.6, 4.0  # In heights of the lower part.
+_MOST_GROWTH = 5
 
 
-def joined_lockups(found: Regions, spelt: Array, is_logo: Callable[[Array], float]) -> Regions:
-    """Return one brand's logos, which are given with the best-framed first.
+@dataclass
+class Part:
+    """A box, the brand's log-odds there, and the share of its name that is read in it."""
+
+    box: Array
+    odds: float
+    spelt: float
+    has_symbol: bool = False
+
+
+def joined(parts: list[Part], symbols: Array, objectness: Callable[[Array], float]) -> list[Part]:
+    """Return one brand's logos from its parts, which come with the best framed first.
 
     Args:
-        spelt: The share of the name that is read in each.
-        is_logo: Gives the proposer's chance that a box is a logo's.
+        symbols: Boxes of clear logos without text that no brand claims.
+        objectness: Gives the proposer's chance that a box is a logo's.
     """
-    boxes, scores, spelt = found.boxes.copy(), found.scores.copy(), spelt.copy()
-    kept = np.ones(len(found), bool)
-    gaps = _gaps(boxes, spelt)
-    gaps[~np.outer(scores > -1, scores > -1) | (np.maximum.outer(scores, scores) < 0)] = np.inf
-    has_symbol = spelt == 0
-    for first, second in zip(*np.unravel_index(np.argsort(gaps, axis=None), gaps.shape), strict=True):
-        if gaps[first, second] > _GAP:
-            break
-        is_one = 0 < spelt[first] + spelt[second] <= _WHOLE_NAME
-        if kept[first] and kept[second] and is_one and not has_symbol[[first, second]].all():
-            pair = boxes[[first, second]]
-            whole = np.r_[pair[:, :2].min(axis=0), pair[:, 2:].max(axis=0)]
-            # Many an emblem is a logo in itself, and the word near it only repeats the name.
-            if spelt[[first, second]].all() or is_logo(whole) >= K["whole"] * is_logo(boxes[first]):
-                boxes[first] = whole
-            scores[first], kept[second] = max(scores[[first, second]]), False
-            spelt[first] += spelt[second]
-            has_symbol[first] |= has_symbol[second]
-    return Regions(boxes, scores, found.labels)[kept]
+    likely = [part for part in parts if part.odds > -1]
+    if not any(part.odds > 0 and part.spelt for part in likely):
+        return parts
+    pool = [*likely, *(Part(box, -np.inf, 0) for box in symbols)]
+    boxes, gone = np.array([part.box for part in pool]), set[int]()
+    gaps = _gaps(boxes, np.array([part.spelt for part in pool]))
+    for first, second in sorted(np.argwhere(gaps <= 1).tolist(), key=lambda at: gaps[*at]):
+        if gone.isdisjoint([first, second]) and _absorb(pool[first], pool[second], objectness):
+            gone.add(second)
+    logos = [part for index, part in enumerate(likely) if index not in gone]
+    return [*_outermost(logos), *(part for part in parts if part.odds <= -1)]
+
+
+def as_regions(parts: list[Part], brand: str) -> Regions:
+    return Regions([one.box for one in parts], [one.odds for one in parts], [brand] * len(parts))
+
+
+def hull(first: Array, second: Array) -> Array:
+    return np.r_[np.minimum(first, second)[:2], np.maximum(first, second)[2:]]
+
+
+def _absorb(first: Part, second: Part, objectness: Callable[[Array], float]) -> bool:
+    """Make `first` stand for both, if they can be one logo."""
+    symbols = [part.has_symbol or not part.spelt for part in (first, second)]
+    if all(symbols) or first.spelt + second.spelt > _WHOLE_NAME or max(first.odds, second.odds) < 0:
+        return False
+    whole = hull(first.box, second.box)
+    growth = np.divide(*box_areas(np.array([whole, first.box])))
+    takes_in_the_other = first.spelt and (second.spelt or growth < _MOST_GROWTH)
+    # Many an emblem is a logo in itself, and the word near it only repeats the name.
+    if takes_in_the_other or objectness(whole) >= 0.7 * objectness(first.box):
+        first.box = whole
+    first.odds, first.spelt = max(first.odds, second.odds), first.spelt + second.spelt
+    first.has_symbol = any(symbols)
+    return True
+
+
+def _outermost(parts: list[Part]) -> list[Part]:
+    """Drop the parts that now lie within another."""
+    boxes = np.array([part.box for part in parts])
+    areas = box_areas(boxes)
+    within = (box_intersections(boxes, boxes) > 0.7 * areas[:, None]) & (areas[:, None] < areas)
+    for inner, outer in np.argwhere(within):
+        parts[outer].odds = max(parts[outer].odds, parts[inner].odds)
+    return [part for part, is_inner in zip(parts, within.any(axis=1), strict=True) if not is_inner]
 
 
 def _gaps(boxes: Array, spelt: Array) -> Array:
-    """Return the distance between each two boxes that line up, in heights; else infinity."""
+    """Return how far apart each two boxes are, as a share of the most that one logo's parts are."""
     sides, areas = boxes[:, 2:] - boxes[:, :2], box_areas(boxes)
-    shared = np.minimum(boxes[:, None, 2:], boxes[:, 2:]) - np.maximum(boxes[:, None, :2], boxes[:, :2])
-    shorter = np.minimum(sides[:, None], sides)
+    ends, starts = (
+        np.minimum(boxes[:, None], boxes)[..., 2:],
+        np.maximum(boxes[:, None], boxes)[..., :2],
+    )
+    shared, shorter = ends - starts, np.minimum(sides[:, None], sides)
     stacked, beside = np.moveaxis(shared > 0.6 * shorter, 2, 0)
-    # An unread box as long as the word beside it is the next board, and no symbol.
-    next_board = (spelt == 0)[:, None] & (sides[:, None, 0] > 0.75 * sides[:, 0])
-    beside = beside & ~(next_board | next_board.T)
-    lined_up = (stacked | beside) & (areas[:, None] < 8 * areas) & (areas < 8 * areas[:, None])
-    gaps = -shared.min(axis=2) / shorter[..., 1]
+    # An unread box of the same shape as a word is the next board, and no symbol.
+    shapes = sides[:, 0] / sides[:, 1]
+    next_board = (spelt == 0)[:, None] & (shapes[:, None] > np.maximum(0.8 * shapes, 2.2))
+    alike = (areas[:, None] < 8 * areas) & (areas < 8 * areas[:, None])
+    lined_up = (stacked ^ beside) & alike & ~(beside & (next_board | next_board.T))
+    is_word = (spelt > 0) & (spelt < 0.8)
+    gaps = (
+        -shared.min(axis=2)
+        / shorter[..., 1]
+        / np.where(is_word[:, None] & is_word, _WORD_GAP, _GAP)
+    )
     return np.where(np.triu(lined_up, 1), gaps, np.inf)

@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logocli import HINT, Array, Floats, Labels, Regions, box_overlaps
+from logocli import HINT, Array, Floats, Labels, Regions, box_areas, box_overlaps
 from logocli_deep.scoring.claims import Claims, same_place
-from logocli_deep.scoring.clues import logit
 from logocli_deep.text.matching import Matches
 from logocli_deep.text.words import HAN
 
@@ -45,8 +44,10 @@ class Observations:
     def objectness(self) -> Floats:
         """The chance that each box is a logo's. One with only a hint borrows from others."""
         hint = self.regions.column(HINT, bool)
-        borrowed = (box_overlaps(self.regions.boxes, self.regions.boxes) * self._sure).max(axis=1)
-        return np.where(hint, borrowed, self._sure)
+        borrowed = (box_overlaps(self.regions.boxes, self.regions.boxes) * self.probabilities).max(
+            axis=1
+        )
+        return np.where(hint, borrowed, self.probabilities)
 
     @cached_property
     def together(self) -> Array:
@@ -71,48 +72,25 @@ class Observations:
         is_clear = self.context["confidence"] ** 4 * np.clip((letters - 1) / 3, 0, 1)
         return is_clear[:, None] * np.clip(2.4 - 4 * self.matches(brands).similarity, 0, 1)
 
+    def in_another_word(self, brands: Labels) -> Array:
+        """Return `spells_another`, which a bare symbol takes from the logo that it is a part of."""
+        own = self.spells_another(brands)
+        boxes, is_bare = self.regions.boxes, np.char.str_len(self.texts) < 2
+        holds = self.together & (box_areas(boxes) > box_areas(boxes)[:, None]) & ~is_bare
+        whole = np.where(holds, self.objectness + 1, 0).argmax(axis=1)
+        return np.where((is_bare & holds.any(axis=1))[:, None], own[whole], own)
+
     def legible_texts(self) -> Labels:
-        """Return each region's text on one line, or nothing where it may well be misread."""
+        """Return the text of the logo at each region's place, unless it may well be misread."""
         letters = np.array([sum(map(str.isalpha, text)) for text in self.texts])
-        is_legible = (self.context["confidence"] >= 0.85) & (letters >= 2)
-        return np.where(is_legible, [" ".join(text.split()) for text in self.texts], "")
-
-    def logo_clues(self) -> dict[str, Array]:
-        """Return the clues to whether each region is a logo, of whatever brand."""
-        context, scores = self.context, np.minimum(self.context["scores"], 2)
-        words = np.array([len(text.split()) for text in self.texts])
-        return {
-            "objectness": logit(self.objectness),
-            "objectness_nearby": logit((self.together * self._sure).max(axis=1)),
-            "logo_likeness": self.logo_likeness,
-            "written": context["confidence"] * (np.char.str_len(self.texts) > 1),
-            "wordy": np.log1p(np.maximum(words - 4, 0)),
-            "cut": context["cut"],
-            "beside": np.log1p(context["beside"]),
-            "lower_case": np.log1p(context["lower_case"]),
-            "paragraph": np.log1p(np.maximum(context["paragraph"] - 2, 0)),
-            "prose": np.log1p(context["prose"] / 10),
-            "scores": scores,
-            "score_bar": np.minimum(scores, 1) * context["overlay"],
-            "caption": np.minimum(context["beside"], 1) * context["overlay"],
-        }
-
-    def gate_clues(self, brands: Labels) -> dict[str, Array]:
-        """Return those clues, and those that ask more of a name which is an everyday word."""
-        clues = {name: own[:, None] for name, own in self.logo_clues().items()}
-        matches = self.matches(brands)
-        spelt = np.clip(4 * matches.similarity - 1.6, 0, 1)
-        word = spelt * matches.everyday
-        others = (~self.together & (self._sure > 0.6)).sum(axis=1, keepdims=True)
-        return clues | {
-            "spelt": spelt,
-            "everyday_word": word,
-            "everyday_word_alone": word * self.context["fill"][:, None],
-            "everyday_word_likeness": word * clues["logo_likeness"],
-            "everyday_word_objectness": word * clues["objectness_nearby"],
-            "everyday_word_among_logos": word * (matches.similarity > 0.9) * np.clip(others / 4 - 1.5, 0, 1),
-        }
+        is_legible = (
+            (self.context["confidence"] >= 0.85) & (letters >= 2) & (self.context["cut"] == 0)
+        )
+        merit = (self.together & is_legible) * (1 + self.objectness + 0.1 * np.eye(len(letters)))
+        texts = np.array([" ".join(text.split()) for text in self.texts])
+        return np.where(merit.any(axis=1), texts[merit.argmax(axis=1)], "")
 
     @property
-    def _sure(self) -> Floats:
+    def probabilities(self) -> Floats:
+        """The proposers' scores, with 0 for any that is only a hint."""
         return np.where(self.regions.column(HINT, bool), 0, self.regions.scores)

@@ -4,14 +4,15 @@ import numpy as np
 import scipy
 
 from logocli import HINT, Array, Regions, at_one_place, box_areas, box_overlaps, nms
+from logocli_deep.scoring import lockups
 from logocli_deep.scoring.clues import Logistic, both, logit
-from logocli_deep.scoring.lockups import K, joined_lockups
 from logocli_deep.scoring.observations import Observations
 from logocli_deep.text.matching import tokens
 
 LEAST_ODDS = -7.0
 _VOTER = 0.6
-
+_BARE_VOTER = 0.45  # A bare symbol is often boxed with its tag, so its middle has a vote too.
+_CLEAR_SYMBOL = 0.45
 
 
 class Place:
@@ -21,6 +22,7 @@ class Place:
         self.rows = np.flatnonzero(odds > LEAST_ODDS)
         self.boxes, self.odds = seen.regions.boxes[self.rows], odds[self.rows]
         self._seen, self._brand = seen, brand
+        self._is_hint = seen.regions.column(HINT, bool)[self.rows]
         self._together = seen.together[np.ix_(self.rows, self.rows)]
         self._best = np.where(self._together, self.odds, LEAST_ODDS).max(axis=1, initial=LEAST_ODDS)
         matches = seen.matches(np.array([brand]))
@@ -38,7 +40,7 @@ class Place:
         return {
             "objectness": logit(objectness),
             "behind": logit(objectness) - logit((self._together * objectness).max(axis=1)),
-            "hint": seen.regions.column(HINT, bool)[rows],
+            "hint": self._is_hint,
             "shortfall": np.log1p(self._best - self.odds),
             "agreement": (votes * box_overlaps(self.boxes, self.boxes)).sum(axis=1),
             "smaller": np.maximum(-sizes, 0),
@@ -50,30 +52,39 @@ class Place:
             "cut": seen.context["cut"][rows],
         }
 
-    def logos(self, extent: Logistic) -> Regions:
-        """Return the best box at each place, with that place's log-odds."""
-        framing = extent.log_odds(self.extent_clues())
-        # Boxes that show the brand on their own account come first.
-        is_shown = self.odds > np.minimum(self._best - 1, K["lend"])
-        order = np.lexsort((-framing - np.minimum(self.odds, 0), ~is_shown))
-        boxes, framing, spelt = self.boxes[order], framing[order], self._similarity[order]
-        same = at_one_place(boxes, boxes)
-        kept = nms(boxes, same.__getitem__)
-        voters = box_overlaps(boxes[kept], boxes) > np.where(spelt[kept, None], K["voter"], K["sym"])
-        votes = voters * scipy.special.expit(framing)
-        voted = votes @ boxes / votes.sum(axis=1, keepdims=True)
-        # A box that holds a part of the name grows to hold all of it.
-        is_name = (spelt > 0.85) & (self._explained[order] > 0.85) & self._seen.regions.column(HINT, bool)[self.rows][order]
-        for row, box in enumerate(kept.tolist() if K["grow"] else []):
-            for name in np.flatnonzero(same[box] & is_name & (0 < spelt[box] < 0.99))[:1]:
-                voted[row] = np.r_[np.minimum(voted[row], boxes[name])[:2], np.maximum(voted[row], boxes[name])[2:]]
-                spelt[box] = spelt[name]
-        odds = np.where(is_shown, np.minimum(self._best, self.odds + K["most"]), self.odds)[order]
-        # Doubt about the extent ranks a logo lower, but never below an even chance.
-        odds = np.maximum(both(odds, framing + K["c"]), np.minimum(odds, 0.1))[kept]
-        found = Regions(voted, odds, [self._brand] * len(kept))
-        return joined_lockups(found, spelt[kept], self._is_logo)
+    def logos(self, extent: Logistic, symbols: Array) -> Regions:
+        """Return the best box at each place, with that place's log-odds.
 
-    def _is_logo(self, box: Array) -> float:
+        `symbols` are the boxes that may join a word as its symbol, though they are not recognised.
+        """
+        framing = extent.log_odds(self.extent_clues())
+        # Boxes that show the brand on their own account come first, and share their best odds.
+        is_shown = self.odds > np.minimum(self._best - 1, -1)
+        odds = np.where(is_shown, self._best, self.odds)
+        # Doubt about the extent ranks a logo lower, but never below an even chance.
+        odds = np.maximum(both(odds, framing + 2), np.minimum(odds, 0.1))
+        order = np.lexsort((-framing - np.minimum(self.odds, 0), ~is_shown))
+        same = at_one_place(self.boxes, self.boxes)
+        kept = order[nms(self.boxes[order], lambda rank: same[order[rank], order])]
+        parts = [self._part(row, odds[row], framing, same[row]) for row in kept]
+        return lockups.as_regions(lockups.joined(parts, symbols, self._objectness), self._brand)
+
+    def _part(self, row: int, odds: float, framing: Array, at_its_place: Array) -> lockups.Part:
+        spelt = self._similarity[row]
+        voters = box_overlaps(self.boxes[[row]], self.boxes)[0] > (_VOTER if spelt else _BARE_VOTER)
+        box = np.average(self.boxes, 0, voters * scipy.special.expit(framing))
+        is_name = self._is_hint & (np.minimum(self._similarity, self._explained) > 0.85)
+        # A box that holds a part of the name grows to hold all of it.
+        if 0 < spelt < 0.99 and len(names := np.flatnonzero(at_its_place & is_name)):
+            box, spelt = lockups.hull(box, self.boxes[names[0]]), self._similarity[names[0]]
+        return lockups.Part(box, odds, spelt)
+
+    def _objectness(self, box: Array) -> float:
         overlaps = box_overlaps(box[None], self._seen.regions.boxes)[0]
-        return float(self._seen.objectness[overlaps > 0.6].max(initial=0))
+        return float(self._seen.objectness[overlaps > _VOTER].max(initial=0))
+
+
+def unclaimed_symbols(seen: Observations, odds: Array) -> Array:
+    """Return the boxes of clear logos that hold no text, and in which no brand is recognised."""
+    is_bare = (np.char.str_len(seen.texts) < 2) & ~seen.regions.column(HINT, bool)
+    return seen.regions.boxes[is_bare & (seen.objectness > _CLEAR_SYMBOL) & (odds.max(axis=1) < 1)]

@@ -35,7 +35,7 @@ class WordProposer(Proposer):
             [_SCALE * weight * (height / (height + side / 30)) for _, weight, height in marks],
         )
         found = found.clipped(photo.width, photo.height).best_first()
-        most = round(self.options.regions * np.clip(side / _PHOTO, 1, 2) ** 3)
+        most = round(self.options.regions * np.clip((side / _PHOTO) ** 5, 1, 12))
         return found[nms(found.boxes, _SAME_BOX, most)]
 
 

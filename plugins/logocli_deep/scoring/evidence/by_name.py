@@ -105,7 +105,6 @@ class Names(Evidence):
             "picked": picked(share.shape[1]),
             # A crop takes in its surroundings, and so a word beside a logo shares in its likeness.
             "spells_another": seen.spells_another(seen.name_shares.brands),
-            "other_word": matches.other_word,
             "part_of_name": matches.explained * (matches.similarity < 0.7) * is_whole,
         }
 

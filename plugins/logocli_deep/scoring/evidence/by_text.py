@@ -17,7 +17,7 @@ from logocli_deep.scoring.record import among
 from logocli_deep.text import ocr
 from logocli_deep.text.matching import Matcher
 
-LEAST_SIMILARITY = 0.4
+LEAST_SIMILARITY = 0.7
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,6 @@ class Spellings(Evidence):
             "most": np.clip(5 * found.similarity - 3.5, 0, 1),
             "exact": found.similarity > 0.999,
             "surprisal": np.minimum(found.surprisal, 16) / 4,
-            "long_name": np.clip(found.surprisal / 8 - 2, 0, 1) * found.similarity,
             "explained": found.explained,
             "other_word": found.other_word,
             "name_share": seen.shares_of(self.claimants, -10) / 4,
