@@ -21,6 +21,8 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
 QUICK = {
     "deep": {"size": 280, "regions": 5},
     "embedding": {"backbone": weights.DINO, "size": 70},
+    "words": {"size": 200},
+    "text": {"size": 200},
     "training": {"scenes": 0, "closeups": 4, "held_back": 1},
 }
 
@@ -152,7 +154,7 @@ def test_names_are_spelt_as_typed(tmp_path):
     photo = EXAMPLES / "photos/street-01.jpg"
     run_cli("detect", photo, "--brands", "red BULL,Quillfin", "--min-score", 0, cwd=tmp_path)
     categories = json.loads((tmp_path / "detections.json").read_text())["categories"]
-    assert {category["name"] for category in categories} == {"red BULL", "Quillfin"}
+    assert {category["name"] for category in categories} == {"red BULL", "Quillfin", "unknown"}
     assert detections_in(tmp_path / "detections.json")[photo.name]
 
 
@@ -160,10 +162,13 @@ def test_names_are_spelt_as_typed(tmp_path):
 def test_brands_are_added_to_a_new_model_listed_and_removed(cli, tmp_path):
     cli("brands", "add", "Voltano", EXAMPLES / "artwork/voltano.png", "--model", "new.model")
     logocli.add_brand(tmp_path / "new.model", "Nike")
-    logocli.add_brand(tmp_path / "new.model", "NIKE")
+    cli("brands", "add", "NIKE", "--other-name", "耐克", "--model", "new.model")
+    logocli.add_brand(tmp_path / "new.model", "耐克", other_names=["Nike Inc"])
+    assert "耐克; Nike Inc" in cli("brands", "list", "--model", "new.model").stdout
     assert list(logocli.list_brands(tmp_path / "new.model")) == ["Nike", "Voltano"]
     classifier = logocli.remove_brands(tmp_path / "new.model", ["voltano"]).parts.classifier
     assert classifier.evidence["names"].claimants.tolist() == ["Nike"]
+    assert classifier.evidence["text"].spellings.tolist() == ["Nike", "耐克", "Nike Inc"]
     assert not len(classifier.evidence["artworks"].brands)
 
 

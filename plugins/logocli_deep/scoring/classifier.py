@@ -7,7 +7,6 @@ import numpy as np
 
 from logocli import (
     TEXT,
-    UNKNOWN,
     Brand,
     Describer,
     Example,
@@ -20,14 +19,14 @@ from logocli import (
     State,
     UsageError,
     box_areas,
-    box_overlaps,
 )
 from logocli_deep import bundle
 from logocli_deep.backbones.embedding import EMBEDDING, LAYOUT
 from logocli_deep.options import EvidenceOptions
 from logocli_deep.scoring import migration, spaces
-from logocli_deep.scoring.claims import Claims, contested, joined, same_place, unclaimed
+from logocli_deep.scoring.claims import Claims, joined
 from logocli_deep.scoring.clues import Logistic, both
+from logocli_deep.scoring.decisions import named_logos, unknown_logos
 from logocli_deep.scoring.evidence import KINDS
 from logocli_deep.scoring.evidence.base import Evidence
 from logocli_deep.scoring.evidence.by_artwork import Artworks
@@ -35,10 +34,8 @@ from logocli_deep.scoring.evidence.by_example import LEAST_SHARE, Examples
 from logocli_deep.scoring.evidence.by_name import Names
 from logocli_deep.scoring.evidence.by_text import Spellings
 from logocli_deep.scoring.evidence.training_rows import FOLDS, TrainingRows, assign_folds
-from logocli_deep.scoring.gate import gate_clues, logo_clues
+from logocli_deep.scoring.gate import gate_clues
 from logocli_deep.scoring.observations import Observations
-from logocli_deep.scoring.placements import LEAST_ODDS, Place, unclaimed_symbols
-from logocli_deep.scoring.record import among
 from logocli_deep.scoring.refinement import Refiner
 from logocli_deep.scoring.support import support_clues
 from logocli_deep.text.context import Context
@@ -147,24 +144,10 @@ class EvidenceClassifier(OpenClassifier):
         if self.refiner:
             boxes, predicted_ious = self.refiner.apply(features[LAYOUT], boxes)
         seen = self.observe(features, regions, predicted_ious)
-        brands, odds = self.claims(seen)
-        together = same_place(boxes)
-        # A box that spells its brand is not beaten by one that spans the next board too.
-        is_spelt = (seen.matches(brands).similarity * (odds > 0) > 0.85).any(axis=1)
-        contenders = together & (~is_spelt[:, None] | (box_overlaps(boxes, boxes) > 0.55))
-        found = (
-            self._named(seen, Claims(brands, contested(odds, contenders)), boxes)
-            if len(brands)
-            else []
-        )
+        claims = self.claims(seen)
+        found = [named_logos(seen, claims, boxes, self._learned, self.logistics.get(EXTENT))]
         if self.evidence_of(Names):
-            # A brand that falls short has no claim on a logo which plainly spells something else.
-            claims = odds - 4 * seen.in_another_word(brands) * (odds < 0)
-            unnamed = unclaimed(
-                self.logistics[UNNAMED].log_odds(logo_clues(seen)), claims, together
-            )
-            unknown = Regions(regions.boxes, unnamed, [UNKNOWN] * len(regions))
-            found.append(unknown.with_columns({TEXT: seen.legible_texts()})[unnamed > -2])
+            found.append(unknown_logos(seen, claims, boxes, self.logistics[UNNAMED]))
         return Regions.merge(found)
 
     def evidence_of(self, kind: type[Kind]) -> Kind | None:
@@ -206,22 +189,6 @@ class EvidenceClassifier(OpenClassifier):
                 odds = np.where(applies, np.logaddexp(odds, support.log_odds(clues)), odds)
             verdicts.insert(0, Claims(brands, both(odds, gate)))
         return joined(verdicts, count, np.maximum)
-
-    def _named(self, seen: Observations, claims: Claims, refined: Floats) -> list[Regions]:
-        """Return the brands' logos. A brand with labelled boxes has learned its own extent."""
-        (brands, odds), extent = claims, self.logistics.get(EXTENT)
-        placed = ~among(brands, self._learned) & (extent is not None)
-        found = []
-        if not placed.all():
-            found.append(Regions(refined).named(odds[:, ~placed], brands[~placed].tolist(), best=2))
-        # Each region is offered as its two likeliest brands.
-        leading = np.zeros(odds.shape, bool)
-        np.put_along_axis(leading, np.argsort(-odds, axis=1, kind="stable")[:, :2], True, axis=1)
-        symbols, odds = unclaimed_symbols(seen, odds), np.where(leading, odds, LEAST_ODDS)
-        for column in np.flatnonzero(placed & (odds.max(axis=0) > LEAST_ODDS)):
-            assert extent
-            found.append(Place(seen, str(brands[column]), odds[:, column]).logos(extent, symbols))
-        return found
 
     @property
     def _learned(self) -> Labels:

@@ -73,7 +73,7 @@ def _outermost(parts: list[Part]) -> list[Part]:
     within = (box_intersections(boxes, boxes) > 0.7 * areas[:, None]) & (areas[:, None] < areas)
     for inner, outer in np.argwhere(within):
         parts[outer].odds = max(parts[outer].odds, parts[inner].odds)
-    return [part for part, is_inner in zip(parts, within.any(axis=1), strict=True) if not is_inner]
+    return [part for part, outer in zip(parts, within, strict=True) if not outer.any()]
 
 
 def _gaps(boxes: Array, spelt: Array) -> Array:

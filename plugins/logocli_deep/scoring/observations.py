@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logocli import HINT, Array, Floats, Labels, Regions, box_areas, box_overlaps
+from logocli import HINT, SOURCE, Array, Floats, Labels, Regions, box_areas, box_overlaps
 from logocli_deep.scoring.claims import Claims, same_place
 from logocli_deep.text.matching import Matches
+from logocli_deep.text.proposer import WordProposer
 from logocli_deep.text.words import HAN
 
 
@@ -43,11 +44,9 @@ class Observations:
     @cached_property
     def objectness(self) -> Floats:
         """The chance that each box is a logo's. One with only a hint borrows from others."""
-        hint = self.regions.column(HINT, bool)
-        borrowed = (box_overlaps(self.regions.boxes, self.regions.boxes) * self.probabilities).max(
-            axis=1
-        )
-        return np.where(hint, borrowed, self.probabilities)
+        overlaps = box_overlaps(self.regions.boxes, self.regions.boxes)
+        borrowed = (overlaps * self.probabilities).max(axis=1)
+        return np.where(self.regions.column(HINT, bool), borrowed, self.probabilities)
 
     @cached_property
     def together(self) -> Array:
@@ -92,5 +91,6 @@ class Observations:
 
     @property
     def probabilities(self) -> Floats:
-        """The proposers' scores, with 0 for any that is only a hint."""
-        return np.where(self.regions.column(HINT, bool), 0, self.regions.scores)
+        """The proposers' scores. Mere lettering gets 0, and any other hint an even chance."""
+        is_lettering = self.regions.column(SOURCE) == WordProposer.name
+        return np.where(self.regions.column(HINT, bool), 0.5 * ~is_lettering, self.regions.scores)
