@@ -7,7 +7,9 @@ import numpy as np
 import pytest
 
 import logocli
+import logocli_toy
 from logocli import Features, Parts, Photo, Regions, testing
+from logocli._training.recipe import make_recipe
 from logocli_toy import Blobs, MeanColour, NearestMean
 from support import toy_pixels
 
@@ -56,7 +58,7 @@ class Wordy(NearestMean):
 
 def registry_with(*more):
     registry = logocli.Registry()
-    registry.add(__import__("logocli_toy"), "logocli-toy")
+    registry.add(logocli_toy, "logocli-toy")
     registry.plugins |= {cls.name: cls for cls in (Halves, Sizes, Wordy, *more)}
     return registry
 
@@ -117,3 +119,16 @@ def test_stored_state_is_migrated_step_by_step_and_never_back(toy_model, tmp_pat
     assert again.parts.classifier.brands[0] == "Moss 1 2"
     with pytest.raises(logocli.LogocliError, match="newer 'nearest-mean'"):
         logocli.load_model(tmp_path / "later.model", registry_with())
+
+
+@pytest.mark.parametrize(
+    ("proposer", "classifier", "expected"),
+    [
+        ("deep", None, "deep words embedding text evidence"),
+        ("mser", None, "mser embedding text evidence"),
+        (None, "linear-svm", "deep words embedding linear-svm"),
+    ],
+)
+def test_a_method_fills_in_the_parts_that_suit(proposer, classifier, expected):
+    recipe = make_recipe(logocli.Registry.installed(), "deep", proposer, (), classifier, {})
+    assert [part.name for part in recipe.template] == expected.split()

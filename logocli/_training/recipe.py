@@ -43,13 +43,12 @@ def make_recipe(
         return cls(make_options(cls.options_type, name, values.get(name, {})))
 
     chosen = base.proposers if proposers in ([], [base.proposer]) else proposers
-    parts = Parts.of(
-        [
-            *(make(Proposer, name) for name in chosen),
-            *(make(Feature, name) for name in dict.fromkeys(features or base.features)),
-            make(Classifier, classifier or base.classifier),
-        ]
-    )
+    namer = make(Classifier, classifier or base.classifier)
+    describers = [make(Feature, name) for name in dict.fromkeys(features or base.features)]
+    if classifier and not (features or namer.reads):
+        # What a method's own classifier reads by name would only be noise in a joined row.
+        describers = [one for one in describers if one.gives_appearance] or describers
+    parts = Parts.of([*(make(Proposer, name) for name in chosen), *describers, namer])
     check_sections(settings, [*(part.name for part in parts), *CORE_SECTIONS])
     return Recipe(
         base.name,

@@ -11,6 +11,7 @@ from logocli import BACKGROUND, Array, Floats, Labels, Samples, box_areas
 from logocli_deep.backbones.embedding import EMBEDDING
 
 FOLDS = 3
+_CLEAR_LOGO = 0.8
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,8 @@ class TrainingRows:
             embeddings=embeddings,
             labels=np.full(len(embeddings), BACKGROUND),
             proposed=np.ones(len(embeddings), bool),
+            # The proposer is unsure of a crop that is all logo, but will be sure of others' logos.
+            scores=np.maximum(self.scores[rows], _CLEAR_LOGO * (np.arange(len(rows)) % 4 == 0)),
             folds=np.arange(len(embeddings)) % FOLDS,
         )
         return self._mapped(
