@@ -10,6 +10,7 @@ from logocli import Array, Regions, box_areas, box_intersections
 _WHOLE_NAME = 1.3  # Parts that spell more than this between them are two logos.
 _GAP, _WORD_GAP = 0.6, 4.0  # In heights of the lower part.
 _MOST_GROWTH = 5
+_CLEAR_EMBLEM, _SURE_BOX = 0.7, 0.8
 
 
 @dataclass
@@ -20,6 +21,7 @@ class Part:
     odds: float
     spelt: float
     has_symbol: bool = False
+    has_grown: bool = False
 
 
 def joined(parts: list[Part], symbols: Array, objectness: Callable[[Array], float]) -> list[Part]:
@@ -55,22 +57,35 @@ def _absorb(first: Part, second: Part, objectness: Callable[[Array], float]) -> 
     symbols = [part.has_symbol or not part.spelt for part in (first, second)]
     if all(symbols) or first.spelt + second.spelt > _WHOLE_NAME or max(first.odds, second.odds) < 0:
         return False
-    whole = hull(first.box, second.box)
-    growth = np.divide(*box_areas(np.array([whole, first.box])))
-    takes_in_the_other = first.spelt and (second.spelt or growth < _MOST_GROWTH)
-    # Many an emblem is a logo in itself, and the word near it only repeats the name.
-    if takes_in_the_other or objectness(whole) >= 0.7 * objectness(first.box):
-        first.box = whole
+    if (box := _box_of_both(first, second, objectness)) is not first.box:
+        first.box, first.has_grown = box, box is not second.box
     first.odds, first.spelt = max(first.odds, second.odds), first.spelt + second.spelt
     first.has_symbol = any(symbols)
     return True
 
 
+def _box_of_both(first: Part, second: Part, objectness: Callable[[Array], float]) -> Array:
+    """Return the box around both parts, unless the proposer is sure that one is the logo."""
+    whole = hull(first.box, second.box)
+    if first.spelt and second.spelt:
+        return whole
+    # Many an emblem is a logo in itself, and the word near it only repeats the name.
+    emblem = second if first.spelt else first
+    if emblem.odds > 0 and objectness(emblem.box) > max(_CLEAR_EMBLEM, objectness(whole)):
+        return emblem.box
+    if objectness(whole) >= 0.7 * objectness(first.box):
+        return whole
+    growth = np.divide(*box_areas(np.array([whole, first.box])))
+    is_loose_word = first.spelt and objectness(first.box) <= _SURE_BOX
+    return whole if is_loose_word and growth < _MOST_GROWTH else first.box
+
+
 def _outermost(parts: list[Part]) -> list[Part]:
-    """Drop the parts that now lie within another."""
+    """Drop the parts that lie within one that has grown."""
     boxes = np.array([part.box for part in parts])
     areas = box_areas(boxes)
     within = (box_intersections(boxes, boxes) > 0.7 * areas[:, None]) & (areas[:, None] < areas)
+    within &= np.array([part.has_grown for part in parts])
     for inner, outer in np.argwhere(within):
         parts[outer].odds = max(parts[outer].odds, parts[inner].odds)
     return [part for part, outer in zip(parts, within, strict=True) if not outer.any()]

@@ -11,7 +11,6 @@ from logocli_deep.text.matching import tokens
 
 LEAST_ODDS = -7.0
 _VOTER = 0.6
-_BARE_VOTER = 0.45  # A bare symbol is often boxed with its tag, so its middle has a vote too.
 _CLEAR_SYMBOL = 0.45
 
 
@@ -57,12 +56,15 @@ class Place:
 
         `symbols` are the boxes that may join a word as its symbol, though they are not recognised.
         """
-        framing = extent.log_odds(self.extent_clues())
+        # The weights are fitted on brands new to the head. Where it is sure, it knows better.
+        sureness = np.maximum(logit(self._seen.probabilities[self.rows]), 0)
+        framing = extent.log_odds(self.extent_clues()) + 1.5 * sureness
         # Boxes that show the brand on their own account come first, and share their best odds.
         is_shown = self.odds > np.minimum(self._best - 1, -1)
         odds = np.where(is_shown, self._best, self.odds)
         # Doubt about the extent ranks a logo lower, but never below an even chance.
-        odds = np.maximum(both(odds, framing + 2), np.minimum(odds, 0.1))
+        least = 0.1 + 0.3 * scipy.special.expit(both(odds, framing))
+        odds = np.maximum(both(odds, framing + 1.5), np.minimum(odds, least))
         order = np.lexsort((-framing - np.minimum(self.odds, 0), ~is_shown))
         same = at_one_place(self.boxes, self.boxes)
         kept = order[nms(self.boxes[order], lambda rank: same[order[rank], order])]
@@ -71,7 +73,7 @@ class Place:
 
     def _part(self, row: int, odds: float, framing: Array, at_its_place: Array) -> lockups.Part:
         spelt = self._similarity[row]
-        voters = box_overlaps(self.boxes[[row]], self.boxes)[0] > (_VOTER if spelt else _BARE_VOTER)
+        voters = box_overlaps(self.boxes[[row]], self.boxes)[0] > _VOTER
         box = np.average(self.boxes, 0, voters * scipy.special.expit(framing))
         is_name = self._is_hint & (np.minimum(self._similarity, self._explained) > 0.85)
         # A box that holds a part of the name grows to hold all of it.
