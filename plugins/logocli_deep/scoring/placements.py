@@ -11,6 +11,7 @@ from logocli_deep.text.matching import tokens
 
 LEAST_ODDS = -7.0
 _VOTER = 0.6
+_BARE_VOTER = 0.45  # A bare symbol is often boxed with its tag, so its middle has a vote too.
 _CLEAR_SYMBOL = 0.45
 
 
@@ -73,7 +74,7 @@ class Place:
 
     def _part(self, row: int, odds: float, framing: Array, at_its_place: Array) -> lockups.Part:
         spelt = self._similarity[row]
-        voters = box_overlaps(self.boxes[[row]], self.boxes)[0] > _VOTER
+        voters = box_overlaps(self.boxes[[row]], self.boxes)[0] > (_VOTER if spelt else _BARE_VOTER)
         box = np.average(self.boxes, 0, voters * scipy.special.expit(framing))
         is_name = self._is_hint & (np.minimum(self._similarity, self._explained) > 0.85)
         # A box that holds a part of the name grows to hold all of it.
