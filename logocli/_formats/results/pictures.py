@@ -14,7 +14,7 @@ from PIL import Image, ImageDraw, ImageFont
 from logocli._base.arrays import Array
 from logocli._base.names import brand_key
 from logocli._base.photo import Photo
-from logocli._base.regions import Regions
+from logocli._base.regions import TEXT, Regions
 from logocli._formats.outputs import digest, replacing
 from logocli._formats.results.entries import PhotoResult
 
@@ -85,10 +85,13 @@ def draw_regions(photo: Photo, regions: Regions) -> Image.Image:
     image = Image.fromarray(pixels).copy()
     pen = ImageDraw.Draw(image)
     line = max(2, round(max(image.size) / 350))
-    font = ImageFont.load_default(max(12, 7 * line))
     drawn = regions.scaled((1 / x_factor, 1 / y_factor)).best_first()[::-1]
-    for box, score, label in zip(drawn.boxes.tolist(), drawn.scores, drawn.labels, strict=True):
-        colour, text = brand_colour(label), f"{label} {score:.2f}"
+    rows = zip(drawn.boxes.tolist(), drawn.scores, drawn.labels, drawn.column(TEXT), strict=True)
+    for box, score, label, read in rows:
+        colour = brand_colour(label)
+        text = f"{read[:20]}? {score:.2f}" if read and read.isascii() else f"{label} {score:.2f}"
+        # Large captions would hide the neighbours of a small logo.
+        font = ImageFont.load_default(max(12, min(7 * line, round((box[3] - box[1]) / 3))))
         pen.rectangle(box, outline=colour, width=line)
         *_, width, height = pen.textbbox((2 * line, line), text, font)
         x, y = max(0, min(box[0], image.width - width)), max(0, box[1] - height)
