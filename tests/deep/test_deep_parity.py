@@ -63,10 +63,12 @@ def test_siglip_pictures(tiny_siglip, own_cache, size):
 
 
 def test_siglip_text(tiny_siglip, own_cache):
-    texts = ["the Coca-Cola logo", "Ben & Jerry's", "  Häagen   Dazs ", "7 Up", "long " * 80]
+    texts = ["the Coca-Cola logo", "Ben & Jerry's", "  Haagen   Dazs ", "7 Up", "long " * 80]
     tokeniser = transformers.SiglipTokenizer(f"{tiny_siglip}/spiece.model")
     ids = tokeniser(texts, padding="max_length", truncation=True, return_tensors="pt").input_ids
     np.testing.assert_array_equal(networks.token_ids(tiny_siglip, texts, 64), ids)
+    # A letter that the vocabulary lacks is spelt in plain ones.
+    np.testing.assert_array_equal(networks.token_ids(tiny_siglip, ["Häagen Dazs"], 64)[0], ids[2])
     with torch.no_grad():
         expected = transformers.SiglipModel.from_pretrained(tiny_siglip).text_model(ids)
     actual = networks.embed_texts(tiny_siglip, texts)

@@ -49,7 +49,7 @@ def test_a_row_that_starts_within_a_board_is_split_at_the_gaps():
         ("三菱电机空调", "三菱电机", 1),
         ("GAZPROM", "Газпром", 1),
         ("eeYond", "FreeYond", 0.75),
-        ("Fiat", "Gap", 1 / 4),
+        ("Gym", "Gap", 1 / 3),
         ("", "Gap", 0),
     ],
 )

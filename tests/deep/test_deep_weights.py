@@ -50,7 +50,7 @@ def hub(tiny_dino, tmp_path):
     def convert(mode, **variables):
         server.mode = mode
         script = (
-            "import logocli, sys; from logocli_deep import networks\n"
+            "import logocli, sys; from logocli_deep.backbones import networks\n"
             "try: networks.prepare_picture_tower('acme/tiny', 'tokens', False)\n"
             "except logocli.LogocliError as error: sys.exit(str(error))"
         )
