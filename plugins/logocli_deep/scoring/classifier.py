@@ -28,7 +28,7 @@ from logocli_deep.scoring.claims import Claims, joined
 from logocli_deep.scoring.clues import Logistic, both
 from logocli_deep.scoring.decisions import named_logos, unknown_logos
 from logocli_deep.scoring.evidence import KINDS
-from logocli_deep.scoring.evidence.base import Evidence
+from logocli_deep.scoring.evidence.base import Evidence, NamedEvidence
 from logocli_deep.scoring.evidence.by_artwork import Artworks
 from logocli_deep.scoring.evidence.by_example import LEAST_SHARE, Examples
 from logocli_deep.scoring.evidence.by_name import Names
@@ -175,7 +175,7 @@ class EvidenceClassifier(OpenClassifier):
         count, present = len(seen.regions), [k for k in self.evidence.values() if len(k.claimants)]
         # The name of a brand with examples is already weighed among them.
         recognised = [
-            kind.claims(seen).without(self._learned if kind.from_names else [])
+            kind.claims(seen).without(self._learned if isinstance(kind, NamedEvidence) else [])
             for kind in present
             if not kind.judges_logos
         ]

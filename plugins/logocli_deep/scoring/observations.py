@@ -89,7 +89,7 @@ class Observations:
         texts = np.array([" ".join(text.split()) for text in self.texts])
         return np.where(merit.any(axis=1), texts[merit.argmax(axis=1)], "")
 
-    @property
+    @cached_property
     def probabilities(self) -> Floats:
         """The proposers' scores. Mere lettering gets 0, and any other hint an even chance."""
         is_lettering = self.regions.column(SOURCE) == WordProposer.name

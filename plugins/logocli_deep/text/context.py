@@ -43,7 +43,7 @@ class Page:
     """The words of one picture, as parallel arrays."""
 
     def __init__(self, lines: Sequence[Line], height: int) -> None:
-        self._lines, self._height = lines, height
+        self._height = height
         self._words = [(line, span) for line in lines for span in line.words]
         self._texts = np.array([line.letters.text[span] for line, span in self._words], np.str_)
         self._boxes = np.array([line.box(span) for line, span in self._words]).reshape(-1, 4)

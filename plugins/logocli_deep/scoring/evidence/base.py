@@ -29,8 +29,6 @@ class Evidence(Record, ABC):
     """The fields, beside `brands`, that have one entry for each row."""
     judges_logos: ClassVar[bool] = False
     """Whether its odds already allow for the region being no logo at all."""
-    from_names: ClassVar[bool] = False
-    """Whether it knows a brand by nothing but its names."""
 
     brands: Labels
     weights: Weights
@@ -55,18 +53,6 @@ class Evidence(Record, ABC):
         """Return it with whatever these brands offer of this kind."""
         return self
 
-    def lacking(self, brands: Sequence[Brand], spellings: Labels) -> tuple[Labels, Labels]:
-        """Return the names of these brands that no row has yet, each beside its brand."""
-        known = set(zip(map(brand_key, self.brands), map(brand_key, spellings), strict=True))
-        new = {
-            (brand_key(brand.name), brand_key(name)): (brand.name, name)
-            for brand in brands
-            for name in (brand.name,) * brand.use_name + tuple(brand.other_names)
-        }
-        pairs = np.array([pair for key, pair in new.items() if key not in known], np.str_)
-        owners, names = pairs.reshape(-1, 2).T
-        return owners, names
-
     def removing(self, names: Sequence[str]) -> Self:
         return self.keeping(~among(self.brands, names))
 
@@ -79,7 +65,29 @@ class Evidence(Record, ABC):
         return replace(self, brands=self.brands[kept], **rows)
 
 
-def ignored_names(brands: Sequence[Brand], owners: Labels, spellings: Labels) -> Array:
-    """Return the rows that hold the own name of a brand for which it is only a label."""
-    labels = [brand.name for brand in brands if not brand.use_name]
-    return among(owners, labels) & among(spellings, labels)
+@dataclass(frozen=True)
+class NamedEvidence(Evidence):
+    """Evidence that knows a brand by nothing but its names, with a row for each of them.
+
+    Attributes:
+        spellings: The name in each row: the brand's own, or another of its names.
+    """
+
+    spellings: Labels
+
+    def lacking(self, brands: Sequence[Brand]) -> tuple[Labels, Labels]:
+        """Return the names of these brands that no row has yet, each beside its brand."""
+        known = set(zip(map(brand_key, self.brands), map(brand_key, self.spellings), strict=True))
+        new = {
+            (brand_key(brand.name), brand_key(name)): (brand.name, name)
+            for brand in brands
+            for name in (brand.name,) * brand.use_name + tuple(brand.other_names)
+        }
+        pairs = np.array([pair for key, pair in new.items() if key not in known], np.str_)
+        owners, names = pairs.reshape(-1, 2).T
+        return owners, names
+
+    def ignored(self, brands: Sequence[Brand]) -> Array:
+        """Return the rows that hold the own name of a brand for which it is only a label."""
+        labels = [brand.name for brand in brands if not brand.use_name]
+        return among(self.brands, labels) & among(self.spellings, labels)

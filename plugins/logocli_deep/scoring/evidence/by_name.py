@@ -14,7 +14,7 @@ from logocli_deep.backbones.weights import SIGLIP
 from logocli_deep.scoring import spaces
 from logocli_deep.scoring.claims import Claims, joined
 from logocli_deep.scoring.clues import Clues, Weights
-from logocli_deep.scoring.evidence.base import Evidence, ignored_names
+from logocli_deep.scoring.evidence.base import NamedEvidence
 from logocli_deep.scoring.observations import Observations
 from logocli_deep.scoring.record import among
 from logocli_deep.vectors import unit
@@ -35,19 +35,16 @@ _SYNONYM = 0.92  # No two bundled names are this close.
 
 
 @dataclass(frozen=True)
-class Names(Evidence):
+class Names(NamedEvidence):
     """Names and their vectors. Those not `wanted` are distractors, which only take votes away.
 
     Attributes:
-        spellings: The name that each vector is of: the brand's own, or another of its names.
         generic: The vectors of the answers that name no brand.
     """
 
     key = "names"
     per_row = ("spellings", "vectors", "wanted")
-    from_names = True
 
-    spellings: Labels
     vectors: Floats
     wanted: Array
     generic: Floats
@@ -70,17 +67,17 @@ class Names(Evidence):
         return cls(brands, weights, brands, vectors, wanted, generic[EMBEDDING])
 
     def adding(self, brands: Sequence[Brand], describer: Describer) -> Self:
-        owners, spellings = self.lacking(brands, self.spellings)
+        owners, spellings = self.lacking(brands)
         vectors = [_place(spellings.tolist(), describer)] if len(spellings) else []
-        brands_now = np.concatenate([self.brands, owners])
-        spellings_now = np.concatenate([self.spellings, spellings])
-        wanted = np.r_[self.wanted, np.zeros(len(owners), bool)]
-        wanted |= among(brands_now, [brand.name for brand in brands])
-        wanted &= ~ignored_names(brands, brands_now, spellings_now)
-        vectors_now = np.vstack([self.vectors, *vectors])
-        return replace(
-            self, brands=brands_now, spellings=spellings_now, vectors=vectors_now, wanted=wanted
+        grown = replace(
+            self,
+            brands=np.concatenate([self.brands, owners]),
+            spellings=np.concatenate([self.spellings, spellings]),
+            vectors=np.vstack([self.vectors, *vectors]),
+            wanted=np.r_[self.wanted, np.zeros(len(owners), bool)],
         )
+        wanted = grown.wanted | among(grown.brands, [brand.name for brand in brands])
+        return replace(grown, wanted=wanted & ~grown.ignored(brands))
 
     def removing(self, names: Sequence[str]) -> Self:
         # The name stays as a distractor, so that its logos are not given to the nearest other.
@@ -89,7 +86,7 @@ class Names(Evidence):
     def focusing(self, names: Sequence[str]) -> Self:
         return replace(self, wanted=self.wanted & among(self.brands, names))
 
-    @property
+    @cached_property
     def claimants(self) -> Labels:
         return self._logits(self.vectors[:0]).brands
 

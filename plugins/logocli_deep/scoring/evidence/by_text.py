@@ -10,7 +10,7 @@ import numpy as np
 from logocli import TEXT, Brand, Describer, Floats, Labels, State, brand_key
 from logocli_deep.scoring.claims import Claims
 from logocli_deep.scoring.clues import Clues, weigh
-from logocli_deep.scoring.evidence.base import Evidence, ignored_names
+from logocli_deep.scoring.evidence.base import NamedEvidence
 from logocli_deep.scoring.evidence.by_name import picked
 from logocli_deep.scoring.observations import Observations, Readings
 from logocli_deep.scoring.record import among
@@ -21,19 +21,16 @@ LEAST_SIMILARITY = 0.7
 
 
 @dataclass(frozen=True)
-class Spellings(Evidence):
+class Spellings(NamedEvidence):
     """The names to look for in text.
 
     Attributes:
-        spellings: A brand's own name, or another of its names.
         words: Everyday English words; `frequencies` has the log of each one's share of text.
     """
 
     key = "text"
     per_row = ("spellings",)
-    from_names = True
 
-    spellings: Labels
     words: Labels
     frequencies: Floats
 
@@ -43,13 +40,13 @@ class Spellings(Evidence):
         return usual.focusing([]) if usual and TEXT in describer.spaces else None
 
     def adding(self, brands: Sequence[Brand], describer: Describer) -> Self:
-        owners, spellings = self.lacking(brands, self.spellings)
+        owners, spellings = self.lacking(brands)
         grown = replace(
             self,
             brands=np.concatenate([self.brands, owners]),
             spellings=np.concatenate([self.spellings, spellings]),
         )
-        return grown.keeping(~ignored_names(brands, grown.brands, grown.spellings))
+        return grown.keeping(~grown.ignored(brands))
 
     def focusing(self, names: Sequence[str]) -> Self:
         return self.keeping(among(self.brands, names))
@@ -58,9 +55,9 @@ class Spellings(Evidence):
         """Return the names in a script that the OCR does not know."""
         return [n for n in self.spellings.tolist() if not n.isascii() and not ocr.can_read(n)]
 
-    @property
+    @cached_property
     def claimants(self) -> Labels:
-        return self.brands[self._first_rows]
+        return self.brands[np.unique(self._brand_numbers, return_index=True)[1]]
 
     def readings(self, texts: Iterable[str]) -> Readings:
         """Return how well each text spells each brand, by whichever of its names fits best."""
@@ -95,10 +92,6 @@ class Spellings(Evidence):
     def _matcher(self) -> Matcher:
         frequencies = dict(zip(self.words.tolist(), self.frequencies.tolist(), strict=True))
         return Matcher(self.spellings.tolist(), frequencies)
-
-    @cached_property
-    def _first_rows(self) -> list[int]:
-        return np.unique(self._brand_numbers, return_index=True)[1].tolist()
 
     @cached_property
     def _brand_numbers(self) -> np.ndarray:
