@@ -10,7 +10,7 @@ import logocli
 from deep_memory import remembering_registry
 from logocli import Evaluation, Model, Summary, brand_key
 from logocli_deep.backbones.weights import SIGLIP
-from logocli_deep.scoring.record import among
+from logocli_deep.record import among
 
 _MISSPELT = {"guiness": "Guinness"}
 

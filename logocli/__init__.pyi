@@ -35,6 +35,7 @@ from ._formats.results.entries import PhotoResult as PhotoResult
 from ._formats.results.entries import Skipped as Skipped
 from ._formats.results.exposure import Appearance as Appearance
 from ._formats.results.exposure import Totals as Totals
+from ._formats.results.exposure import shares_of_seconds as shares_of_seconds
 from ._formats.results.exposure import totals_by_brand as totals_by_brand
 from ._formats.results.exposure import totals_by_file as totals_by_file
 from ._formats.results.reader import Results as Results
@@ -58,6 +59,10 @@ from ._jobs.evaluation import Evaluation as Evaluation
 from ._jobs.folder.summary import Summary as Summary
 from ._jobs.propose import propose as propose
 from ._jobs.report import report as report
+from ._jobs.search.job import Found as Found
+from ._jobs.search.job import search as search
+from ._jobs.store import clear_store as clear_store
+from ._jobs.store import store_info as store_info
 from ._jobs.train import Trained as Trained
 from ._jobs.train import train as train
 from ._metrics.scores import Scores as Scores
@@ -84,5 +89,7 @@ from ._plugins.training_data import Describer as Describer
 from ._plugins.training_data import Samples as Samples
 from ._plugins.training_data import TrainingSet as TrainingSet
 from ._report.visibility_page import Report as Report
+from ._store.database import StoreInfo as StoreInfo
+from ._training.assessment import Assessment as Assessment
 from ._training.calibration import calibrate as calibrate
 from .hookspecs import hookimpl as hookimpl

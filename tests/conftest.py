@@ -13,6 +13,22 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def shared_store(tmp_path_factory):
+    """Keep what the fixtures extract out of the user's store."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LOGOCLI_STORE", str(tmp_path_factory.mktemp("store")))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def store(tmp_path_factory, monkeypatch):
+    """The folder of this test's own store."""
+    folder = tmp_path_factory.mktemp("store") / "store"
+    monkeypatch.setenv("LOGOCLI_STORE", str(folder))
+    return folder
+
+
 @pytest.fixture
 def cli(tmp_path):
     """Run the real command in the test's own folder, and check its exit status."""

@@ -10,6 +10,8 @@ import logocli
 from fit_scores import fit_scores
 from logocli import UNKNOWN, Model, Parts
 from logocli_deep import METHOD, bundle
+from logocli_deep.adaptation.proposer import AdaptedProposer
+from logocli_deep.adaptation.templates import TemplateProposer
 from logocli_deep.backbones.embedding import Embedding
 from logocli_deep.detector.proposer import HeadProposer
 from logocli_deep.options import HeadOptions
@@ -28,7 +30,17 @@ def main() -> None:
     parser.add_argument("--work", type=Path, default=Path("build/trial-views"))
     args = parser.parse_args()
     head = HeadProposer.rebuilt(HeadOptions(), load_file(args.head))
-    parts = Parts.of([head, WordProposer(), Embedding(), Text(), EvidenceClassifier()])
+    parts = Parts.of(
+        [
+            head,
+            WordProposer(),
+            AdaptedProposer(),
+            TemplateProposer(),
+            Embedding(),
+            Text(),
+            EvidenceClassifier(),
+        ]
+    )
     for part in parts:
         part.prepare()
     views = read_views(Sources(args.data, args.icons, args.fonts), parts, args.work)

@@ -9,11 +9,11 @@ import numpy as np
 import logocli
 from canvas import Kind
 from logocli import Array, Brand, Parts, Photo, Regions, box_areas, box_overlaps
+from logocli_deep.backbones import spaces
 from logocli_deep.backbones.embedding import EMBEDDING, Embedding
 from logocli_deep.backbones.weights import DINO, SIGLIP
 from logocli_deep.detector.proposer import HeadProposer
 from logocli_deep.options import EmbeddingOptions
-from logocli_deep.scoring import spaces
 from logocli_deep.scoring.classifier import EvidenceClassifier
 from logocli_deep.scoring.clues import BIAS, fit_logistic, stacked
 from logocli_deep.scoring.evidence.by_artwork import Artworks
@@ -74,7 +74,7 @@ def with_weights(
     rows, targets = [], []
     for view in views:
         regions = view.extraction.regions
-        seen = EvidenceClassifier().observe(view.extraction.features, regions, regions.scores)
+        seen = EvidenceClassifier().observe(view.extraction.features, regions)
         # Beside a labelled logo may be unlabelled ones.
         settled = view.shows(view.truth.labels).any(axis=1) | (len(view.truth) == 0)
         clues = trial.clues(seen)

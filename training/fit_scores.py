@@ -13,6 +13,8 @@ from torch.nn import functional
 import english
 import logocli
 from logocli import Array, Brand, Describer, Labels, Regions, at_one_place, box_overlaps, brand_key
+from logocli_deep.backbones.embedding import EMBEDDING
+from logocli_deep.record import among
 from logocli_deep.scoring.claims import Claims
 from logocli_deep.scoring.classifier import EXTENT, GATE, SUPPORT, UNNAMED, EvidenceClassifier
 from logocli_deep.scoring.clues import BIAS, Clues, Logistic, Weights
@@ -21,7 +23,6 @@ from logocli_deep.scoring.evidence.by_text import LEAST_SIMILARITY, Spellings
 from logocli_deep.scoring.gate import gate_clues, logo_clues
 from logocli_deep.scoring.observations import Observations
 from logocli_deep.scoring.placements import Place
-from logocli_deep.scoring.record import among
 from logocli_deep.scoring.support import support_clues
 from logocli_deep.text.matching import tokens
 from trial_views import BRANDS, TrialView
@@ -107,6 +108,7 @@ def fit_questions(
     weights |= _fit(_joined([*map(_unknown_table, questions[::2])]), _plain_odds(UNNAMED))
 
     classifier = _classifier(bundled, describer)
+    classifier.space = describer.spaces[EMBEDDING]
     classifier.evidence = {
         key: replace(kind, weights=weights[key]) for key, kind in classifier.evidence.items()
     }
@@ -147,7 +149,7 @@ def _ask(
         known = kind.keeping(among(kind.brands, [*wanted, *distractors]))
         classifier.evidence[key] = known.focusing(wanted)
     regions = view.extraction.regions
-    seen = classifier.observe(view.extraction.features, regions, np.ones(len(regions), np.float32))
+    seen = classifier.observe(view.extraction.features, regions)
     assert seen.readings
     # Only the brands that lead somewhere by name or by text can ever be reported.
     leaders = [
@@ -201,7 +203,7 @@ def _extent_tables(
         truth, odds = question.view.truth, _both(recognised, gate).numpy()
         for column in np.flatnonzero(among(question.brands, truth.labels)):
             brand = str(question.brands[column])
-            place = Place(question.seen, brand, odds[:, column])
+            place = Place(question.seen, brand, odds[:, column], question.seen.regions.boxes)
             if len(place.rows):
                 overlaps = box_overlaps(place.boxes, truth.boxes[among(truth.labels, [brand])])
                 judged = question.right[place.rows, column] & (place.odds > -1)

@@ -17,10 +17,12 @@ def box_sides(boxes: Array) -> Array:
 
 def box_intersections(first: Array, second: Array) -> Array:
     """Return the (N, M) areas that N boxes share with M others."""
-    low = np.maximum(first[:, None, :2], second[None, :, :2])
-    high = np.minimum(first[:, None, 2:], second[None, :, 2:])
-    sides = np.maximum(high - low, 0)
-    return sides[..., 0] * sides[..., 1]
+    across, down = (
+        np.minimum(first[:, None, end], second[:, end])
+        - np.maximum(first[:, None, start], second[:, start])
+        for start, end in ((0, 2), (1, 3))
+    )
+    return np.maximum(across, 0) * np.maximum(down, 0)
 
 
 def box_overlaps(first: Array, second: Array) -> Array:

@@ -32,3 +32,15 @@ def first_fault(error: ValidationError) -> str:
     place = ".".join(str(step) for step in fault["loc"])
     cause = fault["msg"].removeprefix("Value error, ")
     return f"{place}: {cause}" if place else cause
+
+
+MALFORMED = AttributeError, LookupError, TypeError, ValueError, OverflowError, RecursionError
+"""What parsing and walking a document raises, if it is not as its format has it."""
+
+
+def what_is_malformed(error: Exception) -> str:
+    if isinstance(error, RecursionError):
+        return "it is nested more than a few hundred levels deep"
+    if isinstance(error, ValidationError):
+        return first_fault(error)
+    return f"it lacks {error}" if isinstance(error, KeyError) else " ".join(str(error).split())

@@ -15,6 +15,7 @@ class Example:
         name: The photo's path within its data set, with forward slashes.
         truth: The logos in it, labelled by brand; empty for a photo without any.
         load: Returns the photo.
+        fold: In training, the fold of this photo, of its copies and of the rest of its shot.
     """
 
     name: str
@@ -22,3 +23,4 @@ class Example:
     height: int
     truth: Regions
     load: Callable[[], Photo]
+    fold: int = 0

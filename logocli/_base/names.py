@@ -1,5 +1,6 @@
 """Brand names."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
@@ -14,12 +15,20 @@ BACKGROUND = ""
 UNKNOWN = "unknown"
 """The label of a logo whose brand the model cannot name."""
 
+_PLUS = re.compile(r"(?<=[\w+])\+(?!\w)|(?<=\w) \+ *$")
+
 
 @lru_cache(maxsize=1 << 15)
 def brand_key(name: str) -> str:
-    """Return what two spellings of one brand share: case, spaces and punctuation are dropped."""
+    """Return what two spellings of one brand share: case, spaces and punctuation are dropped.
+
+    A plus that ends a word is kept, since Disney+ is not Disney.
+    """
     folded = unicodedata.normalize("NFKC", name).casefold()
-    kept = "".join(letter for letter in folded if unicodedata.category(letter)[0] in "LMN")
+    words = _PLUS.split(folded)
+    kept = "+".join(
+        "".join(x for x in word if unicodedata.category(x)[0] in "LMN") for word in words
+    )
     return kept or folded.strip()
 
 

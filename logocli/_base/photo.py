@@ -1,6 +1,8 @@
 """A decoded photo, and the work on it that plugins share."""
 
+import hashlib
 from collections.abc import Callable, Hashable
+from functools import cached_property
 from typing import Any, TypeVar, cast
 
 import cv2
@@ -27,6 +29,13 @@ class Photo:
     @property
     def height(self) -> int:
         return self.pixels.shape[0]
+
+    @cached_property
+    def digest(self) -> str:
+        """A hash of the pixels, the same whatever the file's name, format or metadata."""
+        hashed = hashlib.sha256(f"{self.width} ".encode())
+        hashed.update(self.pixels.data)
+        return hashed.hexdigest()[:32]
 
     def shared(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Return `compute()`, run once for this photo however many plugins ask for `key`."""

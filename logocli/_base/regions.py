@@ -19,6 +19,9 @@ HINT = "hint"
 TEXT = "text"
 """The column of the text that was read in each region."""
 
+TRACK, START, END = "track_id", "start", "end"
+"""In a video: the track of a logo, and the seconds of it that this frame's box stands for."""
+
 
 @dataclass(frozen=True, init=False, eq=False)
 class Regions:

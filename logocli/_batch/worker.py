@@ -8,12 +8,15 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from multiprocessing.connection import Connection
+from multiprocessing.connection import Connection, wait
 from typing import Any, NoReturn
 
 import cloudpickle
 
 from logocli._base.errors import LogocliError, PhotoError
+
+if sys.platform == "win32":
+    import _winapi
 
 READY = b""
 """A worker's word that it has loaded a new task."""
@@ -71,9 +74,11 @@ def _die_with(parent: int) -> None:
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(1)
+        if sys.platform == "win32":  # There, an orphan goes on naming its dead parent.
+            wait([_winapi.OpenProcess(_winapi.SYNCHRONIZE, False, parent)])
+        else:
+            while os.getppid() == parent:
+                time.sleep(1)
         os._exit(0)
 
-    if os.name == "posix":
-        threading.Thread(target=watch, daemon=True).start()
+    threading.Thread(target=watch, daemon=True).start()

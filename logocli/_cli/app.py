@@ -1,5 +1,6 @@
 """The `logocli` command. Nothing here may import a heavy library before a command runs."""
 
+import io
 import sys
 from typing import Annotated
 
@@ -16,12 +17,15 @@ from logocli._cli import (
     plugins,
     propose,
     report,
+    search,
+    store,
     train,
 )
 from logocli._cli.console import Exit, complain
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(detect.detect)
+app.command()(search.search)
 app.command()(train.train)
 app.command("eval")(evaluate.evaluate)
 app.command()(report.report)
@@ -29,6 +33,7 @@ app.command()(propose.propose)
 app.command()(crossval.crossval)
 app.add_typer(brands.app, name="brands")
 app.command()(convert.convert)
+app.add_typer(store.app, name="store")
 app.command()(plugins.plugins)
 app.command()(info.info)
 
@@ -51,6 +56,10 @@ def _root(
 
 
 def main() -> None:
+    for stream in sys.stdout, sys.stderr:
+        # Redirected output on Windows is in a code page, which lacks most scripts.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
     try:
         # Outside standalone mode, Typer leaves usage errors to us and returns the exit status.
         sys.exit(app(prog_name="logocli", standalone_mode=False))

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from logocli import Registry
 
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_LONG_TABLE = 200
 
 
 class Exit(IntEnum):
@@ -37,6 +38,10 @@ def print_table(
     total: Sequence[object] = (),
 ) -> None:
     """Print a table whose columns after the first `text_columns` hold figures."""
+    rows = list(rows)
+    if len(rows) > _LONG_TABLE:
+        _print_long_table(title, [headers, *rows, *[total] * bool(total)], text_columns)
+        return
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -58,6 +63,23 @@ def print_table(
     # A pipe has no width to wrap at.
     console = Console(width=None if sys.stdout.isatty() else 160)
     console.print(Text(_printable(title), style="bold"), table, "", sep="\n")
+
+
+def _print_long_table(title: str, rows: Sequence[Sequence[object]], text_columns: int) -> None:
+    """Rich takes a millisecond a row."""
+    from rich.cells import cell_len
+
+    def padded(column: int, cells: Sequence[object]) -> list[str]:
+        texts = [_printable(str(cell)) for cell in cells]
+        width = max(map(cell_len, texts))
+        gaps = (" " * (width - cell_len(text)) for text in texts)
+        return [
+            x + gap if column < text_columns else gap + x
+            for x, gap in zip(texts, gaps, strict=True)
+        ]
+
+    columns = [padded(*pair) for pair in enumerate(zip(*rows, strict=True))]
+    print(_printable(title), *map("  ".join, zip(*columns, strict=True)), "", sep="\n")
 
 
 def some_of(names: Sequence[str], most: int = 40) -> str:

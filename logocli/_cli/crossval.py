@@ -7,8 +7,9 @@ from typer import Option
 
 import logocli
 from logocli._cli import parameters
-from logocli._cli.console import counted, installed_plugins, print_table
+from logocli._cli.console import counted, installed_plugins, print_table, say
 from logocli._cli.evaluate import MEASURE_TITLES
+from logocli._cli.train import ONE_SHOT
 
 
 def crossval(
@@ -49,5 +50,10 @@ def crossval(
         (MEASURE_TITLES[name], *(f"{100 * value:.2f}" for value in astuple(spread)))
         for name, spread in outcome.measures.items()
     ]
-    title = f"{counted(outcome.photos, 'photo')}, {folds} folds, {counted(repeats, 'repeat')} (%)"
+    done = f"{outcome.folds} folds, {counted(repeats, 'repeat')}"
+    title = f"{counted(outcome.photos, 'photo')}, {done} (%)"
     print_table(title, ["Measure", "Mean", "Deviation", "Maximum", "Minimum"], rows)
+    if outcome.is_one_shot:
+        say(ONE_SHOT)
+    elif outcome.folds < folds:
+        say(f"The photos are of only {outcome.folds} shots, so each is one fold.")

@@ -8,7 +8,7 @@ from typer import Option
 
 import logocli
 from logocli._cli import parameters, run_parameters
-from logocli._cli.console import counted, installed_plugins, print_table, say, some_of
+from logocli._cli.console import complain, counted, installed_plugins, print_table, say, some_of
 from logocli._cli.run_summary import finish, resumable, searched
 
 if TYPE_CHECKING:
@@ -49,15 +49,11 @@ def detect(
         Path | None,
         Option("--summary", metavar="FILE.csv", help="Write the totals by brand and file."),
     ] = None,
-    draw: Annotated[
-        Path | None, Option(metavar="DIR", help="Write each photo with its boxes drawn.")
-    ] = None,
+    draw: run_parameters.Draw = None,
     maps: Annotated[
         bool, Option("--maps", help="With --draw, write the proposer's score maps too.")
     ] = False,
-    crops: Annotated[
-        Path | None, Option(metavar="DIR", help="Write each logo's crop, in a folder a brand.")
-    ] = None,
+    crops: run_parameters.Crops = None,
     assignments: parameters.Assignments = None,
     config: parameters.Config = None,
     jobs: parameters.Jobs = None,
@@ -68,12 +64,15 @@ def detect(
     scheduler: run_parameters.Scheduler = None,
 ) -> None:
     """Find and name the logos in photos and videos."""
+    listed = None if brands is None else logocli.read_brands(brands)
+    if listed:  # Before a long run, and not only after it.
+        complain(f"Read {counted(len(listed), 'brand')}: {some_of([x.name for x in listed], 100)}.")
     summary = logocli.detect(
         paths,
         output,
         model=model,
         proposer=proposer,
-        brands=None if brands is None else logocli.read_brands(brands),
+        brands=listed,
         unknown=unknown,
         min_score=min_score,
         settings=logocli.read_settings(config, assignments or ()),
@@ -100,12 +99,12 @@ def _print_brands(summary: "Summary") -> None:
     say(f"Brands: {some_of(summary.brands)}.")
     say("")
     title = f"{counted(summary.regions, 'logo')} in {searched(summary)}"
-    if not summary.found:
+    totals = {brand: logocli.Totals() for brand in summary.listed} | summary.found
+    if not totals:
         say(f"{title}.")
         return
-    brands = sorted(summary.found)
-    brands.sort(key=lambda name: (-summary.found[name].seconds, -summary.found[name].logos))
-    ranked = [summary.found[brand] for brand in brands]
+    brands = sorted(totals, key=lambda name: (-totals[name].seconds, -totals[name].logos, name))
+    ranked, shares = [totals[brand] for brand in brands], logocli.shares_of_seconds(totals)
     columns: dict[str, Sequence[object]] = {"Brand": brands}
     if summary.photos:
         columns["Photos"] = [f"{seen.photos:,}" for seen in ranked]
@@ -115,6 +114,10 @@ def _print_brands(summary: "Summary") -> None:
     columns["Logos"] = [f"{seen.logos:,}" for seen in ranked]
     columns["Mean score"] = [f"{seen.mean_score:.2f}" for seen in ranked]
     columns["Share of picture"] = [f"{seen.mean_share:.1%}" for seen in ranked]
+    if summary.videos:
+        columns["Centrality"] = [f"{seen.mean_centrality:.2f}" for seen in ranked]
+        columns["Weighted seconds"] = [f"{seen.weighted_seconds:,.1f}" for seen in ranked]
+        columns["Share of seconds"] = [f"{shares[x]:.1%}" if x in shares else "" for x in brands]
     print_table(title, list(columns), zip(*columns.values(), strict=True))
 
 

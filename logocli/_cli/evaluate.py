@@ -122,6 +122,13 @@ def _print_side_by_side(evaluations: Mapping[str, "Evaluation"]) -> None:
 
 
 def _remarks(evaluation: "Evaluation") -> Iterator[str]:
+    if evaluation.trained_on:
+        yield (
+            f"The model was trained on {evaluation.trained_on:,} of these "
+            f"{counted(evaluation.photos, 'photo')}, so the figures are too high. Score other photos."
+        )
+    if evaluation.not_sought:
+        yield f"Never looked for, so counted as missed: {some_of(evaluation.not_sought, 10)}."
     if evaluation.without_results:
         missing = counted(evaluation.without_results, "labelled photo")
         yield f"Not in the results, so counted as missed: {missing}."

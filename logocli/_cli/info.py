@@ -16,7 +16,9 @@ def info(
 ) -> None:
     """Show a model's plugins, options, brands and thresholds."""
     loaded = logocli.info(model, registry=installed_plugins())
-    print_model(loaded)
+    say_origin(loaded)
+    thresholds = [(brand, f"{threshold:.3f}") for brand, threshold in loaded.thresholds.items()]
+    print_table(counted(len(loaded.brands), "brand"), ["Brand", "Threshold"], thresholds)
     sections = {**loaded.settings, "training": loaded.training.get("options", {})}
     rows = [
         (f"{section}.{name}", value)
@@ -26,7 +28,7 @@ def info(
     print_table("Options", ["Option", "Value"], rows, text_columns=2)
 
 
-def print_model(model: "Model") -> None:
+def say_origin(model: "Model") -> None:
     say(f"Method: {model.method} ({', '.join(part.name for part in model.parts)}).")
     record = model.training
     if "photos" in record and "logos" in record:
@@ -35,5 +37,3 @@ def print_model(model: "Model") -> None:
     if record.get("calibrated") is False:
         say("Too few logos were found in held-back photos to calibrate the scores. Label more.")
     say("")
-    rows = [(brand, f"{threshold:.3f}") for brand, threshold in model.thresholds.items()]
-    print_table(counted(len(model.brands), "brand"), ["Brand", "Threshold"], rows)

@@ -1,5 +1,6 @@
 """The arguments and options of a run over a folder."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -9,6 +10,12 @@ _PANEL = "Large jobs"
 Inputs = Annotated[
     list[str],
     Argument(metavar="PATH...", help="Photos, videos, folders at any depth, or URLs (s3://...)."),
+]
+Draw = Annotated[
+    Path | None, Option(metavar="DIR", help="Write each photo and video with its boxes drawn.")
+]
+Crops = Annotated[
+    Path | None, Option(metavar="DIR", help="Write each logo's crop, in a folder a brand.")
 ]
 Fps = Annotated[float, Option(metavar="N", help="Frames to search in each second of video.")]
 MaxMegapixels = Annotated[
@@ -20,7 +27,7 @@ Timeout = Annotated[
 ]
 Fresh = Annotated[
     bool,
-    Option("--fresh", help="Search again what an earlier run has done.", rich_help_panel=_PANEL),
+    Option("--fresh", help="Search everything again, without the store.", rich_help_panel=_PANEL),
 ]
 Scheduler = Annotated[
     str | None,

@@ -35,7 +35,7 @@ def searched(summary: "Summary") -> str:
     photos = counted(summary.photos, "photo")
     if not summary.videos:
         return photos
-    length = f"{summary.seconds:,.1f} s, {counted(summary.frames, 'frame')} searched"
+    length = f"{summary.seconds:,.1f} s, {counted(summary.frames, 'frame')} sampled"
     videos = f"{counted(len(summary.videos), 'video')} ({length})"
     return f"{photos} and {videos}" if summary.photos else videos
 
@@ -52,6 +52,8 @@ def finish(summary: "Summary") -> None:
         say(
             f"An earlier run had done {counted(summary.reused, 'picture')}; --fresh does all again."
         )
+    if summary.stored:
+        say(f"The store held {counted(summary.stored, 'picture')}; --fresh looks at all again.")
     for path, aside in summary.moved_aside.items():
         say(f"The earlier {path} is kept as {aside}.")
     say(f"Wrote {summary.output}.")

@@ -1,6 +1,8 @@
 """Brands as users give them: typed with commas, or in a text file or a table."""
 
 import csv
+import io
+import logging
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,6 +11,7 @@ from typing import NamedTuple
 
 from logocli._base.errors import LogocliError, UsageError
 from logocli._base.names import UNKNOWN, brand_key
+from logocli._formats import workbooks
 from logocli._formats.media.artwork import read_artwork
 from logocli._pipeline.brand_names import names_beside
 from logocli._plugins.training_data import Brand
@@ -19,10 +22,29 @@ _MOST_ARTWORK = 500
 _LONGEST_NAME = 100
 _LARGEST_FILE = 5_000_000
 _SEPARATORS = ",;\t"
-_HEADINGS = ("brand", "brands", "brandname", "brandnames", "name", "names")
+_HEADINGS = [
+    re.compile(rf"(?:{word})(?: ?names?)?\*?:?")
+    for word in ("brands?", "sponsors?", "advertisers?|partners|company|companies", "names?")
+]
+_TITLE = re.compile(
+    r".*(\bsponsor(s|ship)\b|\b(sponsor|brand|partner|logo)s? list\b|\blist of\b).*|.*:"
+    r"|(?=.*\b(brands|partners|logos|advertisers)\b).*\b(19|20)\d\d\b.*",
+    re.IGNORECASE,
+)
+_MAY_BE_TITLE = re.compile(r".*\b(19|20)\d\d\b.*|\S+(\s+\S+){2,}")
+_COMMENT = re.compile(r"#(\s|#|$)")
+_TITLE_LINES = 5
 _OTHER_NAMES = re.compile(r"((other|alternat(iv)?e)names?|alias(es)?|aka|alsoknownas)\d*")
 _ARTWORK = re.compile(r"(artworks?|(artwork|logo)files?)\d*")
-_LIST_SUFFIXES = (".txt", ".csv", ".tsv", ".lst", ".json", ".xlsx", ".xls")
+_LIST_SUFFIXES = (
+    ".txt",
+    ".csv",
+    ".tsv",
+    ".lst",
+    ".json",
+    *workbooks.SUFFIXES,
+    *workbooks.OTHER_SUFFIXES,
+)
 # The comma of "Acme, Inc." does not end a name.
 _COMMA = re.compile(r"[,\uff0c\u3001](?!\s*(?:inc|ltd|llc|plc|co|corp|s\.?a)\.?\s*(?:,|$))", re.I)
 _BREAK = re.compile(r"[;\uff1b|\n]")
@@ -101,6 +123,12 @@ def _read_rows(text_or_path: str | Path) -> list[_Row]:
 
 def _joined(rows: Sequence[_Row]) -> _Row:
     name = checked_name(rows[0].name)
+    for other in dict.fromkeys(
+        row.name for row in rows if row.name.casefold() != rows[0].name.casefold()
+    ):
+        logging.getLogger("logocli").warning(
+            "'%s' is taken for the same brand as '%s'.", other, name
+        )
     others = checked_other_names(name, (other for row in rows for other in row.other_names))
     return _Row(name, others, list(dict.fromkeys(file for row in rows for file in row.artwork)))
 
@@ -108,6 +136,8 @@ def _joined(rows: Sequence[_Row]) -> _Row:
 def _read_lines(path: Path) -> list[str]:
     if path.stat().st_size > _LARGEST_FILE:
         raise UsageError(f"{path} is over {_LARGEST_FILE // 10**6} MB. Give a list of names.")
+    if path.suffix.lower() in workbooks.SUFFIXES + workbooks.OTHER_SUFFIXES:
+        return _first_sheet(path)
     advice = "Save it as UTF-8 text, with one name a line."
     try:
         text = path.read_text("utf-8-sig")
@@ -118,19 +148,77 @@ def _read_lines(path: Path) -> list[str]:
     return [line.strip(" ") for line in text.splitlines()]
 
 
+def _first_sheet(path: Path) -> list[str]:
+    """Return the first sheet that holds anything, as the lines of a table."""
+    text, last = io.StringIO(), 0
+    for number, cells in next(filter(None, workbooks.read_sheets(path).values()), []):
+        csv.writer(text).writerows([*[[]] * (number > last + 1), cells])
+        last = number
+    return text.getvalue().splitlines()
+
+
 def _rows_in(all_lines: Sequence[str], source: str) -> list[_Row]:
-    lines = [line for line in all_lines if line.strip(_SEPARATORS) and not line.startswith("#")]
-    for index, line in enumerate(lines[:5]):  # A title may stand above the heading.
-        separator = _separator(line)
-        keys = [brand_key(cell) for cell in _cells(line, separator)]
-        if columns := [keys.index(heading) for heading in _HEADINGS if heading in keys]:
-            if len(keys) > 1:
-                below = all_lines[all_lines.index(line) + 1 :]
-                return list(_table(below, separator, keys, columns[0], source))
-            return [_Row(_only_name(row, source)) for row in lines[index + 1 :]]
+    places = [
+        n
+        for n, line in enumerate(all_lines)
+        if line.strip(_SEPARATORS) and not _COMMENT.match(line)
+    ]
+    lines = [all_lines[place] for place in places]
+
+    def stands_apart(index: int) -> bool:
+        return index + 1 < len(places) and not all_lines[places[index] + 1].strip(_SEPARATORS)
+
+    def is_title(index: int) -> bool:
+        return bool(_TITLE.fullmatch(lines[index].strip(_SEPARATORS + ' "')))
+
+    for index, line in enumerate(lines[:_TITLE_LINES]):  # A title may stand above the heading.
+        cells = _cells(line, separator := _separator(line))
+        if (column := _brand_column(cells)) is None:
+            continue
+        is_alone = sum(map(bool, cells)) == 1
+        if not is_alone and index + 1 < len(lines):
+            keys = [brand_key(cell) for cell in cells]
+            return list(_table(all_lines[places[index] + 1 :], separator, keys, column, source))
+        if is_alone and any(map(_heads_a_table, lines[index + 1 : _TITLE_LINES])):
+            continue  # It is a title, such as "Sponsors".
+        if is_alone and (not index or stands_apart(index - 1) or any(map(is_title, range(index)))):
+            below = lines[index + 1 :]
+            # "Sponsors" too may be a title above "Brand".
+            is_repeated = below and _brand_column([_only_name(below[0], source)]) is not None
+            return [_Row(_only_name(row, source)) for row in below[bool(is_repeated) :]]
+        if is_alone and index == 1 and len(lines) > 2:
+            raise UsageError(
+                f"{source}: '{lines[0][:60]}' may be a brand, or a title above the heading "
+                f"'{line}'. Delete the title, or start the file with the heading 'brand'."
+            )
+    if len(lines) > 1 and is_title(0):
+        lines = lines[1:]
+    elif (
+        len(lines) > 2
+        and stands_apart(0)
+        and not stands_apart(1)
+        and _MAY_BE_TITLE.fullmatch(lines[0])
+    ):
+        raise UsageError(
+            f"{source}: '{lines[0][:60]}' may be a brand or a title. Put the heading 'brand' "
+            "just above the first brand."
+        )
     if len(lines) == 1:
         return [_Row(name) for name in _cells(lines[0], _separator(lines[0]))]
     return [_Row(_only_name(line, source)) for line in lines]
+
+
+def _brand_column(cells: Sequence[str]) -> int | None:
+    """A heading is spelt as one: `BRAND'S` and `Name-It` are brands."""
+    plain = [" ".join(cell.lower().replace("_", " ").split()) for cell in cells]
+    return next(
+        (n for own in _HEADINGS for n, cell in enumerate(plain) if own.fullmatch(cell)), None
+    )
+
+
+def _heads_a_table(line: str) -> bool:
+    cells = _cells(line, _separator(line))
+    return sum(map(bool, cells)) > 1 and _brand_column(cells) is not None
 
 
 def _table(
@@ -142,7 +230,7 @@ def _table(
         rows = list(csv.reader(ended, delimiter=separator, skipinitialspace=True, strict=True))
     except csv.Error as error:
         raise UsageError(f"Cannot read the table {source}: {error}. Check its quotes.") from None
-    for row in (row for row in rows if len(row) > column and row[0][:1] != "#"):
+    for row in (row for row in rows if len(row) > column and not _COMMENT.match(row[0])):
         cells = [(heading, cell.strip()) for heading, cell in zip(headings, row, strict=False)]
         others = [cell for heading, cell in cells if _OTHER_NAMES.fullmatch(heading)]
         files = [cell for heading, cell in cells if _ARTWORK.fullmatch(heading)]

@@ -4,7 +4,7 @@ import tomllib
 from collections.abc import Iterable
 from pathlib import Path
 
-from logocli._base.errors import UsageError
+from logocli._base.errors import UsageError, what_is_malformed
 from logocli._plugins.contract import Settings
 from logocli._plugins.settings import merge_settings
 
@@ -17,8 +17,9 @@ def read_settings(config: Path | None = None, assignments: Iterable[str] = ()) -
 def _read_file(path: Path) -> Settings:
     try:
         tables = tomllib.loads(path.read_text("utf-8-sig"))
-    except (OSError, ValueError) as error:
-        raise UsageError(f"Cannot read {path}: {error}. Give a TOML file in UTF-8.") from None
+    except (OSError, ValueError, RecursionError) as error:
+        cause = what_is_malformed(error)
+        raise UsageError(f"Cannot read {path}: {cause}. Give a TOML file in UTF-8.") from None
     for name, table in tables.items():
         if not isinstance(table, dict):
             raise UsageError(

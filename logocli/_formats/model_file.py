@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
-from pydantic import BaseModel, Field, FiniteFloat, ValidationError
+from pydantic import BaseModel, Field, FiniteFloat
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from logocli._base.errors import LogocliError, first_fault
+from logocli._base.errors import MALFORMED, LogocliError, what_is_malformed
 from logocli._formats.outputs import replacing
 from logocli._pipeline.model import Calibration, Model
 from logocli._pipeline.suppression import SuppressionOptions
@@ -53,12 +53,12 @@ class _Header(_Version):
 def save_model(model: Model, path: Path | str, registry: Registry | None = None) -> None:
     """Write a model, in place of any file at `path`."""
     with replacing(Path(path)) as temporary:
-        temporary.write_bytes(_encode(model, registry or Registry.installed()))
+        temporary.write_bytes(encode_model(model, registry or Registry.installed()))
 
 
 def model_digest(model: Model) -> str:
     """Return a hash of everything in a model."""
-    return hashlib.sha256(_encode(model, Registry())).hexdigest()
+    return hashlib.sha256(encode_model(model, Registry())).hexdigest()
 
 
 def load_model(path: Path | str, registry: Registry | None = None) -> Model:
@@ -76,15 +76,14 @@ def load_model(path: Path | str, registry: Registry | None = None) -> Model:
                 f"{FORMAT_VERSION}. Upgrade logocli."
             )
         return _decode(_Header.model_validate_json(text), arrays, registry or Registry.installed())
-    except (OSError, SafetensorError, LookupError, TypeError, ValueError) as error:
-        cause = first_fault(error) if isinstance(error, ValidationError) else error
-        cause = f"it lacks {error}" if isinstance(error, KeyError) else cause
+    except (*MALFORMED, OSError, SafetensorError) as error:
+        cause = what_is_malformed(error)
         raise LogocliError(
             f"{path} is damaged or is not a logocli model ({cause}). Copy or train it again."
         ) from None
 
 
-def _encode(model: Model, registry: Registry) -> bytes:
+def encode_model(model: Model, registry: Registry) -> bytes:
     arrays: State = {}
 
     def record(plugin: Plugin) -> _Part:

@@ -1,10 +1,17 @@
-"""Writing files without losing any."""
+"""The one rule for every output: logocli replaces only what the same job wrote and nobody changed.
 
+An input or a read-only file is refused, by `check_output`. Anything else is moved aside, by
+`put_in_place`.
+"""
+
+import filecmp
 import hashlib
 import itertools
 import json
+import logging
 import os
 import shutil
+import stat
 import tempfile
 import uuid
 from collections.abc import Iterable, Iterator
@@ -16,19 +23,62 @@ from logocli._base.errors import LogocliError, UsageError
 OUTPUT_MARKER = ".logocli-output"
 """A file that marks a folder of pictures as ours, so that it is never read back as input."""
 
+_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
+
+
+@contextmanager
+def publishing(
+    path: Path, moved: dict[Path, Path] | None = None, stamp: str = "", writer: str | None = None
+) -> Iterator[Path]:
+    """Yield a temporary path for an output, which is then put in place.
+
+    Args:
+        moved: Gets the new name of any file that stood there; without it, that is logged.
+        stamp: The `stamp_of` the file, as this same job left it.
+        writer: As for `replacing`.
+    """
+    with _draft(path, writer) as temporary:
+        yield temporary
+        if aside := put_in_place(temporary, path, stamp):
+            if moved is None:
+                logging.getLogger("logocli").warning("The earlier %s is kept as %s.", path, aside)
+            else:
+                moved[path] = aside
+
+
+def put_in_place(draft: Path, path: Path, stamp: str = "") -> Path | None:
+    """Rename `draft` to `path`, and return the new name of any file that had to make way."""
+    is_foreign = os.path.lexists(path) and stamp_of(path) != stamp
+    is_twin = is_foreign and path.is_file() and filecmp.cmp(draft, path, shallow=False)
+    aside = path.rename(free_name(path)) if is_foreign and not is_twin else None
+    draft.replace(path)
+    return aside
+
+
+def stamp_of(path: Path) -> str:
+    """Return text that changes when a file is edited."""
+    status = path.lstat()
+    return f"{status.st_size}.{status.st_mtime_ns}"
+
 
 @contextmanager
 def replacing(path: Path, writer: str | None = None) -> Iterator[Path]:
-    """Yield a temporary path, which takes the place of `path` if the block succeeds.
+    """Yield a temporary path, which takes the place of a file that is ours to replace.
 
     A named `writer` always gets the same one, and so reuses what it left when it was killed.
     """
+    with _draft(path, writer) as temporary:
+        yield temporary
+        temporary.replace(path)
+
+
+@contextmanager
+def _draft(path: Path, writer: str | None) -> Iterator[Path]:
     token = uuid.uuid4().hex if writer is None else digest([writer, path.name])
     temporary = path.with_name(f".{token[:12]}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         yield temporary
-        temporary.replace(path)
     except OSError as error:
         raise LogocliError(
             f"Cannot write {path}: {error.strerror or error}. Free some space or write elsewhere."
@@ -49,6 +99,8 @@ def check_output(path: Path, inputs: Iterable[Path]) -> None:
             raise UsageError(f"The output {path} is not an ordinary file. Give a file name.")
         if any(source.exists() and path.samefile(source) for source in inputs):
             raise UsageError(f"The output {path} is also an input. Choose another name.")
+        if not path.stat().st_mode & stat.S_IWUSR:
+            raise UsageError(f"The output {path} is read-only. Choose another name.")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=path.parent).close()
@@ -56,39 +108,21 @@ def check_output(path: Path, inputs: Iterable[Path]) -> None:
         raise UsageError(f"Cannot write {path}: {error.strerror}. Write elsewhere.") from None
 
 
-def move_aside(path: Path) -> Path:
-    """Rename a file to the first free name among `name.1.ext`, `name.2.ext` and so on."""
-    return path.rename(_free_name(path))
+def mark_folder(folder: Path, job: str = "") -> None:
+    with replacing(folder / OUTPUT_MARKER) as temporary:
+        temporary.write_text(
+            f"Written by logocli, which does not read this folder as input.\n{job}"
+        )
 
 
-def claim_folder(folder: Path, job: str = "") -> Path | None:
-    """Make a folder for our pictures. One that holds the user's own files is refused.
-
-    Another `job`'s pictures would pass for this one's, so they are moved: return where to.
-    """
-    marker, aside = folder / OUTPUT_MARKER, None
-    text = f"Written by logocli, which does not read this folder as input.\n{job}"
-    check_claimable(folder)
-    if job and marker.exists() and marker.read_text() != text:
-        # The results may lie in this folder too, and must stay.
-        pictures = [path for path in folder.iterdir() if path.suffix == ".jpg" or path.is_dir()]
-        if pictures:
-            aside = _free_name(folder.resolve())
-            aside.mkdir()
-            for path in marker, *pictures:
-                shutil.move(path, aside / path.name)
-    with replacing(marker) as temporary:
-        temporary.write_text(text)
-    return aside
-
-
-def check_claimable(folder: Path) -> None:
-    if not (folder / OUTPUT_MARKER).exists():
-        check_empty(folder)
+def job_of(folder: Path) -> str:
+    """Return the job that a folder was marked with, if any."""
+    marker = folder / OUTPUT_MARKER
+    return marker.read_text(errors="replace").partition("\n")[2] if marker.is_file() else ""
 
 
 def check_empty(folder: Path) -> None:
-    if folder.exists() and (not folder.is_dir() or any(folder.glob("[!.]*"))):
+    if os.path.lexists(folder) and (not folder.is_dir() or set(os.listdir(folder)) - _LITTER):  # noqa: PTH208
         raise UsageError(f"{folder} exists and holds other files. Give a new or empty folder.")
 
 
@@ -97,6 +131,7 @@ def digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value, default=str).encode()).hexdigest()
 
 
-def _free_name(path: Path) -> Path:
+def free_name(path: Path) -> Path:
+    """Return the first free name among `name.1.ext`, `name.2.ext` and so on."""
     names = (path.with_name(f"{path.stem}.{n}{path.suffix}") for n in itertools.count(1))
-    return next(name for name in names if not name.exists())
+    return next(name for name in names if not os.path.lexists(name))

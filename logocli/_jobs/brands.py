@@ -86,6 +86,8 @@ def add_brand(
         edited.prepare()
         classifier.add_brands([brand], edited.parts)
         classifier.focus(edited.brands)
+        for proposer in edited.parts.proposers:
+            proposer.add_brands([brand])
         save_model(edited, path, registry)
     return edited
 
@@ -96,6 +98,7 @@ def remove_brands(
     """Make a model file stop reporting these brands, and return the model."""
     registry, path = registry or Registry.installed(), Path(model)
     stored = load_model(path, registry)
+    check_output(path, [])
     known = brands_by_key(stored.thresholds, stored.other_names)
     for name in names:
         if brand_key(name) not in known:
@@ -105,6 +108,8 @@ def remove_brands(
         edited = load_model(path, registry)
         if isinstance(edited.parts.classifier, OpenClassifier):
             edited.parts.classifier.remove_brands(sorted(gone))
+        for proposer in edited.parts.proposers:
+            proposer.remove_brands(sorted(gone))
         kept = {name: score for name, score in edited.thresholds.items() if name not in gone}
         others = {name: own for name, own in edited.other_names.items() if name not in gone}
         edited = replace(edited, thresholds=kept, other_names=others)
@@ -128,7 +133,7 @@ def _new_model(registry: Registry, settings: Settings | None) -> Model:
     if not settings:
         return model
     recipe = make_recipe(registry, model.method, None, (), None, settings)
-    return replace(model, parts=recipe.fresh_parts(), suppression=recipe.suppression)
+    return replace(model, parts=recipe.fresh_parts(), suppression=recipe.start.suppression)
 
 
 @contextmanager

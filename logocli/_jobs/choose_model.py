@@ -2,16 +2,15 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from logocli._base.errors import UsageError
 from logocli._formats.model_file import load_model
 from logocli._jobs.paths import PathLike
 from logocli._pipeline.model import Model
-from logocli._plugins.contract import Plugin, Proposer, Settings
+from logocli._plugins.contract import Proposer, Settings
 from logocli._plugins.parts import Parts, check_parts
 from logocli._plugins.registry import Registry
-from logocli._plugins.settings import check_sections, make_options, tune_options
+from logocli._plugins.settings import check_sections, make_options, tune_options, tuned
 
 
 @dataclass(frozen=True)
@@ -45,20 +44,12 @@ def adjust_model(
     registry: Registry, model: Model, proposer: str | None, settings: Settings
 ) -> Model:
     """Return the model with another proposer, if one is named, and with tunable options set."""
-
-    def tuned(plugin: Plugin) -> Any:
-        options = tune_options(plugin.options, plugin.name, settings.get(plugin.name, {}))
-        return plugin if options == plugin.options else plugin.rebuilt(options, plugin.state())
-
     old = model.parts
     swapped = proposer not in (None, old.proposer.name)
-    proposers = (
-        untrained_proposers(registry, proposer, settings)
-        if proposer and swapped
-        else map(tuned, old.proposers)
-    )
-    parts = Parts.of([*proposers, *map(tuned, old.features), tuned(old.classifier)])
-    if swapped and any(one.learns for one in parts.proposers):
+    new = untrained_proposers(registry, proposer, settings) if proposer and swapped else []
+    kept = (tuned(one, settings) for one in old if not (new and isinstance(one, Proposer)))
+    parts = Parts.of([*new, *kept])
+    if any(one.learns and not one.is_idle for one in new):
         raise UsageError(
             f"The proposer '{proposer}' must be trained, and this model has "
             f"'{old.proposer.name}'. Use 'logocli train --proposer {proposer}'."

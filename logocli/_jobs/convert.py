@@ -1,7 +1,6 @@
 """Writing labels or detections in another format."""
 
 import logging
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,16 +10,17 @@ from logocli._base.regions import Regions
 from logocli._formats.labels.annotation_file import Id
 from logocli._formats.labels.coco import write_coco, write_results_list
 from logocli._formats.labels.dataset import Dataset, read_dataset
-from logocli._formats.labels.export import export_photos
+from logocli._formats.labels.export import check_unchanged, export_photos
 from logocli._formats.labels.sources import is_results_file
 from logocli._formats.labels.table import write_table
-from logocli._formats.labels.voc import PHOTO_FOLDER, write_voc
+from logocli._formats.labels.voc import PHOTO_FOLDER, write_image_set, write_voc
 from logocli._formats.labels.yolo import write_yolo
-from logocli._formats.outputs import check_output, claim_folder, move_aside, replacing
+from logocli._formats.media.pages import split_page
+from logocli._formats.outputs import check_output, mark_folder, publishing, replacing
 from logocli._formats.results.entries import PhotoResult
 from logocli._formats.results.reader import Results, read_results
-from logocli._formats.storage import Location, locate, shared_start
-from logocli._jobs.paths import PathLike
+from logocli._formats.storage import Location, locate, relative_name, shared_start
+from logocli._jobs.paths import PathLike, optional_path
 from logocli._metrics.pairing import pair_brands, pair_photos
 
 # The suffix of each format that can be a file without its photos.
@@ -44,6 +44,7 @@ def convert(
     min_score: float | None = None,
     truth: PathLike | None = None,
     aliases: Mapping[str, str] | None = None,
+    marks: PathLike | None = None,
 ) -> Converted:
     """Write labels or a results file as `coco`, `voc`, `yolo`, `csv` or `coco-results`.
 
@@ -59,22 +60,33 @@ def convert(
     source, dataset = _read(Path(data), min_score)
     labelled = dataset if truth is None else read_dataset([truth])
     boxes = sum(len(photo.detections) for photo in source.photos)
+    named = {split for split in dataset.splits if split} if dataset else set()
+    splits = [split or "train" for split in dataset.splits] if dataset and len(named) > 1 else []
     if to != "coco-results" and output.suffix.lower() != _FORMATS[to]:
-        _write_folder(source, to, output)
+        _write_folder(source, to, output, splits, has_scores=dataset is None)
         return Converted(len(source.photos), boxes)
 
     inputs = [path for known in (dataset, labelled) if known for path in known.files()]
-    check_output(output, [Path(data), *inputs])
-    with replacing(output) as temporary:
+    check_output(output, [Path(data), *inputs, *filter(None, [optional_path(marks)])])
+    if to != "coco-results" and source.root:
+        check_unchanged(_present(source.photos, source.root), source.root)
+    moved: dict[Path, Path] = {}
+    with publishing(output, moved) as temporary:
         if to == "coco":
-            write_coco(temporary, source.photos, source.brands, source.root)
+            write_coco(temporary, source.photos, source.brands, source.root, splits)
         elif to == "csv":
-            write_table(temporary, _named_from(output.parent, source))
+            write_table(temporary, _named_from(output.parent, source), dataset is None, splits)
         else:
             ids = _ids(source, labelled, aliases or {}, is_required=truth is not None)
             boxes = write_results_list(temporary, *ids)
-        moved_aside = move_aside(output) if output.exists() else None
-    return Converted(len(source.photos), boxes, moved_aside)
+    return Converted(len(source.photos), boxes, moved.get(output))
+
+
+def _present(photos: Sequence[PhotoResult], root: Location) -> list[PhotoResult]:
+    """Labels alone may be written while the photos are away, or at a URL."""
+    if not isinstance(root, Path):
+        return []
+    return [x for x in photos if x.digest and Path(split_page(root / x.name)[0]).is_file()]
 
 
 def _check_request(to: str, output: Path, truth: PathLike | None) -> None:
@@ -118,29 +130,51 @@ def _named_from(folder: Path, source: Results) -> list[PhotoResult]:
     root = _root(source)
     if isinstance(root, str):
         raise UsageError("A table cannot point to photos at URLs. Give a folder as the output.")
-    start = Path(os.path.relpath(root.resolve(), folder.resolve()))
-    return [
-        replace(photo, name=Path(locate(start, photo.name)).as_posix()) for photo in source.photos
-    ]
+    start = Path(relative_name(root, folder))
+    return [replace(photo, name=(start / photo.name).as_posix()) for photo in source.photos]
 
 
-def _write_folder(source: Results, to: str, output: Path) -> None:
+def _write_folder(
+    source: Results, to: str, output: Path, splits: Sequence[str], has_scores: bool
+) -> None:
     if output.exists() and (not output.is_dir() or any(output.iterdir())):
         raise UsageError(f"{output} exists and holds other files. Give a new or empty folder.")
     with replacing(output.resolve()) as folder:
-        claim_folder(folder)
-        below = {"voc": PHOTO_FOLDER, "yolo": "images"}.get(to, "")
-        photos = export_photos(source.photos, _root(source), folder / below)
-        if to == "voc":
-            write_voc(folder, photos)
-        elif to == "yolo":
-            write_yolo(folder, photos, source.brands)
-        elif to == "coco":
-            write_coco(folder / "annotations.json", photos, source.brands, None)
-        else:
-            write_table(folder / "annotations.csv", photos)
+        mark_folder(folder)
+        below, exported = {"voc": PHOTO_FOLDER, "yolo": "images"}.get(to, ""), {}
+        for split in dict.fromkeys(splits) or [""]:
+            own = [x for n, x in enumerate(source.photos) if not splits or splits[n] == split]
+            steps = shared_start(x.name.split("/")[:-1] for x in own) if splits else []
+            start, root = "".join(f"{step}/" for step in steps), _root(source)
+            own = [replace(photo, name=photo.name.removeprefix(start)) for photo in own]
+            exported[split] = export_photos(own, locate(root, start), folder / below, f"{split}/")
+        _write_labels(folder, to, exported, source.brands, has_scores)
         if output.exists():
             output.resolve().rmdir()
+
+
+def _write_labels(
+    folder: Path,
+    to: str,
+    splits: Mapping[str, list[PhotoResult]],
+    brands: Sequence[str],
+    has_scores: bool,
+) -> None:
+    """Each photo's name starts with its split, if there are any."""
+    photos = [photo for own in splits.values() for photo in own]
+    if to == "yolo":
+        write_yolo(folder, photos, brands, list(filter(None, splits)))
+    elif to == "csv":
+        column = [split for split, own in splits.items() for _ in own if split]
+        write_table(folder / "annotations.csv", photos, has_scores, column)
+    elif to == "voc":
+        write_voc(folder, photos)
+        for split in filter(None, splits):
+            write_image_set(folder, split, splits[split])
+    else:
+        for split, own in splits.items():
+            within = [replace(photo, name=photo.name.removeprefix(f"{split}/")) for photo in own]
+            write_coco(folder / split / "annotations.json", within, brands, None)
 
 
 def _ids(
@@ -154,7 +188,7 @@ def _ids(
     pairs = pair_photos(truth, source)
     photo_ids = {number: key for key, number in reversed(truth.photo_ids.items())}
     true_ids = {name: key for key, name in truth.annotation_files[0].brand_ids.items()}
-    names = pair_brands(list(true_ids), source.brands, aliases)
+    names = pair_brands(list(true_ids), source.brands, aliases, source.other_names)
     if not names:
         raise LogocliError("The ground truth and the results share no brand. Use --alias.")
     photos = [(photo_ids[number], photo) for number, photo in enumerate(pairs) if photo]

@@ -12,15 +12,15 @@ from logocli._base.names import UNKNOWN
 from logocli._batch.pool import Pool
 from logocli._batch.progress import progress_bar
 from logocli._formats.labels.dataset import read_dataset, read_negatives
-from logocli._formats.outputs import check_output, replacing
+from logocli._formats.outputs import check_output, publishing
 from logocli._jobs.paths import PathLike, Paths, as_paths
 from logocli._metrics.comparison import Comparison
 from logocli._metrics.scores import Scores, score_photos
 from logocli._plugins.contract import Settings
 from logocli._plugins.registry import Registry
+from logocli._store.database import open_store
 from logocli._training.recipe import make_recipe
-from logocli._training.splits import assign_folds
-from logocli._training.trainer import Trainer, open_trainer
+from logocli._training.trainer import Trainer
 
 _MEASURES = (
     *("paper_recall", "paper_precision", "paper_f"),
@@ -40,12 +40,18 @@ class Spread:
 
 @dataclass(frozen=True)
 class CrossValidation:
-    """Each repeat scores every photo once, by the model of the folds that it is not in."""
+    """Each repeat scores every photo once, by the model of the folds that it is not in.
+
+    Attributes:
+        folds: Fewer than were asked for, if there are fewer shots.
+        is_one_shot: All photos are frames of one shot, and the figures hold for that shot alone.
+    """
 
     method: str
     photos: int
     folds: int
     repeats: list[Scores]
+    is_one_shot: bool = False
 
     @property
     def measures(self) -> dict[str, Spread]:
@@ -83,36 +89,38 @@ def crossval(
     labelled, logo_free = read_dataset(as_paths(data)), read_negatives(as_paths(negatives))
     if json_file is not None:
         check_output(Path(json_file), [*labelled.files(), *logo_free.files()])
-    count, pool, scores = len(labelled.examples), Pool(jobs, progress), []
-    with (
-        open_trainer(recipe, labelled.examples, logo_free.examples, pool, seed, True) as trainer,
-        progress_bar("Cross-validating", folds * repeats, progress, "fold") as bar,
-    ):
-        groups = trainer.groups[:count]
-        if not 2 <= folds <= len(set(groups)):
+    count, scores = len(labelled.examples), []
+    with open_store() as store, Pool(jobs, progress) as pool:
+        trainer = Trainer(recipe, labelled.examples, logo_free.examples, pool, store, seed, True)
+        groups = len(set(trainer.splitter.groups[:count]))
+        if min(folds, groups) < 2 or folds > count:
             raise UsageError(
-                f"{len(set(groups))} different photos cannot fill {folds} folds. Use at least "
-                "two folds, and label at least as many photos."
+                f"{groups} different photos cannot fill {folds} folds. Use at least two folds, "
+                "and label at least as many photos."
             )
-        for repeat in range(repeats):
-            rng = np.random.default_rng([seed, repeat])
-            fold_of = assign_folds(labelled.examples, groups, folds, rng)
-            compared = []
-            for fold in range(folds):
-                compared += _test_fold(trainer, np.flatnonzero(fold_of == fold).tolist())
-                bar.update()
-            scores.append(score_photos(compared, iou)[0])
+        folds = min(folds, groups)
+        with progress_bar("Cross-validating", folds * repeats, progress, "fold") as bar:
+            for repeat in range(repeats):
+                rng, compared = np.random.default_rng([seed, repeat]), []
+                fold_of = trainer.splitter.deal(range(count), folds, rng)
+                for fold in range(folds):
+                    compared += _test_fold(trainer, np.flatnonzero(fold_of == fold).tolist())
+                    bar.update()
+                scores.append(score_photos(compared, iou)[0])
 
-    outcome = CrossValidation(recipe.method, count, folds, scores)
+    outcome = CrossValidation(
+        recipe.start.method, count, folds, scores, trainer.splitter.is_one_shot
+    )
     if json_file is not None:
         measures = {name: asdict(spread) for name, spread in outcome.measures.items()}
-        with replacing(Path(json_file)) as temporary:
+        with publishing(Path(json_file)) as temporary:
             temporary.write_text(json.dumps({**measures, **asdict(outcome)}, indent=2))
     return outcome
 
 
 def _test_fold(trainer: Trainer, tested: list[int]) -> list[Comparison]:
-    model = trainer.train(np.flatnonzero(~np.isin(trainer.groups, trainer.groups[tested])).tolist())
+    groups = trainer.splitter.groups
+    model, _ = trainer.train(np.flatnonzero(~np.isin(groups, groups[tested])).tolist())
     return [
         Comparison(
             trainer.examples[number].truth, *(part[part.labels != UNKNOWN] for part in found)

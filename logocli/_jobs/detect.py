@@ -2,23 +2,27 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
+from logocli._base.arrays import Array
 from logocli._base.errors import UsageError
 from logocli._base.names import UNKNOWN, brand_key
 from logocli._base.photo import Photo
 from logocli._formats.media.photos import MAX_MEGAPIXELS
 from logocli._formats.model_file import model_digest
-from logocli._formats.results.pictures import PictureFolders
 from logocli._jobs.choose_model import adjust_model, choose_model
 from logocli._jobs.folder.run import FolderJob, RunOptions, list_inputs, run_folder
 from logocli._jobs.folder.summary import Summary
+from logocli._jobs.folder.worker import Finder
 from logocli._jobs.paths import PathLike, Paths, optional_path
+from logocli._pipeline.brand_names import brands_by_key
 from logocli._pipeline.model import Findings, Model
 from logocli._plugins.contract import Settings
 from logocli._plugins.registry import Registry
 from logocli._plugins.training_data import Brand
+from logocli._store.extractor import Extractor
+from logocli._store.picture import Picture
 
 _log = logging.getLogger("logocli")
 
@@ -49,6 +53,7 @@ def detect(
     """Find the logos in photos, videos and folders, on disk or at URLs.
 
     Work is journalled beside `output`: the same call again does only what is new or changed.
+    What is extracted from each picture goes into the store, which serves any other brands too.
 
     Args:
         output: A COCO file or, if it ends in `.csv`, a table.
@@ -58,14 +63,14 @@ def detect(
         unknown: Whether to report other logos too, as `unknown`. By default, if the model does.
         min_score: One threshold in place of the model's.
         settings: Values for the model's tunable options, by section and name.
-        draw: A folder for the photos with their boxes drawn.
+        draw: A folder for the photos and videos with their boxes drawn.
         maps: Write the proposer's score maps there too.
         crops: A folder for each detection's crop, by brand.
         summary: A CSV file for the totals by brand and file.
         fps: The frames to search in each second of video.
         max_megapixels: Larger photos are skipped.
         timeout: The seconds after which a photo is skipped.
-        fresh: Search again what an earlier run has done.
+        fresh: Search everything again, and neither read nor write the store.
         jobs: Worker processes; by default one for each core.
         scheduler: The address of a Dask scheduler, whose workers then do the job.
     """
@@ -88,38 +93,36 @@ def detect(
         _log.warning("%s", remark)
     if min_score is not None:
         ready = ready.with_threshold(min_score)
-    pictures = PictureFolders(*(Path(path).absolute() if path else None for path in (draw, crops)))
+    is_listed = brands is not None or model is not None
 
     info = {
         "kind": "detections",
         "model": {"name": chosen.title, "method": ready.method, "sha256": model_digest(ready)},
         "options": ready.settings,
         "thresholds": dict(ready.thresholds),
+        "listed": is_listed,
+        "other_names": {brand: list(names) for brand, names in ready.other_names.items()},
     }
-    finder, categories = _Detector(ready, pictures, maps), list(ready.thresholds)
+    extractor, categories = Extractor(ready.parts), list(ready.thresholds)
+    folders = (Path(path).absolute() if path else None for path in (draw, crops))
+    find, score_maps = partial(_find, ready, extractor), partial(_maps, ready) if maps else None
+    finder = Finder(find, ready.thresholds, score_maps, *folders)
+    trained_on = frozenset(ready.training.get("digests", ()))
     job = FolderJob(
-        finder, [*ready.parts], categories, info, pictures, maps, optional_path(summary)
+        finder, extractor, [*ready.parts], categories, info, optional_path(summary), trained_on
     )
-    return run_folder(listing, job, options, Summary(Path(output), chosen.title, ready.brands))
+    outcome = Summary(Path(output), chosen.title, ready.brands, listed=ready.brands * is_listed)
+    return run_folder(listing, job, options, outcome)
 
 
-@dataclass(frozen=True)
-class _Detector:
-    model: Model
-    pictures: PictureFolders
-    maps: bool
+def _find(model: Model, extractor: Extractor, picture: Picture) -> Findings:
+    return model.decide(model.rank(extractor(picture)))
 
-    def __call__(self, name: str, photo: Photo) -> Findings:
-        findings = self.model.find(photo)
-        self.pictures.write(name, photo, findings.detections)
-        if self.maps:
-            proposers = self.model.parts.proposers
-            maps = {key: own for one in proposers for key, own in one.score_maps(photo).items()}
-            # Of the brands' maps, those of the brands found; failing that, the best candidate's.
-            shown = findings.detections or findings.candidates[:1]
-            brands = {brand_key(brand) for brand in self.model.brands}
-            hidden = brands - {brand_key(label) for label in shown.labels}
-            for title, scores in maps.items():
-                if brand_key(title) not in hidden:
-                    self.pictures.write_map(name, photo, title, scores)
-        return findings
+
+def _maps(model: Model, photo: Photo, findings: Findings) -> dict[str, Array]:
+    """Of the brands' maps, keep those of the brands found; failing that, the best candidate's."""
+    shown = findings.detections or findings.candidates[:1]
+    known = brands_by_key(model.brands, model.other_names)
+    hidden = {key for key, brand in known.items() if brand not in shown.labels}
+    every = (pair for one in model.parts.proposers for pair in one.score_maps(photo).items())
+    return {title: scores for title, scores in every if brand_key(title) not in hidden}

@@ -7,7 +7,7 @@ from pathlib import Path
 from logocli._base.errors import UsageError
 from logocli._base.names import brand_key
 from logocli._formats.labels.dataset import Dataset, read_dataset
-from logocli._formats.outputs import check_output, replacing
+from logocli._formats.outputs import check_output, publishing
 from logocli._formats.results.reader import Results, read_results
 from logocli._jobs.evaluation import Evaluation, compare
 from logocli._jobs.paths import PathLike, Paths, as_paths
@@ -72,7 +72,7 @@ def evaluate_each(
     if json_file is not None:
         measures = {name: evaluation.as_json() for name, evaluation in evaluations.items()}
         document = measures if len(measures) > 1 else next(iter(measures.values()))
-        with replacing(Path(json_file)) as temporary:
+        with publishing(Path(json_file)) as temporary:
             temporary.write_text(json.dumps(document, indent=2))
     if report is not None:
         title = ", ".join(_title(path.resolve()) for path in as_paths(truth))
@@ -115,6 +115,7 @@ def _title(truth: Path) -> str:
 
 def _as_run(name: str, evaluation: Evaluation) -> Run:
     remarks = {
+        "Photos that the model was trained on": evaluation.trained_on,
         "Unknown logos, scored apart": evaluation.unknown,
         "Detections of unlabelled brands, left out": sum(evaluation.other_brands.values()),
         "Photos without results, counted as missed": evaluation.without_results,

@@ -30,6 +30,8 @@ class Evaluation:
         unknown: Detections labelled `unknown`, which are scored apart.
         unknown_on_logos: Those of them that lie on a labelled logo.
         other_brands: Detections of brands that the truth does not list, and so cannot judge.
+        trained_on: The labelled photos that the model has learned from, which flatter it.
+        not_sought: The labelled brands that the results never looked for.
         comparisons: What was scored for each labelled photo.
         unscored: Each labelled photo's unknown logos and detections of other brands.
     """
@@ -46,6 +48,8 @@ class Evaluation:
     other_brands: dict[str, int]
     comparisons: list[Comparison] = field(repr=False)
     unscored: list[Regions] = field(repr=False)
+    trained_on: int = 0
+    not_sought: list[str] = field(default_factory=list)
 
     def as_json(self) -> dict[str, Any]:
         nested = ("overall", "per_brand", "comparisons", "unscored")
@@ -76,6 +80,7 @@ def compare(truth: Dataset, results: Results, iou: float, aliases: Mapping[str, 
     overall, per_brand = score_photos(comparisons, iou)
     if results.are_proposals:
         per_brand.pop(PROPOSAL_LABEL, None)
+    sought = set(names.values())
     paired = {id(photo) for photo in pairs if photo}
     return Evaluation(
         overall=overall,
@@ -90,6 +95,10 @@ def compare(truth: Dataset, results: Results, iou: float, aliases: Mapping[str, 
         other_brands=dict(left_out.most_common()),
         comparisons=comparisons,
         unscored=unscored,
+        trained_on=sum(photo.trained_on for photo in pairs if photo),
+        not_sought=[]
+        if results.are_proposals
+        else [b for b, own in per_brand.items() if own.logos and b not in sought],
     )
 
 
@@ -99,7 +108,7 @@ def _brand_names(truth: Dataset, results: Results, aliases: Mapping[str, str]) -
     # In photos that are declared free of logos, a detection of any brand is wrong.
     if results.are_proposals or not (truth.brands and found):
         return {brand: brand for brand in found}
-    if names := pair_brands(truth.brands, found, aliases):
+    if names := pair_brands(truth.brands, found, aliases, results.other_names):
         return names
     raise LogocliError(
         f"The ground truth and the results share no brand: one has {', '.join(truth.brands[:3])}, "

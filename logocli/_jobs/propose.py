@@ -1,10 +1,8 @@
 """Running a proposer alone."""
 
-from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from logocli._base.photo import Photo
 from logocli._base.regions import SOURCE, Regions
 from logocli._formats.media.photos import MAX_MEGAPIXELS
 from logocli._formats.model_file import model_digest
@@ -12,12 +10,14 @@ from logocli._formats.results.writer import PROPOSAL_LABEL
 from logocli._jobs.choose_model import adjust_model, choose_model, untrained_proposers
 from logocli._jobs.folder.run import FolderJob, RunOptions, list_inputs, run_folder
 from logocli._jobs.folder.summary import Summary
+from logocli._jobs.folder.worker import Finder
 from logocli._jobs.paths import PathLike, Paths
 from logocli._pipeline.model import Findings, Model
-from logocli._plugins.contract import Proposer, Settings
-from logocli._plugins.parts import joined_proposals
+from logocli._plugins.contract import Settings
 from logocli._plugins.registry import Registry
 from logocli._plugins.settings import check_sections
+from logocli._store.extractor import Proposals
+from logocli._store.picture import Picture
 
 
 def propose(
@@ -46,22 +46,25 @@ def propose(
     registry, settings = registry or Registry.installed(), settings or {}
     plugins, inputs, origin = untrained_proposers(registry, proposer, settings), [], None
     check_sections(settings, [plugin.name for plugin in plugins])
-    if any(plugin.learns for plugin in plugins) or model is not None:
+    if any(plugin.learns and not plugin.is_idle for plugin in plugins) or model is not None:
         chosen = choose_model(registry, model, proposer)
         plugins = list(adjust_model(registry, chosen.model, proposer, settings).parts.proposers)
         inputs = list(filter(None, [chosen.path]))
         origin = {"name": chosen.title, "sha256": model_digest(chosen.model)}
     listing = list_inputs(paths, [Path(output)], inputs)
+    plugins = [plugin for plugin in plugins if not plugin.is_idle] or plugins
     for plugin in plugins:
         plugin.prepare()
     sections = {plugin.name: plugin.options.model_dump(mode="json") for plugin in plugins}
     info = {"kind": "proposals", "model": origin, "options": sections}
-    job = FolderJob(partial(_regions, plugins), plugins, [PROPOSAL_LABEL], info)
+    proposals = Proposals(plugins)
+    finder = Finder(partial(_regions, proposals, len(plugins) > 1))
+    job = FolderJob(finder, proposals, plugins, [PROPOSAL_LABEL], info)
     return run_folder(listing, job, options, Summary(Path(output), " + ".join(sections), []))
 
 
-def _regions(proposers: Sequence[Proposer], name: str, photo: Photo) -> Findings:
-    found = joined_proposals(proposers, photo)
-    sources = {SOURCE: found.column(SOURCE)} if len(proposers) > 1 else {}
+def _regions(proposals: Proposals, are_several: bool, picture: Picture) -> Findings:
+    found = Regions.merge(proposals(picture))
+    sources = {SOURCE: found.column(SOURCE)} if are_several else {}
     labelled = Regions(found.boxes, found.scores, [PROPOSAL_LABEL] * len(found), sources)
     return Findings(labelled, Regions.empty())

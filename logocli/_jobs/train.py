@@ -1,33 +1,42 @@
 """Training a model on labelled photos."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from logocli._base.errors import UsageError
 from logocli._batch.pool import Pool
-from logocli._formats.labels.dataset import read_dataset, read_negatives
-from logocli._formats.model_file import save_model
-from logocli._formats.outputs import check_output, move_aside
+from logocli._formats.labels.dataset import Dataset, read_dataset, read_negatives
+from logocli._formats.media.reading import picture_title
+from logocli._formats.media.timeline import video_digest
+from logocli._formats.model_file import encode_model
+from logocli._formats.outputs import check_output, publishing
+from logocli._formats.storage import open_file
+from logocli._jobs.choose_model import info
 from logocli._jobs.paths import PathLike, Paths, as_paths
 from logocli._pipeline.model import Model
 from logocli._plugins.contract import Settings
 from logocli._plugins.registry import Registry
-from logocli._training.recipe import make_recipe
-from logocli._training.trainer import open_trainer
+from logocli._store.database import open_store
+from logocli._training.assessment import Assessment
+from logocli._training.recipe import continue_recipe, make_recipe
+from logocli._training.trainer import Trainer
 
 
 @dataclass(frozen=True)
 class Trained:
-    """A new model, and the new name of any file that stood in its place."""
+    """A new model, the new name of any file that stood in its place, and how well it did."""
 
     model: Model
     moved_aside: Path | None
+    assessment: Assessment
 
 
 def train(
     data: Paths,
     output: PathLike | None = None,
     *,
+    model: Model | PathLike | None = None,
     method: str | None = None,
     proposer: str | Sequence[str] | None = None,
     features: Sequence[str] = (),
@@ -43,24 +52,52 @@ def train(
 
     Args:
         data: Annotation files, or folders that each hold one.
+        model: An earlier model to add to. Its brands, names and artwork are kept.
         method: Supplies the plugins that are not named. By default, the proposer's method.
         proposer: One name, or several to join.
         negatives: Folders of photos without any of the brands.
         settings: Option values, by section and name.
     """
     registry = registry or Registry.installed()
-    recipe = make_recipe(registry, method, proposer, features, classifier, settings or {})
+    if model is None:
+        recipe = make_recipe(registry, method, proposer, features, classifier, settings or {})
+    elif method or proposer or features or classifier:
+        raise UsageError("With --model, the plugins are that model's. Drop the other choices.")
+    else:
+        old = model if isinstance(model, Model) else info(model, registry=registry)
+        recipe = continue_recipe(registry, old, settings or {})
     labelled, logo_free = (
         read_dataset(as_paths(data), split="train"),
         read_negatives(as_paths(negatives)),
     )
     if output is not None:
-        check_output(Path(output), [*labelled.files(), *logo_free.files()])
-    pool = Pool(jobs, progress)
-    with open_trainer(recipe, labelled.examples, logo_free.examples, pool, seed) as trainer:
-        model = trainer.train(range(len(trainer.examples)))
+        earlier = [Path(model)] if isinstance(model, PathLike) else []
+        check_output(Path(output), [*labelled.files(), *logo_free.files(), *earlier])
+    with open_store() as store, Pool(jobs, progress) as pool:
+        trainer = Trainer(recipe, labelled.examples, logo_free.examples, pool, store, seed)
+        trained, assessment = trainer.train(range(len(trainer.examples)))
+    trained = _with_frames(trained, labelled)
     if output is None:
-        return Trained(model, None)
-    moved_aside = move_aside(Path(output)) if Path(output).exists() else None
-    save_model(model, output, registry)
-    return Trained(model, moved_aside)
+        return Trained(trained, None, assessment)
+    moved: dict[Path, Path] = {}
+    with publishing(Path(output), moved) as temporary:
+        temporary.write_bytes(encode_model(trained, registry))
+    return Trained(trained, moved.get(Path(output)), assessment)
+
+
+def _with_frames(model: Model, labelled: Dataset) -> Model:
+    """Results know a frame by its video and time, and not by its pixels, so record those too."""
+    frames = [
+        pair
+        for pair in zip(labelled.paths, labelled.timestamps, strict=True)
+        if pair[1] is not None
+    ]
+    videos = {}
+    for location in {location for location, _ in frames}:
+        with open_file(location) as file:
+            videos[location] = video_digest(file)
+    digests = {
+        *model.training["digests"],
+        *(picture_title(videos[at], time) for at, time in frames),
+    }
+    return replace(model, training={**model.training, "digests": sorted(digests)})

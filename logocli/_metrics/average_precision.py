@@ -1,17 +1,20 @@
-"""COCO average precision."""
+"""COCO average precision, as pycocotools has it.
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+Its evaluators visit every pair of photo and brand, which takes too long with thousands of each.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
-from faster_coco_eval import COCO, COCOeval_faster
 
 from logocli._base.arrays import Array
-from logocli._base.boxes import to_xywh
 from logocli._base.regions import Regions
-from logocli._metrics.comparison import Comparison
+from logocli._metrics.comparison import Comparison, match_at_each
 
 COCO_IOUS = np.linspace(0.5, 0.95, 10)
+_RECALLS = np.linspace(0, 1, 101)
+_MOST_A_PHOTO = 100  # Of one brand.
 
 
 def precision_curves(photos: Sequence[Comparison], brands: Sequence[str], ious: Array) -> Array:
@@ -19,53 +22,45 @@ def precision_curves(photos: Sequence[Comparison], brands: Sequence[str], ious: 
 
     Candidates count as well as detections. Every brand must have a true box.
     """
-    numbers = {brand: number for number, brand in enumerate(brands, 1)}
-    found = _entries((photo.detections for photo in photos), numbers)
-    found += _entries((photo.candidates for photo in photos), numbers)
-    if not found:
-        return np.zeros((len(ious), len(brands), 101))
-    truth = _entries((photo.truth for photo in photos), numbers)
-    truth += _entries((photo.crowds for photo in photos), numbers, iscrowd=1)
-    truth_set, found_set = (_coco(entries, len(photos), numbers) for entries in (truth, found))
-    scorer = COCOeval_faster(truth_set, found_set, "bbox", print_function=lambda *_: None)
-    scorer.params.iouThrs = ious
-    scorer.params.maxDets = [100]
-    scorer.params.areaRng, scorer.params.areaRngLbl = [[0, 1e18]], ["all"]
-    scorer.evaluate()
-    scorer.accumulate()
-    return scorer.eval["precision"][:, :, :, 0, 0].transpose(0, 2, 1)
-
-
-def _entries(
-    photos: Iterable[Regions], numbers: dict[str, int], iscrowd: int = 0
-) -> list[dict[str, Any]]:
-    return [
-        {
-            "image_id": image_id,
-            "category_id": numbers[label],
-            "bbox": box,
-            "area": box[2] * box[3],
-            "score": score,
-            "iscrowd": iscrowd,
-        }
-        for image_id, regions in enumerate(photos, 1)
-        for box, score, label in zip(
-            to_xywh(regions.boxes.astype(float)).tolist(),
-            regions.scores.tolist(),
-            regions.labels,
-            strict=True,
-        )
-        if label in numbers
-    ]
-
-
-def _coco(entries: list[dict[str, Any]], photos: int, numbers: dict[str, int]) -> Any:
-    for number, entry in enumerate(entries, 1):
-        entry["id"] = number
-    return COCO(
-        {
-            "images": [{"id": number} for number in range(1, photos + 1)],
-            "categories": [{"id": number, "name": name} for name, number in numbers.items()],
-            "annotations": entries,
-        }
+    curves, numbers = (
+        np.zeros((len(ious), len(brands), len(_RECALLS))),
+        {x: n for n, x in enumerate(brands)},
     )
+    logos = Counter(label for photo in photos for label in photo.truth.labels.tolist())
+    owners, scores, verdicts = list[int](), [np.empty(0, np.float32)], [np.empty((len(ious), 0), np.int8)]
+    for photo in photos:
+        if len(found := _counted(photo)):
+            is_hit = match_at_each(photo.truth, found, np.minimum(ious, 1 - 1e-10)) >= 0
+            is_crowded = photo.crowding(found) >= ious[:, None]
+            owners += [numbers.get(label, -1) for label in found.labels.tolist()]
+            scores.append(found.scores)
+            verdicts.append(np.where(is_hit, 1, np.where(is_crowded, 0, -1)).astype(np.int8))
+    order = np.lexsort((-np.concatenate(scores), np.array(owners, int)))
+    table, bounds = (
+        np.hstack(verdicts)[:, order],
+        np.searchsorted(np.array(owners)[order], range(len(brands) + 1)),
+    )
+    for number, brand in enumerate(brands):
+        own = table[:, bounds[number] : bounds[number + 1]]
+        hits = np.cumsum(own > 0, axis=1)
+        precisions = np.zeros((len(ious), own.shape[1] + 1))
+        precisions[:, :-1] = hits / np.maximum(np.cumsum(own != 0, axis=1), 1)
+        envelope = np.maximum.accumulate(precisions[:, ::-1], axis=1)[:, ::-1]
+        for row, recalls in enumerate(hits / logos[brand]):
+            curves[row, number] = envelope[row, recalls.searchsorted(_RECALLS)]
+    return curves
+
+
+def _counted(photo: Comparison) -> Regions:
+    found = (
+        Regions.merge([photo.detections, photo.candidates])
+        if len(photo.candidates)
+        else photo.detections
+    )
+    if len(found) <= _MOST_A_PHOTO:
+        return found
+    ranked, counts, kept = found.best_first(), Counter[str](), []
+    for label in ranked.labels.tolist():
+        counts[label] += 1
+        kept.append(counts[label] <= _MOST_A_PHOTO)
+    return ranked[np.array(kept)]

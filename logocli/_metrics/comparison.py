@@ -1,5 +1,6 @@
-"""One photo's truth beside what was found in it."""
+"""One photo's truth beside what was found in it. Memory grows with the boxes, not with their pairs."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -7,6 +8,8 @@ import numpy as np
 from logocli._base.arrays import Array
 from logocli._base.boxes import at_one_place, box_areas, box_intersections, box_overlaps
 from logocli._base.regions import Regions
+
+_ROWS_AT_ONCE = 128
 
 
 @dataclass(frozen=True)
@@ -23,9 +26,15 @@ class Comparison:
         found = self.detections
         if not len(self.crowds):
             return found
-        within = box_intersections(found.boxes, self.crowds.boxes) / box_areas(found.boxes)[:, None]
-        crowded = ((within >= iou) & (found.labels[:, None] == self.crowds.labels)).any(axis=1)
-        return found[~crowded | (match(self.truth, found, iou) >= 0)]
+        return found[(self.crowding(found) < iou) | (match(self.truth, found, iou) >= 0)]
+
+    def crowding(self, found: Regions) -> Array:
+        """Return the largest share of each region that lies in a crowd of its brand."""
+        if not len(self.crowds):
+            return np.zeros(len(found))
+        boxes = found.boxes.astype(float)
+        within = box_intersections(boxes, self.crowds.boxes) / box_areas(boxes)[:, None]
+        return (within * (found.labels[:, None] == self.crowds.labels)).max(axis=1)
 
 
 def match(truth: Regions, found: Regions, iou: float) -> Array:
@@ -33,29 +42,60 @@ def match(truth: Regions, found: Regions, iou: float) -> Array:
 
     As in COCO, better scores choose first, and take the free box of their brand they overlap most.
     """
-    claims = np.full(len(found), -1)
+    return match_at_each(truth, found, np.array([iou]))[0]
+
+
+def match_at_each(truth: Regions, found: Regions, ious: Array) -> Array:
+    """Return `match` at each of several IoUs."""
+    claims = np.full((len(ious), len(found)), -1)
     if not (len(truth) and len(found)):
         return claims
-    overlaps = box_overlaps(found.boxes.astype(float), truth.boxes.astype(float))
-    overlaps[found.labels[:, None] != truth.labels] = -1
-    order = np.argsort(-found.scores, kind="stable")
-    for index in order[overlaps[order].max(axis=1) >= iou]:
-        best = overlaps[index].argmax()
-        if overlaps[index, best] >= iou:
-            claims[index] = best
-            overlaps[:, best] = -1
+    order, true_boxes = np.argsort(-found.scores, kind="stable"), truth.boxes.astype(float)
+    taken = [set[int]() for _ in ious]
+    for start in range(0, len(order), _ROWS_AT_ONCE):
+        rows = order[start : start + _ROWS_AT_ONCE]
+        overlaps = box_overlaps(found.boxes[rows].astype(float), true_boxes)
+        firsts, seconds = np.nonzero(overlaps >= ious.min())
+        same = found.labels[rows[firsts]] == truth.labels[seconds]
+        firsts, seconds = firsts[same], seconds[same]
+        values = overlaps[firsts, seconds]
+        ranked = np.lexsort((-seconds, -values, firsts))
+        pairs = list(
+            zip(
+                rows[firsts[ranked]].tolist(),
+                seconds[ranked].tolist(),
+                values[ranked].tolist(),
+                strict=True,
+            )
+        )
+        for own, claimed, iou in zip(claims, taken, ious.tolist(), strict=True):
+            last = -1
+            for row, logo, overlap in pairs:
+                if row != last and overlap >= iou and logo not in claimed:
+                    own[row], last = logo, row
+                    claimed.add(logo)
     return claims
 
 
 def placed(regions: Regions, others: Regions) -> Array:
     """Return which regions have one of `others` of their brand at their place."""
-    same = at_one_place(regions.boxes.astype(float), others.boxes.astype(float))
-    return (same & (regions.labels[:, None] == others.labels)).any(axis=1)
+
+    def of(rows: slice) -> Array:
+        firsts, seconds = np.nonzero(
+            at_one_place(regions.boxes[rows].astype(float), others.boxes.astype(float))
+        )
+        hits = np.zeros(len(regions.boxes[rows]), bool)
+        hits[firsts[regions.labels[rows][firsts] == others.labels[seconds]]] = True
+        return hits
+
+    return _in_blocks(of, len(regions))
 
 
 def best_overlaps(truth: Regions, found: Regions) -> Array:
     """Return each true box's largest IoU with a found region of any brand."""
-    return box_overlaps(truth.boxes, found.boxes).max(axis=1, initial=0)
+    return _in_blocks(
+        lambda rows: box_overlaps(truth.boxes[rows], found.boxes).max(axis=1, initial=0), len(truth)
+    )
 
 
 def weighted_hits(regions: Regions, others: Regions) -> Array:
@@ -65,7 +105,17 @@ def weighted_hits(regions: Regions, others: Regions) -> Array:
     """
     if not (len(regions) and len(others)):
         return np.zeros(len(regions))
-    centres, other_centres = (r.boxes[:, :2] + r.boxes[:, 2:] for r in (regions, others))
-    nearest = np.linalg.norm(centres[:, None] - other_centres, axis=2).argmin(axis=1)
-    overlaps = box_overlaps(regions.boxes, others.boxes)[np.arange(len(regions)), nearest]
-    return overlaps * (regions.labels == others.labels[nearest])
+    (x, y), (other_x, other_y) = ((r.boxes[:, :2] + r.boxes[:, 2:]).T for r in (regions, others))
+
+    def of(rows: slice) -> Array:
+        nearest = ((x[rows, None] - other_x) ** 2 + (y[rows, None] - other_y) ** 2).argmin(axis=1)
+        overlaps = box_overlaps(regions.boxes[rows], others.boxes[nearest]).diagonal()
+        return overlaps * (regions.labels[rows] == others.labels[nearest])
+
+    return _in_blocks(of, len(regions))
+
+
+def _in_blocks(of: Callable[[slice], Array], count: int) -> Array:
+    if count <= _ROWS_AT_ONCE:
+        return of(slice(None))
+    return np.concatenate([of(slice(n, n + _ROWS_AT_ONCE)) for n in range(0, count, _ROWS_AT_ONCE)])

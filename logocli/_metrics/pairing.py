@@ -1,14 +1,15 @@
 """Pairing results with the truth: photos by path and brands by name."""
 
-import difflib
 import os
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
+from rapidfuzz import fuzz, process
 
 from logocli._base.errors import LogocliError, UsageError, suggest
 from logocli._base.names import UNKNOWN, brand_key
@@ -17,8 +18,9 @@ from logocli._formats.media.reading import picture_title
 from logocli._formats.results.entries import PhotoResult
 from logocli._formats.results.reader import Results
 from logocli._formats.storage import Location, locate
+from logocli._pipeline.brand_names import OtherNames
 
-_NEAR_MATCH = 0.84
+_NEAR_MATCH = 84
 _COMPARED = 5
 # Saving again moves a thumbnail's values by 1 or 2; another shot, by 10 or more.
 _COPY_DISTANCE = 6
@@ -55,7 +57,7 @@ def pair_photos(truth: Dataset, results: Results) -> list[PhotoResult | None]:
 
 
 def pair_brands(
-    truth: Sequence[str], found: Sequence[str], aliases: Mapping[str, str]
+    truth: Sequence[str], found: Sequence[str], aliases: Mapping[str, str], other_names: OtherNames
 ) -> dict[str, str]:
     """Return the ground truth's name for each found brand that it has.
 
@@ -76,18 +78,26 @@ def pair_brands(
         elif first in true_names:
             true_names[second] = true_names[first]
 
+    for name in found:
+        keys = [key for key in map(brand_key, other_names.get(name, ())) if key in true_names]
+        if keys and brand_key(name) not in true_names:
+            true_names[brand_key(name)] = true_names[keys[0]]
     paired = {name: true_names[key] for name in found if (key := brand_key(name)) in true_names}
+    taken, done = set(paired.values()), {*true_names, *settled}
     _refuse_near_matches(
-        (name for name in truth if name not in paired.values() and brand_key(name) not in settled),
-        {key: name for name in found if (key := brand_key(name)) not in {*true_names, *settled}},
+        (name for name in truth if name not in taken and brand_key(name) not in settled),
+        {key: name for name in found if (key := brand_key(name)) not in done},
     )
     return paired
 
 
 def _refuse_near_matches(lone_truth: Iterable[str], lone_found: dict[str, str]) -> None:
     lone_found.pop(UNKNOWN, None)
+    keys = list(lone_found)
     for name in lone_truth:
-        if near := difflib.get_close_matches(brand_key(name), lone_found, 1, _NEAR_MATCH):
+        if near := process.extractOne(
+            brand_key(name), keys, scorer=fuzz.ratio, score_cutoff=_NEAR_MATCH
+        ):
             other = lone_found[near[0]]
             raise LogocliError(
                 f"The ground truth has '{name}' and the results have '{other}'. If they are one "
@@ -129,7 +139,8 @@ def _are_other_photos(
     distances = []
     for example, photo in paired[:: len(paired) // _COMPARED + 1]:
         with suppress(LogocliError):
-            first, second = (x.resized(16, 16) for x in (results.picture(photo), example.load()))
+            searched = results.picture(replace(photo, digest=""))
+            first, second = (x.resized(16, 16) for x in (searched, example.load()))
             distances.append(np.abs(first.astype(int) - second).mean())
     return bool(distances) and np.median(distances) > _COPY_DISTANCE
 

@@ -86,7 +86,7 @@ class _Tally:
             paper_f=_harmonic_mean(paper_precision, paper_recall),
             placement_precision=self.placed_detections / max(len(self.hits), 1),
             placement_recall=self.placed_logos / max(len(self.overlaps), 1),
-            curve=[_mean(column) for column in curves[-1].T],
+            curve=(curves[-1].sum(axis=0) / max(curves.shape[1], 1)).tolist(),
         )
 
 
@@ -122,7 +122,9 @@ def score_photos(photos: Sequence[Comparison], iou: float) -> tuple[Scores, dict
 
 
 def _mean(values: Sequence[float] | Array) -> float:
-    return float(np.mean(values)) if np.size(values) else 0.0
+    if isinstance(values, np.ndarray):
+        return float(values.sum() / max(values.size, 1))
+    return sum(values) / max(len(values), 1)
 
 
 def _harmonic_mean(first: float, second: float) -> float:

@@ -18,13 +18,31 @@ class Extraction:
     width: int
     height: int
 
+    @classmethod
+    def merge(cls, parts: Sequence["Extraction"], width: int, height: int) -> "Extraction":
+        """Return the regions of all `parts`, which are of one photo."""
+        filled = [part for part in parts if len(part.regions)]
+        if len(filled) == 1:
+            return filled[0]
+        features = Features.merge([part.features for part in filled]) if filled else Features({})
+        return cls(Regions.merge(part.regions for part in filled), features, width, height)
+
 
 def extract(
     parts: Parts, photos: Sequence[Photo], regions: Sequence[Regions] | None = None
 ) -> list[Extraction]:
     """Propose and describe the regions of each photo or, given its `regions`, describe those."""
-    proposed = map(parts.propose, photos) if regions is None else regions
+    proposed = (
+        map(parts.propose_in_rounds, photos) if regions is None else zip(regions, strict=True)
+    )
     return [
-        Extraction(own, parts.blocks(photo, own), photo.width, photo.height)
-        for photo, own in zip(photos, proposed, strict=True)
+        Extraction.merge(
+            [
+                Extraction(own, parts.blocks(photo, own), photo.width, photo.height)
+                for own in rounds
+            ],
+            photo.width,
+            photo.height,
+        )
+        for photo, rounds in zip(photos, proposed, strict=True)
     ]

@@ -133,11 +133,13 @@ class Model:
     def _taught(self, new: Sequence[Brand], reported: Sequence[str]) -> Parts:
         classifier = self.parts.classifier
         if isinstance(classifier, OpenClassifier):
-            learner = classifier.rebuilt(classifier.options, classifier.state())
+            learner, proposers = classifier.copy(), [one.copy() for one in self.parts.proposers]
             if new:
                 learner.add_brands(new, self.parts)
+                for proposer in proposers:
+                    proposer.add_brands(new)
             learner.focus(reported)
-            return replace(self.parts, classifier=learner)
+            return Parts.of([*proposers, *self.parts.features, learner])
         if strange := [brand.name for brand in new if brand.name not in self.thresholds]:
             raise UsageError(
                 f"This model does not know the brand '{strange[0]}', and its classifier cannot "

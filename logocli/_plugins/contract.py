@@ -6,9 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-from logocli._base.arrays import Array, Floats
+import numpy as np
+
+from logocli._base.arrays import Array, Floats, Labels
 from logocli._base.example import Example
 from logocli._base.features import Features
+from logocli._base.names import BACKGROUND
 from logocli._base.photo import Photo
 from logocli._base.regions import Regions
 from logocli._plugins.options import Options
@@ -36,6 +39,8 @@ class Plugin:
     options: Any
     state_version: ClassVar[int] = 1
     """Raise this when the layout of `state` changes, and teach `migrate` the step."""
+    learns_on: ClassVar[bool] = False
+    """Whether `fit` adds to what was learned before, as `train --model` needs."""
 
     def __init__(self, options: Options | None = None) -> None:
         self.options = options or self.options_type()
@@ -46,6 +51,13 @@ class Plugin:
 
     def prepare(self) -> None:
         """Fetch or build what the workers will need. Runs in the main process, before them."""
+
+    def fingerprint(self) -> str:
+        """Return text that changes with whatever else bears on its output, such as a file of weights.
+
+        The store already tells plugins apart by their options, state and source.
+        """
+        return ""
 
     def state(self) -> State:
         """Return all that was learned, as named arrays of numbers or of text."""
@@ -67,6 +79,9 @@ class Plugin:
             plugin.restore(state)
         return plugin
 
+    def copy(self) -> Self:
+        return self.rebuilt(self.options, self.state())
+
     def __reduce__(self) -> tuple[Any, ...]:
         return self.rebuilt, (self.options, self.state())
 
@@ -80,6 +95,13 @@ class Stage(Plugin):
     @property
     def learns(self) -> bool:
         return type(self).fit is not Stage.fit
+
+    def without_fold(self, fold: int) -> Self | None:
+        """Return it as if `fit` had not seen the photos of one `Example.fold`, if it can.
+
+        The classifier then learns from regions like those of new photos, and no trial fits anew.
+        """
+        return None if self.learns else self
 
 
 class Proposer(Stage, ABC):
@@ -96,6 +118,17 @@ class Proposer(Stage, ABC):
     def score_maps(self, photo: Photo) -> Mapping[str, Array]:
         """Return named 2-D maps that span the photo, positive where a logo is likely."""
         return {}
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether it has nothing to look for as yet, and need not be run."""
+        return False
+
+    def add_brands(self, brands: Sequence[Brand]) -> None:
+        """Hear of brands that are added without training, in case it can use their artwork."""
+
+    def remove_brands(self, names: Sequence[str]) -> None:
+        """Hear that these brands are removed from the model."""
 
 
 class Feature(Stage, ABC):
@@ -132,6 +165,10 @@ class Feature(Stage, ABC):
         """Return the columns of what `describe` gave by which unknown logos are grouped."""
         return self.as_blocks(rows).joined()
 
+    def descriptors(self, rows: Any) -> Floats:
+        """Return vectors around the origin, which `search` compares by their cosine."""
+        return self.appearance(rows)
+
 
 class Classifier(Plugin, ABC):
     """Names described regions."""
@@ -147,6 +184,8 @@ class Classifier(Plugin, ABC):
     gives_log_odds: ClassVar[bool] = False
     """Whether scores are log-odds already. Training then corrects them only as far as held-back
     photos contradict them, and sets the threshold at an even chance."""
+    calibrates_itself: ClassVar[bool] = False
+    """Whether `fit` checks its log-odds on `Samples.folds`. Training then leaves them alone."""
 
     def is_judged_by(self, example: Example) -> bool:
         """Return whether this photo, when held back, is a fair test of the scores."""
@@ -156,9 +195,12 @@ class Classifier(Plugin, ABC):
         """Return what a user should be told before a run with its present brands."""
         return []
 
-    def checks_itself(self, logos_a_brand: float) -> bool:
-        """Return whether `fit` alone makes sound log-odds from so many labelled logos."""
-        return False
+    def find_unboxed(self, samples: Samples) -> Labels:
+        """Return, for each row, the brand whose clear logo it shows though nobody boxed that.
+
+        Training reports those rows and leaves them out. For all others, return `BACKGROUND`.
+        """
+        return np.full(len(samples.labels), BACKGROUND)
 
     @abstractmethod
     def fit(self, samples: Samples) -> None:

@@ -10,9 +10,10 @@ from logocli._base.arrays import Floats
 from logocli._base.boxes import box_overlaps
 from logocli._base.errors import UsageError
 from logocli._base.features import Features
+from logocli._base.names import BACKGROUND
 from logocli._base.photo import Photo
 from logocli._base.regions import HINT, SOURCE, Regions
-from logocli._plugins.contract import Classifier, Feature, Plugin, Proposer
+from logocli._plugins.contract import Classifier, Feature, Plugin, Proposer, Stage
 
 _SAME_REGION = 0.7
 
@@ -43,13 +44,30 @@ class Parts:
         return self.proposer, *self.further_proposers
 
     @property
+    def stages(self) -> tuple[Stage, ...]:
+        return *self.proposers, *self.features
+
+    def without_fold(self, fold: int) -> "Parts | None":
+        """Return the parts as if their stages had not seen this fold, if all of them can."""
+        stages = [stage.without_fold(fold) for stage in self.stages]
+        able = [stage for stage in stages if stage is not None]
+        return Parts.of([*able, self.classifier]) if len(able) == len(stages) else None
+
+    @property
     def spaces(self) -> Mapping[str, str]:
         """The `Feature.space` of each block."""
         return {block: one.space for one in self.features for block in one.block_names}
 
     def propose(self, photo: Photo) -> Regions:
         """Return the regions of all the proposers."""
-        return joined_proposals(self.proposers, photo)
+        return Regions.merge(self.propose_in_rounds(photo))
+
+    def propose_in_rounds(self, photo: Photo) -> list[Regions]:
+        """Return the regions that each of `in_rounds` adds."""
+        found: list[Regions] = []
+        for proposers in in_rounds(self.proposers):
+            found.append(added_proposals(proposers, photo, Regions.merge(found)))
+        return found
 
     def blocks(self, photo: Photo, regions: Regions) -> Features:
         """Return the blocks of all the features; with no regions, none."""
@@ -78,23 +96,41 @@ class Parts:
 
     def appearance(self, features: Features) -> Floats:
         """Return the columns that say what each region shows."""
-        shown = [one for one in self.features if one.gives_appearance]
-        own = [features.only(one.blocks) if one.blocks else features[one.name] for one in shown]
-        return np.hstack([one.appearance(rows) for one, rows in zip(shown, own, strict=True)])
+        return np.hstack([one.appearance(rows) for one, rows in self._showing(features)])
+
+    def descriptors(self, features: Features) -> Floats:
+        """Return a unit vector for each region, for comparing it with others by the cosine."""
+        rows = np.hstack([one.descriptors(rows) for one, rows in self._showing(features)])
+        return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-9)
+
+    def _showing(self, features: Features) -> Iterator[tuple[Feature, Any]]:
+        for one in (one for one in self.features if one.gives_appearance):
+            yield one, features.only(one.blocks) if one.blocks else features[one.name]
 
 
-def joined_proposals(proposers: Sequence[Proposer], photo: Photo) -> Regions:
+def in_rounds(proposers: Iterable[Proposer]) -> list[list[Proposer]]:
+    """Return the proposers that have work to do. Each one that learns begins a new round."""
+    rounds: list[list[Proposer]] = []
+    for proposer in (one for one in proposers if not one.is_idle):
+        if proposer.learns or not rounds:
+            rounds.append([])
+        rounds[-1].append(proposer)
+    return rounds
+
+
+def added_proposals(proposers: Sequence[Proposer], photo: Photo, earlier: Regions) -> Regions:
     """Return the proposers' regions within the photo, with the columns `SOURCE` and `HINT`.
 
-    A region that an earlier proposer has all but given is left out.
+    A region that an earlier proposer has all but given is left out, unless it has a label.
     """
-    found = Regions.empty()
+    found = earlier
     for proposer in proposers:
         own = proposer.propose(photo).clipped(photo.width, photo.height)
-        own = own[box_overlaps(own.boxes, found.boxes).max(axis=1, initial=0) < _SAME_REGION]
+        is_new = box_overlaps(own.boxes, found.boxes).max(axis=1, initial=0) < _SAME_REGION
         columns: dict[str, Any] = {SOURCE: proposer.name, HINT: not proposer.gives_probabilities}
-        found = Regions.merge([found, own.with_columns(columns)])
-    return found
+        own = own[is_new | (own.labels != BACKGROUND)].with_columns(columns)
+        found = Regions.merge([found, own])
+    return found[len(earlier) :]
 
 
 def check_parts(parts: Parts) -> Parts:

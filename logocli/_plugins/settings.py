@@ -6,10 +6,11 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from logocli._base.errors import UsageError, first_fault, suggest
-from logocli._plugins.contract import Settings
+from logocli._plugins.contract import Plugin, Settings
 from logocli._plugins.options import Options, is_tunable
 
 OptionsT = TypeVar("OptionsT", bound=Options)
+PluginT = TypeVar("PluginT", bound=Plugin)
 
 
 def merge_settings(*layers: Settings) -> dict[str, dict[str, Any]]:
@@ -56,3 +57,9 @@ def tune_options(options: OptionsT, section: str, values: Mapping[str, Any]) -> 
                 f"{section}.{name} is fixed when a model is trained. Set it in 'logocli train'."
             )
     return tuned
+
+
+def tuned(plugin: PluginT, settings: Settings) -> PluginT:
+    """Return a trained plugin with the values that `settings` has for it."""
+    options = tune_options(plugin.options, plugin.name, settings.get(plugin.name, {}))
+    return plugin if options == plugin.options else plugin.rebuilt(options, plugin.state())

@@ -1,13 +1,18 @@
 """What plugins are given to learn from."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar
+
+import numpy as np
 
 from logocli._base.arrays import Array, Floats, Labels, Pixels
 from logocli._base.example import Example
 from logocli._base.photo import Photo
 from logocli._base.regions import Regions
+
+FOLDS = 4
+"""Training divides the photos into this many folds."""
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -71,6 +76,8 @@ class Samples:
         overlaps: (N,) the intersection over union with that box.
         photos: (N,) numbers the source photos; altered copies keep their source's number.
         describer: Describes other pictures, or text, in the space of `features`.
+        folds: (N,) for a classifier's own cross-validation. A shot's frames share a fold.
+        views: (N,) numbers the pictures: each photo, and each of its altered copies.
     """
 
     features: Any
@@ -83,6 +90,15 @@ class Samples:
     brands: Sequence[str]
     seed: int
     describer: Describer
+    folds: Array = field(default_factory=lambda: np.empty(0, int))
+    views: Array = field(default_factory=lambda: np.empty(0, int))
+
+    def __post_init__(self) -> None:
+        for name in "folds", "views":
+            if not len(getattr(self, name)):
+                object.__setattr__(
+                    self, name, self.photos % FOLDS if name == "folds" else self.photos
+                )
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """Reading the photos of a results file again, to make the pictures of its page."""
 
-import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -13,10 +12,8 @@ from logocli._base.regions import Regions
 from logocli._batch.pool import Pool
 from logocli._batch.progress import progress_bar
 from logocli._batch.worker import Failure
-from logocli._formats.media.photos import MAX_MEGAPIXELS, read_photo
-from logocli._formats.media.video import read_frames
 from logocli._formats.outputs import replacing
-from logocli._formats.results.entries import PhotoResult
+from logocli._formats.results.entries import PhotoResult, read_again
 from logocli._formats.storage import Location, locate
 from logocli._report.pictures import crop_sheet, preview
 
@@ -79,16 +76,9 @@ class Camera:
         return album
 
     def _read(self, shots: Sequence[Shot]) -> Iterable[Photo]:
-        location = locate(self.root, shots[0].result.name)
-        times = [shot.result.timestamp for shot in shots if shot.result.timestamp is not None]
-        if times:
-            return read_frames(location, times)
-        # A photo past the usual limit was searched by the user's leave.
-        return [read_photo(location, max(MAX_MEGAPIXELS, math.prod(shots[0].size) / 1e6 + 1))]
+        return read_again([shot.result for shot in shots], locate(self.root, shots[0].result.name))
 
     def _take(self, shot: Shot, photo: Photo, album: Album) -> None:
-        if (photo.width, photo.height) != shot.size:
-            raise PhotoError("its size has changed since it was searched")
         stem = f"{self.prefix}-{shot.number}"
         self._save(f"{stem}.jpg", preview(photo, self.longest))
         if len(shot.logos):

@@ -11,10 +11,12 @@ from logocli._base.arrays import Array, Floats
 from logocli._base.names import UNKNOWN
 from logocli._base.photo import Photo
 from logocli._base.regions import Regions
-from logocli._pipeline.extraction import extract
 from logocli._plugins.parts import Parts
 from logocli._report.album import Album, Describe, Shot
 from logocli._report.pictures import cut
+from logocli._store.database import open_store
+from logocli._store.extractor import Extractor
+from logocli._store.picture import Picture
 
 _SIDE, _CELLS, _DIRECTIONS = 48, 6, 8
 _MOST_GROUPED = 2000
@@ -37,9 +39,11 @@ def by_features(parts: Parts) -> Likeness:
     for feature in seeing.features:
         feature.prepare()
 
+    extractor, store = Extractor(seeing), open_store()
+
     def describe(photo: Photo, regions: Regions) -> Floats:
-        (extraction,) = extract(seeing, [photo], [regions])
-        return seeing.appearance(extraction.features)
+        with store:
+            return seeing.appearance(extractor.describe(Picture(lambda: photo, store), regions))
 
     return Likeness(describe, 0.4)
 

@@ -1,6 +1,5 @@
 """Writing a page. Its styles and scripts go inside it, and all that fills it is escaped."""
 
-import logging
 from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import version
@@ -10,10 +9,7 @@ from typing import Any
 import jinja2
 
 from logocli._base.errors import UsageError
-from logocli._formats.outputs import check_output, move_aside, replacing
-
-_log = logging.getLogger("logocli")
-_SIGNATURE = b'<meta name="generator" content="logocli'
+from logocli._formats.outputs import check_output, publishing
 
 
 def check_page(path: Path, inputs: Iterable[Path]) -> None:
@@ -24,22 +20,12 @@ def check_page(path: Path, inputs: Iterable[Path]) -> None:
 
 
 def write_page(path: Path, template: str, **content: Any) -> None:
-    """Write a page. It replaces an earlier report; any other file is moved aside."""
     page = _environment().get_template(f"templates/{template}")
-    with replacing(path) as temporary:
+    with publishing(path) as temporary:
         # A file name that is not valid Unicode is shown with its odd bytes spelt out.
         page.stream(version=version("logocli"), **content).dump(
             str(temporary), "utf-8", "backslashreplace"
         )
-        if _is_foreign(path):
-            _log.warning("The earlier %s is kept as %s.", path, move_aside(path))
-
-
-def _is_foreign(path: Path) -> bool:
-    if not path.exists():
-        return False
-    with path.open("rb") as file:
-        return _SIGNATURE not in file.read(300)
 
 
 @cache

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from logocli._formats.outputs import OUTPUT_MARKER, claim_folder
+from logocli._formats.outputs import OUTPUT_MARKER, mark_folder
 from logocli._report.pictures import data_address
 
 _OUR_PICTURE = re.compile(r"[0-9a-f]{12}-\d+(-crops)?\.jpg")
@@ -33,7 +33,7 @@ class PictureStore:
         if sum(file.stat().st_size for file in files) <= most_inside:
             return {"inside": {file.name: data_address(file.read_bytes()) for file in files}}
         self.folder = self._own_folder()
-        claim_folder(self.folder)
+        mark_folder(self.folder)
         self._kept = {file.replace(self.folder / file.name).name for file in files}
         return {"folder": quote(self.folder.name, errors="surrogateescape")}
 

@@ -28,4 +28,7 @@ class TrainingOptions(Options):
     precision: float | None = option(
         None, "Take the lowest threshold from 0.5 with this precision.", gt=0, le=1
     )
+    least_recall: float = option(
+        0.1, "Fail if the model finds less than this share of the held-back logos.", ge=0, le=1
+    )
     unknown: bool = option(False, "Report logos that the classifier calls unknown.")

@@ -1,27 +1,35 @@
 """A checked choice of plugins and options, from which fresh parts are made."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+from logocli._base.errors import UsageError
+from logocli._pipeline.model import Model
 from logocli._pipeline.suppression import SuppressionOptions
-from logocli._plugins.contract import Classifier, Feature, Plugin, Proposer, Settings
+from logocli._plugins.contract import Classifier, Feature, Plugin, Proposer, Settings, Stage
 from logocli._plugins.parts import Parts, check_parts
 from logocli._plugins.registry import CORE_SECTIONS, Registry
-from logocli._plugins.settings import check_sections, make_options, merge_settings
+from logocli._plugins.settings import (
+    check_sections,
+    make_options,
+    merge_settings,
+    tune_options,
+    tuned,
+)
 from logocli._training.options import TrainingOptions
 
 
 @dataclass(frozen=True)
 class Recipe:
-    method: str
-    template: Parts
+    """`start` is the model that training adds to: an earlier one, or one that knows nothing."""
+
+    start: Model
     training: TrainingOptions
-    suppression: SuppressionOptions
 
     def fresh_parts(self) -> Parts:
-        """Return parts that have learned nothing."""
-        return Parts.of(type(plugin)(plugin.options) for plugin in self.template)
+        """Return parts that have learned nothing from this training."""
+        return Parts.of(plugin.copy() for plugin in self.start.parts)
 
 
 def make_recipe(
@@ -50,9 +58,31 @@ def make_recipe(
         describers = [one for one in describers if one.gives_appearance] or describers
     parts = Parts.of([*(make(Proposer, name) for name in chosen), *describers, namer])
     check_sections(settings, [*(part.name for part in parts), *CORE_SECTIONS])
+    suppression = make_options(SuppressionOptions, "suppression", values.get("suppression", {}))
     return Recipe(
-        base.name,
-        check_parts(parts),
+        Model(base.name, check_parts(parts), {}, suppression=suppression),
         make_options(TrainingOptions, "training", values.get("training", {})),
-        make_options(SuppressionOptions, "suppression", values.get("suppression", {})),
+    )
+
+
+def continue_recipe(registry: Registry, old: Model, settings: Settings) -> Recipe:
+    """Return the recipe that adds to a model. It gains any proposers of its method that learn."""
+    for plugin in old.parts:
+        if not plugin.learns_on and (not isinstance(plugin, Stage) or plugin.learns):
+            raise UsageError(
+                f"The {plugin.kind} '{plugin.name}' cannot add to what it has learned. Drop "
+                "--model, and train on the earlier labels and the new ones together."
+            )
+    method = registry.methods.get(old.method)
+    values = merge_settings(method.settings if method else {}, settings)
+    plugins, own = [tuned(one, settings) for one in old.parts], [one.name for one in old.parts]
+    for name in method.further_proposers if method else ():
+        cls = registry.plugin(Proposer, name)
+        if name not in own and cls.learns_on:
+            plugins.append(cls(make_options(cls.options_type, name, values.get(name, {}))))
+    check_sections(settings, [*(plugin.name for plugin in plugins), *CORE_SECTIONS])
+    suppression = tune_options(old.suppression, "suppression", settings.get("suppression", {}))
+    return Recipe(
+        replace(old, parts=check_parts(Parts.of(plugins)), suppression=suppression),
+        make_options(TrainingOptions, "training", values.get("training", {})),
     )

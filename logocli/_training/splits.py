@@ -1,9 +1,14 @@
-"""Dividing photos into folds, with all copies of one photo in one fold."""
+"""Dividing photos into folds, with all copies of a photo and all frames of a shot in one fold."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
 
+import cv2
 import numpy as np
+from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from sklearn.neighbors import radius_neighbors_graph
 
@@ -11,30 +16,104 @@ from logocli._base.arrays import Array
 from logocli._base.example import Example
 from logocli._plugins.training_data import Mapper
 
-_THUMBNAIL = 16
-# Saving again or resizing moves a thumbnail's values by 1 or 2; another shot, by 10 or more.
-_COPY_DISTANCE = 4.0
+_THUMBNAIL, _REACH = 48, 8
+# Correlations of thumbnails' detail, which brightness and contrast do not move.
+_COPY, _SHOT, _PANNED = 0.995, 0.8, 0.75
+_FRAME = re.compile(r"(.*)@([\d.]+)s")
+_NEAR_SECONDS, _SAME_COLOURS = 2.0, 0.7
 
 
-def group_copies(examples: Sequence[Example], mapper: Mapper) -> Array:
-    """Return a number for each photo, shared by those that look like copies of one picture."""
-    thumbnails = np.array(list(mapper(_thumbnail, examples, "Reading photos")), np.float32)
-    radius = _COPY_DISTANCE * np.sqrt(thumbnails.shape[1])
-    return connected_components(radius_neighbors_graph(thumbnails, radius), directed=False)[1]
+@dataclass(frozen=True)
+class Splitter:
+    """A group for each photo.
+
+    Attributes:
+        is_one_shot: All labelled photos are of one shot, so that only copies could be grouped.
+    """
+
+    examples: Sequence[Example]
+    groups: Array
+    is_one_shot: bool
+
+    @classmethod
+    def of(cls, examples: Sequence[Example], thumbnails: Sequence[Array]) -> "Splitter":
+        details = np.array(
+            [_detail(cv2.resize(one, None, None, 0.5, 0.5, cv2.INTER_AREA)) for one in thumbnails]
+        )
+        shots = _groups(details, _SHOT, list(_neighbours(examples, thumbnails)))
+        labelled = np.array([len(example.truth) > 0 for example in examples])
+        if len(set(shots[labelled])) > 1:
+            return cls(examples, shots, False)
+        copies = _groups(details, _COPY, [])
+        if len(set(copies[labelled])) == 1:  # Frames between which next to nothing moves.
+            copies = np.arange(len(examples))
+        return cls(examples, copies, bool(labelled.sum() > 1))
+
+    def deal(self, numbers: Sequence[int], folds: int, rng: np.random.Generator) -> Array:
+        """Return these photos' folds. Groups are dealt brand by brand, so each gets its share."""
+        groups, brand_of = self.groups[list(numbers)].tolist(), dict[int, str]()
+        for number, group in zip(numbers, groups, strict=True):
+            counts = Counter(self.examples[number].truth.labels.tolist())
+            commonest = max(counts, key=counts.__getitem__, default="")
+            brand_of[group] = brand_of.get(group) or commonest
+        dealt = sorted(rng.permutation(list(brand_of)).tolist(), key=brand_of.__getitem__)
+        fold_of = {group: turn % folds for turn, group in enumerate(dealt)}
+        return np.array([fold_of[group] for group in groups])
 
 
-def assign_folds(
-    examples: Sequence[Example], groups: Array, folds: int, rng: np.random.Generator
-) -> Array:
-    """Return each photo's fold. Groups are dealt brand by brand, so each fold gets its share."""
-    brand_of: dict[int, str] = {}
-    for example, group in zip(examples, groups.tolist(), strict=True):
-        counts = Counter(example.truth.labels.tolist())
-        brand_of[group] = brand_of.get(group) or max(counts, key=counts.__getitem__, default="")
-    dealt = sorted(rng.permutation(list(brand_of)).tolist(), key=brand_of.__getitem__)
-    fold_of = {group: turn % folds for turn, group in enumerate(dealt)}
-    return np.array([fold_of[group] for group in groups.tolist()])
+def survey(examples: Sequence[Example], mapper: Mapper) -> Splitter:
+    """Read every photo, and find those that belong together."""
+    return Splitter.of(examples, list(mapper(_thumbnail, examples, "Reading photos")))
 
 
 def _thumbnail(example: Example) -> Array:
-    return example.load().resized(_THUMBNAIL, _THUMBNAIL).ravel()
+    return example.load().resized(_THUMBNAIL, _THUMBNAIL)
+
+
+def _high_pass(thumbnail: Array) -> Array:
+    levels = thumbnail.astype(np.float32)
+    return levels - cv2.GaussianBlur(levels, (0, 0), len(levels) / 12)
+
+
+def _detail(thumbnail: Array) -> Array:
+    detail = _high_pass(thumbnail).ravel()
+    return detail / max(float(np.linalg.norm(detail)), 1.0)
+
+
+def _groups(details: Array, correlation: float, pairs: Sequence[tuple[int, int]]) -> Array:
+    alike = radius_neighbors_graph(details, np.sqrt(2 - 2 * correlation))
+    ends = np.array(pairs, int).reshape(-1, 2).T
+    joined = alike + coo_array((np.ones(len(pairs)), tuple(ends)), alike.shape)
+    return connected_components(joined, directed=False)[1]
+
+
+def _neighbours(
+    examples: Sequence[Example], thumbnails: Sequence[Array]
+) -> Iterator[tuple[int, int]]:
+    """Yield the pairs that follow each other by name, and between which a camera only moved."""
+
+    def natural(number: int) -> str:
+        return re.sub(r"\d+", lambda digits: digits[0].zfill(12), examples[number].name)
+
+    for pair in pairwise(sorted(range(len(examples)), key=natural)):
+        first, second = (examples[number] for number in pair)
+        before, after = (thumbnails[number] for number in pair)
+        if (first.width, first.height) != (second.width, second.height):
+            continue
+        middle = _high_pass(after)[_REACH:-_REACH, _REACH:-_REACH]
+        matches = cv2.matchTemplate(_high_pass(before), middle, cv2.TM_CCORR_NORMED)
+        # A lone logo on a plain ground would match wherever it stood.
+        is_panned = np.median(np.abs(middle)) > 2 and matches.max() > _PANNED
+        is_near = _seconds_apart(first.name, second.name) <= _NEAR_SECONDS
+        if is_panned or (is_near and _shared_colours(before, after) > _SAME_COLOURS):
+            yield pair
+
+
+def _seconds_apart(first: str, second: str) -> float:
+    one, other = _FRAME.fullmatch(first), _FRAME.fullmatch(second)
+    return abs(float(one[2]) - float(other[2])) if one and other and one[1] == other[1] else np.inf
+
+
+def _shared_colours(*thumbnails: Array) -> float:
+    counts = [np.bincount(((one // 64) @ [16, 4, 1]).ravel(), minlength=64) for one in thumbnails]
+    return float(np.minimum(*counts).sum() / _THUMBNAIL**2)

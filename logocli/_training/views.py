@@ -1,7 +1,7 @@
 """The altered copies of each training photo. Logos met later are smaller and less square-on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -34,6 +34,12 @@ class Views:
     def searched(self) -> list[Example]:
         """The views that the proposer runs on."""
         return [self.original, *self.scenes]
+
+    def in_fold(self, fold: int) -> "Views":
+        scenes, closeups = (
+            [replace(x, fold=fold) for x in own] for own in (self.scenes, self.closeups)
+        )
+        return Views(self.number, replace(self.original, fold=fold), scenes, closeups)
 
 
 def make_views(

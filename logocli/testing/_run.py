@@ -1,8 +1,6 @@
 """Fitting plugins in the pipeline's order, and checking each before the next depends on it."""
 
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 import cloudpickle
@@ -11,11 +9,12 @@ from threadpoolctl import threadpool_limits
 from logocli._plugins.contract import Classifier, Feature, Plugin, Proposer, Settings
 from logocli._plugins.parts import Parts, check_parts
 from logocli._plugins.registry import Registry
-from logocli._plugins.training_data import Samples, TrainingSet
+from logocli._plugins.training_data import FOLDS, Samples, TrainingSet
+from logocli._store.database import Store
+from logocli._store.extractor import Extractor
 from logocli._training.options import TrainingOptions
 from logocli._training.recipe import make_recipe
 from logocli._training.sampling import Sampler, join_rows
-from logocli._training.scan import Store
 from logocli._training.views import Views, make_views
 from logocli.testing._any_kind import check_declaration, check_fit
 from logocli.testing._classifiers import check_classifier
@@ -54,8 +53,9 @@ def check_method(
 
 
 def _fit_and_check(parts: Parts, tested: Sequence[Plugin]) -> None:
-    examples = drawn_examples()
-    views = make_views(examples, [], _TRAINING, seed=0)
+    views = make_views(drawn_examples(), [], _TRAINING, seed=0)
+    views = [photo.in_fold(photo.number % FOLDS) for photo in views]
+    examples = [photo.original for photo in views]
     closeups = [view for photo in views for view in photo.closeups]
     brands = sorted({str(example.truth.labels[0]) for example in examples})
     data = TrainingSet(examples, [], closeups, brands, 0, _map_copy)
@@ -87,6 +87,7 @@ def _map_copy(task: Callable[[Any], Any], items: Sequence[Any], label: str) -> I
 
 
 def _sample(parts: Parts, views: Sequence[Views]) -> Samples:
-    with tempfile.TemporaryDirectory() as folder:
-        sampler = Sampler(parts, Store(Path(folder), False), _TRAINING, len(views), seed=0)
-        return join_rows([rows for photo in views for rows in sampler(photo)], parts, seed=0)
+    extractors = dict.fromkeys(range(FOLDS), Extractor(parts))
+    sampler = Sampler(extractors, Store(), _TRAINING, len(views), seed=0)
+    rows = [rows for photo in views for rows in sampler(photo).rows]
+    return join_rows(rows, {photo.number: photo.original.fold for photo in views}, parts, seed=0)

@@ -2,6 +2,8 @@
 
 from logocli import Classifier, Feature, Method, Proposer, hookimpl
 from logocli_deep import bundle
+from logocli_deep.adaptation.proposer import AdaptedProposer
+from logocli_deep.adaptation.templates import TemplateProposer
 from logocli_deep.backbones.embedding import Embedding
 from logocli_deep.detector.proposer import HeadProposer
 from logocli_deep.scoring.classifier import EvidenceClassifier
@@ -12,23 +14,23 @@ METHOD = Method(
     name="deep",
     summary="Finds any brand by name, artwork or a few photos. Downloads 0.9 GB of networks once.",
     proposer=HeadProposer.name,
-    further_proposers=[WordProposer.name],
+    further_proposers=[WordProposer.name, AdaptedProposer.name, TemplateProposer.name],
     features=[Embedding.name, Text.name],
     classifier=EvidenceClassifier.name,
     settings={
         "training": {
-            "scenes": 2,
-            "most_scenes": 200,
+            "scenes": 1,
+            "most_scenes": 80,
             "pad_scenes": True,
-            "closeups": 12,
-            "most_closeups": 2000,
+            "closeups": 8,
+            "most_closeups": 1400,
             "smallest_logo": 24,
             # Loose and stray boxes count as showing their logo: the classifier learns to move them.
             "jitter": 0.15,
             "positive_overlap": 0.3,
             "negative_overlap": 0.3,
             "positives": 20,
-            "held_back": 2,
+            "held_back": 4,
         },
         # The classifier settles competing brands itself, and keeps the losers as candidates.
         "suppression": {"rival_overlap": 1, "vote_margin": 1.5},
@@ -40,7 +42,7 @@ METHOD = Method(
 
 @hookimpl
 def register_proposers() -> list[type[Proposer]]:
-    return [HeadProposer, WordProposer]
+    return [HeadProposer, WordProposer, AdaptedProposer, TemplateProposer]
 
 
 @hookimpl

@@ -6,7 +6,7 @@ from logocli_deep.backbones.weights import DINO, SIGLIP
 _INT8 = "Use 8-bit weights on a CPU, at over twice the speed."
 
 
-class HeadOptions(Options):
+class ViewOptions(Options):
     size: int = option(
         518, "Photos are searched at this many pixels squared.", tunable=True, ge=140, le=1400
     )
@@ -16,6 +16,10 @@ class HeadOptions(Options):
         tunable=True,
         ge=0,
     )
+    int8: bool = option(True, _INT8, tunable=True)
+
+
+class HeadOptions(ViewOptions):
     regions: int = option(
         150, "The most regions of an untiled photo; tiles add some.", tunable=True, ge=1, le=1000
     )
@@ -25,7 +29,16 @@ class HeadOptions(Options):
     min_score: float = option(0.15, "The least score of a region.", tunable=True, gt=0, le=1)
     head: str = option("", "A head that you trained, in place of the bundled one.")
     backbone: str = option(DINO, "The DINOv2 that the head was trained on: a hub name or a folder.")
-    int8: bool = option(True, _INT8, tunable=True)
+
+
+class AdaptedOptions(ViewOptions):
+    min_score: float = option(0.2, "The least score of a region.", tunable=True, gt=0, le=1)
+    steps: int = option(1200, "The most steps of training; 0 learns nothing.", ge=0, le=100_000)
+
+
+class TemplateOptions(Options):
+    most: int = option(96, "The most labelled boxes that a training keeps.", ge=0, le=1000)
+    min_score: float = option(0.7, "The least correlation of a region.", tunable=True, gt=0, le=1)
 
 
 class TextOptions(Options):

@@ -1,12 +1,14 @@
 """What an annotation file says, before it is checked against the photos."""
 
+import json
 import math
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from logocli._base.errors import LogocliError
+from logocli._base.errors import MALFORMED, LogocliError, what_is_malformed
 from logocli._formats.media.signatures import PHOTO_SUFFIXES, suffix_of
 from logocli._formats.storage import Location
 
@@ -16,6 +18,22 @@ Id = int | str
 PHOTO_FOLDERS = ("JPEGImages", "images")
 
 _LABEL_FOLDERS = ("annotations", "annotation", "labels", "xmls", "xml")
+_LABEL_SUFFIXES = frozenset(
+    {".txt", ".json", ".jsonl", ".ndjson", ".xml", ".csv", ".tsv", ".yaml", ".yml", ".manifest"}
+    | {
+        ".xlsx",
+        ".xlsm",
+        ".xls",
+        ".xlsb",
+        ".ods",
+        ".numbers",
+        ".parquet",
+        ".mat",
+        ".pkl",
+        ".tfrecord",
+    }
+)
+_NOTES = re.compile(r"readme|licen[cs]e|notes?\b|credits|copying|~\$", re.IGNORECASE)
 _SPLIT = re.compile(r"(?<![a-z])(train|val|test)(?:ing|id|idation)?(?![a-z])")
 
 
@@ -25,6 +43,7 @@ class LabelledBox(NamedTuple):
     Attributes:
         is_relative: The corners are fractions of the photo's sides.
         is_crowd: It marks a group of logos, not one.
+        outline: Takes the corners, once they are pixels, to the box around a turned shape.
     """
 
     brand: str
@@ -32,6 +51,7 @@ class LabelledBox(NamedTuple):
     place: str
     is_relative: bool = False
     is_crowd: bool = False
+    outline: Callable[[Corners], Corners] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +63,7 @@ class LabelledPhoto:
     place: str
     boxes: list[LabelledBox] = field(default_factory=list)
     timestamp: float | None = None
+    split: str | None = None
 
 
 @dataclass(frozen=True)
@@ -54,6 +75,7 @@ class AnnotationFile:
         split: `train`, `val` or `test`, if it is one of those.
         files: Further files that it was read from.
         photo_ids: A COCO file's id of each photo; a plain results list refers to these.
+        is_upright: Its tool shows photos upright, though it may state their size as stored.
     """
 
     path: Path
@@ -64,6 +86,7 @@ class AnnotationFile:
     files: list[Path] = field(default_factory=list)
     photo_ids: list[Id] = field(default_factory=list)
     brand_ids: dict[Id, str] = field(default_factory=dict)
+    is_upright: bool = False
 
 
 def read_text(path: Path) -> str:
@@ -71,6 +94,20 @@ def read_text(path: Path) -> str:
         return path.read_text("utf-8-sig")
     except UnicodeDecodeError:
         raise LogocliError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(read_text(path))
+    except MALFORMED as error:
+        cause = what_is_malformed(error)
+        raise LogocliError(f"{path} is not whole JSON ({cause}). Export it again.") from None
+
+
+def not_a_box(place: str, shape: str) -> LogocliError:
+    return LogocliError(
+        f"{place} is a {shape}, from which no box can be read. Delete it, or draw it as a box."
+    )
 
 
 def number(text: str | None, place: str, what: str) -> float:
@@ -100,9 +137,33 @@ def turned(corners: Corners, degrees: float, pivot: tuple[float, float] | None =
     return around([value for point in points for value in (point.real, point.imag)])
 
 
+def around_ellipse(corners: Corners, degrees: float) -> Corners:
+    """Return the upright box around the ellipse in a box, once that is turned about its centre."""
+    left, top, right, bottom = corners
+    x, y, across, down = (
+        (left + right) / 2,
+        (top + bottom) / 2,
+        (right - left) / 2,
+        (bottom - top) / 2,
+    )
+    cosine, sine = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+    width, height = (
+        math.hypot(across * cosine, down * sine),
+        math.hypot(across * sine, down * cosine),
+    )
+    return x - width, y - height, x + width, y + height
+
+
 def around(points: list[float]) -> Corners:
     """Return the box around a polygon, given as x, y, x, y and so on."""
     return min(points[::2]), min(points[1::2]), max(points[::2]), max(points[1::2])
+
+
+def may_hold_labels(name: str) -> bool:
+    """Return whether a file is of a kind that some tool writes labels in."""
+    return suffix_of(name) in _LABEL_SUFFIXES and not _NOTES.match(
+        name.rpartition("/")[2].lstrip("_")
+    )
 
 
 def split_of(name: str) -> str | None:

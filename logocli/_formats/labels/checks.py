@@ -9,9 +9,11 @@ _OVERHANG_SHARE = 0.1
 _SMALLEST_SIDE = 0.01
 
 
-def check_size(photo: LabelledPhoto, size: tuple[int, int]) -> None:
-    if photo.size is None or photo.size == size:
+def check_size(photo: LabelledPhoto, size: tuple[int, int], is_upright: bool) -> None:
+    """With `is_upright`, the boxes are known to be upright, whichever way the size is stated."""
+    if photo.size in (None, size) or (is_upright and photo.size == size[::-1]):
         return
+    assert photo.size
     if photo.size == size[::-1]:
         remedy = "They were drawn without its EXIF rotation: turn it for good, and label it again."
     else:
@@ -19,6 +21,17 @@ def check_size(photo: LabelledPhoto, size: tuple[int, int]) -> None:
     raise LogocliError(
         f"{photo.place} has labels for a {photo.size[0]}x{photo.size[1]} photo, but {photo.name} "
         f"is {size[0]}x{size[1]}. {remedy}"
+    )
+
+
+def fits_only_upright(photo: LabelledPhoto) -> bool:
+    """Return whether a box lies beyond the stated size, but would not with the sides swapped."""
+    if not photo.size:
+        return False
+    longer, shorter = int(photo.size[0] > photo.size[1]), min(photo.size)
+    ends = (box.corners[2 + longer] for box in photo.boxes if not box.is_relative)
+    return any(
+        shorter * (1 + _OVERHANG_SHARE) < end <= max(photo.size) + _OVERHANG_PIXELS for end in ends
     )
 
 
@@ -34,6 +47,8 @@ def checked_corners(box: LabelledBox, name: str, width: int, height: int) -> Cor
         )
     elif 0 < max(box.corners) <= 1 < min(width, height) and min(right - left, bottom - top) < 1:
         raise LogocliError(f"{box.place} is in fractions of {name}, not in pixels. Correct it.")
+    if box.outline:
+        left, top, right, bottom = box.outline((left, top, right, bottom))
     if not min(right - left, bottom - top) >= _SMALLEST_SIDE:
         raise LogocliError(f"{box.place} has no width or no height, in {name}. Correct it.")
     cut = max(left, 0), max(top, 0), min(right, width), min(bottom, height)

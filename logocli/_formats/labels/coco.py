@@ -1,20 +1,26 @@
 """COCO annotation files."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, NotRequired, TypeVar
+from typing import Annotated, Any, NotRequired, TypeVar
 
-from pydantic import FiniteFloat, TypeAdapter, ValidationError
+from pydantic import AfterValidator, FiniteFloat, TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
 from logocli._base.errors import LogocliError, first_fault
 from logocli._formats.labels.annotation_file import (
     AnnotationFile,
+    Corners,
     Id,
     LabelledBox,
     LabelledPhoto,
-    read_text,
+    around,
+    not_a_box,
+    number,
+    read_json,
+    split_of,
     stated_size,
     turned,
 )
@@ -25,9 +31,17 @@ from logocli._formats.storage import Location, as_location, without_password
 T = TypeVar("T")
 
 
+def _as_name(value: object) -> str:
+    """A `str` of pydantic's would refuse the name of a file that is not in UTF-8."""
+    if not isinstance(value, str):
+        raise ValueError("it must be text")
+    return value
+
+
 class _Image(TypedDict):
     id: Id
-    file_name: str
+    file_name: Annotated[Any, AfterValidator(_as_name)]
+    split: NotRequired[Any]
     width: NotRequired[FiniteFloat | None]
     height: NotRequired[FiniteFloat | None]
     timestamp: NotRequired[Any]
@@ -43,7 +57,8 @@ class _Annotation(TypedDict):
     id: NotRequired[Id | None]
     image_id: Id
     category_id: Id
-    bbox: tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]
+    bbox: NotRequired[list[FiniteFloat] | None]
+    segmentation: NotRequired[Any]
     iscrowd: NotRequired[bool | None]
     attributes: NotRequired[Any]
 
@@ -57,7 +72,7 @@ class _File(TypedDict):
 
 def read_coco(path: Path) -> AnnotationFile:
     try:
-        file = TypeAdapter(_File).validate_json(read_text(path))
+        file = TypeAdapter(_File).validate_python(read_json(path))
     except ValidationError as error:
         raise LogocliError(
             f"{path} is not a whole COCO file ({first_fault(error)}). Export it again."
@@ -75,8 +90,7 @@ def read_coco(path: Path) -> AnnotationFile:
                 raise LogocliError(
                     f"{place} has {kind} {key}, which the file does not list. Correct it."
                 )
-        x, y, width, height = entry["bbox"]
-        corners = turned((x, y, x + width, y + height), _rotation(entry.get("attributes")))
+        corners = _corners(entry, place)
         is_crowd = bool(entry.get("iscrowd"))
         photos[image].boxes.append(LabelledBox(names[category], corners, place, is_crowd=is_crowd))
 
@@ -90,30 +104,36 @@ def read_coco(path: Path) -> AnnotationFile:
         _root(path, file.get("info")),
         photo_ids=list(photo_ids.values()),
         brand_ids={entry["id"]: str(entry["name"]) for entry in file["categories"]},
+        is_upright=path.name == "result.json" or "Label Studio" in str(file.get("info")),
     )
 
 
 def write_coco(
-    path: Path, photos: Sequence[PhotoResult], brands: Sequence[str], root: Location | None
+    path: Path,
+    photos: Sequence[PhotoResult],
+    brands: Sequence[str],
+    root: Location | None,
+    splits: Sequence[str | None] = (),
 ) -> None:
     """Write labels. Without a `root`, the photos' names start from the file's own folder."""
-    categories = {brand: number for number, brand in enumerate(brands, 1)}
+    categories = {brand: key for key, brand in enumerate(brands, 1)}
     images, annotations = [], []
     for image_id, photo in enumerate(photos, 1):
         size = {"width": photo.width, "height": photo.height}
         time = {} if photo.timestamp is None else {"timestamp": photo.timestamp}
-        images.append({"id": image_id, "file_name": photo.name, **size, **time})
+        split = {"split": splits[image_id - 1]} if splits else {}
+        images.append({"id": image_id, "file_name": photo.name, **size, **time, **split})
         for label, _, box in box_rows(photo.detections):
             ids = {"image_id": image_id, "category_id": categories[label]}
             annotations.append({**ids, "bbox": box, "area": round(box[2] * box[3], 2)})
     document = {
         "info": {} if root is None else {"root": without_password(root)},
         "licenses": [],
-        "categories": [{"id": number, "name": brand} for brand, number in categories.items()],
+        "categories": [{"id": key, "name": brand} for brand, key in categories.items()],
         "images": images,
         "annotations": [
-            {"id": number, **entry, "iscrowd": 0, "segmentation": []}
-            for number, entry in enumerate(annotations, 1)
+            {"id": key, **entry, "iscrowd": 0, "segmentation": []}
+            for key, entry in enumerate(annotations, 1)
         ],
     }
     path.write_text(json.dumps(document))
@@ -148,9 +168,32 @@ def _by_id(path: Path, kind: str, entries: Sequence[tuple[Id, T]]) -> dict[str, 
 
 
 def _photo(path: Path, image: _Image) -> LabelledPhoto:
-    size, time = stated_size(image.get("width"), image.get("height")), image.get("timestamp")
-    timestamp = float(time) if isinstance(time, int | float) else None
-    return LabelledPhoto(image["file_name"], size, f"{path}: image {image['id']}", [], timestamp)
+    size, place = (
+        stated_size(image.get("width"), image.get("height")),
+        f"{path}: image {image['id']}",
+    )
+    # Other tools put the date of a photo there.
+    time = re.fullmatch(r"\d{1,9}(\.\d*)?", str(image.get("timestamp")).strip())
+    split = split_of(str(image.get("split")))
+    return LabelledPhoto(image["file_name"], size, place, [], time and float(time[0]), split)
+
+
+def _corners(entry: _Annotation, place: str) -> Corners:
+    box, outlines = entry.get("bbox") or [], entry.get("segmentation")
+    if len(box) == 4:
+        x, y, width, height = box
+        return turned((x, y, x + width, y + height), _rotation(entry.get("attributes"), place))
+    if box:
+        raise LogocliError(f"{place} has a bbox of {len(box)} numbers, not 4. Correct it.")
+    if not (
+        isinstance(outlines, list)
+        and outlines
+        and all(isinstance(x, list) and len(x) > 5 for x in outlines)
+    ):
+        raise not_a_box(
+            place, "mask without a bbox" if outlines else "key point or a tag without a bbox"
+        )
+    return around([number(str(value), place, "a point") for own in outlines for value in own])
 
 
 def _has_heading(category: _Category) -> bool:
@@ -158,10 +201,10 @@ def _has_heading(category: _Category) -> bool:
     return isinstance(heading, str) and heading != category["name"]
 
 
-def _rotation(attributes: Any) -> float:
+def _rotation(attributes: Any, place: str) -> float:
     """CVAT keeps a turned box as an upright one and an angle."""
     angle = attributes.get("rotation") if isinstance(attributes, dict) else None
-    return angle if isinstance(angle, int | float) else 0
+    return number(str(angle or 0), place, "rotation")
 
 
 def _root(path: Path, info: Any) -> Location | None:

@@ -1,27 +1,27 @@
 """Labelled photos, read from annotation files and checked against the photos."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from logocli._base.boxes import box_overlaps
 from logocli._base.errors import LogocliError, PhotoError
 from logocli._base.example import Example
 from logocli._base.names import brand_key
+from logocli._base.nms import nms
 from logocli._base.photo import Photo
 from logocli._base.regions import Regions
 from logocli._formats.labels.annotation_file import AnnotationFile, Corners, Id, LabelledPhoto
-from logocli._formats.labels.checks import check_size, checked_corners
+from logocli._formats.labels.checks import check_size, checked_corners, fits_only_upright
 from logocli._formats.labels.path_resolution import find_photos
 from logocli._formats.labels.sources import Split, read_annotation_files
 from logocli._formats.media.discovery import find_media
-from logocli._formats.media.photos import IsVideoError, photo_size
-from logocli._formats.media.reading import picture_title, read_picture
-from logocli._formats.media.video import video_size
+from logocli._formats.media.photos import IsVideoError, is_animation, photo_size
+from logocli._formats.media.reading import Size, picture_title, read_picture, video_sizes
+from logocli._formats.media.signatures import UNREADABLE_SUFFIXES, suffix_of
 from logocli._formats.storage import Location, without_password
 
 _SAME_BOX = 0.9
@@ -40,6 +40,7 @@ class Dataset:
         crowds: Each example's `iscrowd` regions. They are not in its truth, and its `load`
             paints them grey, so that they are learned neither as a logo nor as background.
         photo_ids: For a single COCO file, the number of the example with each id.
+        splits: The `train`, `val` or `test` of each example, where its labels say.
     """
 
     examples: list[Example]
@@ -49,6 +50,7 @@ class Dataset:
     timestamps: list[float | None] = field(default_factory=list)
     crowds: list[Regions] = field(default_factory=list)
     photo_ids: dict[Id, int] = field(default_factory=dict)
+    splits: list[str | None] = field(default_factory=list)
 
     def files(self) -> list[Path]:
         """Return every file on disk that the data set is made of."""
@@ -76,11 +78,11 @@ def read_dataset(sources: Iterable[Path | str], split: Split | None = None) -> D
         brand for annotations in annotation_files for brand in annotations.brands if brand.strip()
     ):
         collector.spelling(brand)
-    numbers = [
-        collector.add(photo, *whereabouts)
-        for annotations in annotation_files
-        for photo, whereabouts in zip(annotations.photos, find_photos(annotations), strict=True)
-    ]
+    numbers = []
+    for own in annotation_files:
+        is_upright = own.is_upright or any(map(fits_only_upright, own.photos))
+        for photo, place in zip(own.photos, find_photos(own), strict=True):
+            numbers.append(collector.add(photo, *place, photo.split or own.split, is_upright))
     pictures = collector.pictures
     examples = [picture.example() for picture in pictures]
     return Dataset(
@@ -93,13 +95,16 @@ def read_dataset(sources: Iterable[Path | str], split: Split | None = None) -> D
         dict(zip(annotation_files[0].photo_ids, numbers, strict=False))
         if len(annotation_files) == 1
         else {},
+        [picture.split for picture in pictures],
     )
 
 
 def read_negatives(folders: Sequence[Path]) -> Dataset:
-    """Read folders of photos that hold no logos. Videos among them are passed over."""
+    """Read folders of photos that hold no logos. Videos and documents are passed over."""
     examples, paths = [], []
     for path in find_media(folders).locations() if folders else ():
+        if suffix_of(str(path)) in UNREADABLE_SUFFIXES:
+            continue
         try:
             size = photo_size(path)
         except IsVideoError:
@@ -121,14 +126,18 @@ class _Picture:
     name: str
     location: Location
     timestamp: float | None
-    size: tuple[int, int]
+    size: Size
+    split: str | None
     logos: _Boxes = field(default_factory=list)
     crowds: _Boxes = field(default_factory=list)
 
     def example(self) -> Example:
-        truth, load = _regions(self.logos), partial(read_picture, self.location, self.timestamp)
+        truth, load = (
+            _regions(self.logos),
+            partial(read_picture, self.location, self.timestamp, self.size),
+        )
         if self.crowds:
-            load = partial(_without_crowds, self.location, self.timestamp, self.crowds, self.logos)
+            load = partial(_without_crowds, load, self.crowds, self.logos)
         return Example(picture_title(self.name, self.timestamp), *self.size, truth, load)
 
 
@@ -139,42 +148,49 @@ class _Collector:
         self.pictures: list[_Picture] = []
         self.spellings: dict[str, str] = {}
         self._numbers: dict[tuple[str, float | None], int] = {}
-        self._shapes: dict[str, tuple[tuple[int, int], bool]] = {}
+        self._shapes: dict[tuple[str, bool], tuple[Sequence[Size], bool]] = {}
 
     def spelling(self, brand: str) -> str:
         return self.spellings.setdefault(brand_key(brand), brand.strip())
 
-    def add(self, photo: LabelledPhoto, name: str, location: Location) -> int:
+    def add(
+        self,
+        photo: LabelledPhoto,
+        name: str,
+        location: Location,
+        split: str | None,
+        is_upright: bool,
+    ) -> int:
         """Check a photo's labels, and return its number."""
         key = os.path.abspath(location) if isinstance(location, Path) else location  # noqa: PTH100
-        if key not in self._shapes:
-            self._shapes[key] = _shape(photo, location)
-        size, is_video = self._shapes[key]
-        check_size(photo, size)
-        if is_video and photo.timestamp is None:
+        is_frame = photo.timestamp is not None
+        if (key, is_frame) not in self._shapes:
+            self._shapes[key, is_frame] = _shape(photo, location)
+        sizes, is_video = self._shapes[key, is_frame]
+        # Most tools label a video's frames as they are stored, even if the pixels are not square.
+        size = photo.size if photo.size and photo.size in sizes else sizes[0]
+        check_size(photo, size, is_upright)
+        if is_video and not is_frame:
             raise LogocliError(f"{photo.place} labels the video {name} with no timestamp. Add one.")
         timestamp = photo.timestamp if is_video else None
         number = self._numbers.setdefault((key, timestamp), len(self.pictures))
         if number == len(self.pictures):
             place = Path(key) if isinstance(location, Path) else location
-            self.pictures.append(_Picture(name, place, timestamp, size))
+            self.pictures.append(_Picture(name, place, timestamp, size, split))
         picture = self.pictures[number]
-        earlier = picture.logos + picture.crowds
         for box in photo.boxes:
-            corners = checked_corners(box, name, *size)
-            brand = self.spelling(box.brand)
-            if not _repeats(corners, [other for label, other in earlier if label == brand]):
-                (picture.crowds if box.is_crowd else picture.logos).append((brand, corners))
+            own = picture.crowds if box.is_crowd else picture.logos
+            own.append((self.spelling(box.brand), checked_corners(box, name, *picture.size)))
         return number
 
 
-def _shape(photo: LabelledPhoto, location: Location) -> tuple[tuple[int, int], bool]:
-    """Return the size of a file's pictures, and whether it is a video."""
+def _shape(photo: LabelledPhoto, location: Location) -> tuple[Sequence[Size], bool]:
+    """Return the sizes that a file's pictures may be labelled at, and whether it is a video."""
     try:
         try:
-            return photo_size(location), False
+            return [photo_size(location)], photo.timestamp is not None and is_animation(location)
         except IsVideoError:
-            return video_size(location), True
+            return video_sizes(location), True
     except PhotoError as error:
         raise LogocliError(
             f"{photo.place} labels {without_password(location)}: {error}. Restore the photo, or "
@@ -182,20 +198,21 @@ def _shape(photo: LabelledPhoto, location: Location) -> tuple[tuple[int, int], b
         ) from None
 
 
-def _repeats(corners: Corners, earlier: list[Corners]) -> bool:
-    return bool(earlier) and box_overlaps(np.array([corners]), np.array(earlier)).max() >= _SAME_BOX
-
-
 def _regions(boxes: _Boxes) -> Regions:
+    """A box that is repeated counts once."""
     if not boxes:
         return _NOTHING
-    return Regions([corners for _, corners in boxes], labels=[brand for brand, _ in boxes])
+    regions = Regions([corners for _, corners in boxes], labels=[brand for brand, _ in boxes])
+    if len(brands := {brand for brand, _ in boxes}) == len(boxes):
+        return regions
+    rows = (np.flatnonzero(regions.labels == brand) for brand in brands)
+    return regions[
+        np.sort(np.concatenate([own[nms(regions.boxes[own], _SAME_BOX)] for own in rows]))
+    ]
 
 
-def _without_crowds(
-    location: Location, timestamp: float | None, crowds: _Boxes, logos: _Boxes
-) -> Photo:
-    pixels = read_picture(location, timestamp).pixels
+def _without_crowds(load: Callable[[], Photo], crowds: _Boxes, logos: _Boxes) -> Photo:
+    pixels = load().pixels
     hidden = np.zeros(pixels.shape[:2], bool)
     for boxes, is_hidden in (crowds, True), (logos, False):
         for left, top, right, bottom in (map(round, corners) for _, corners in boxes):

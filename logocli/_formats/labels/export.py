@@ -1,5 +1,6 @@
 """Copying photos and frames into a folder of labels, in a form that any labelling tool opens."""
 
+import re
 import shutil
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,29 +10,31 @@ from pathlib import Path, PurePosixPath
 from PIL import Image
 
 from logocli._base.errors import LogocliError, PhotoError
-from logocli._base.photo import Photo
-from logocli._formats.media.photos import is_plain, photo_size, read_photo
-from logocli._formats.media.video import read_frames
-from logocli._formats.results.entries import PhotoResult
+from logocli._formats.media.pages import split_page
+from logocli._formats.media.photos import is_plain, photo_size
+from logocli._formats.media.reading import CHANGED
+from logocli._formats.results.entries import PhotoResult, read_again
 from logocli._formats.storage import Location, locate, open_file, without_password
 
 _QUALITY = 95
+_AWKWARD = re.compile(r"[\\\x00-\x1f\ud800-\udfff]|(?<![^/])\.")
 
 
-def export_photos(photos: Sequence[PhotoResult], root: Location, folder: Path) -> list[PhotoResult]:
+def export_photos(
+    photos: Sequence[PhotoResult], root: Location, folder: Path, prefix: str = ""
+) -> list[PhotoResult]:
     """Write each picture below `folder`, and return the entries under their new names.
 
     Plain JPEG and PNG files are copied. Frames, and photos that a tool might show in another
-    way, are saved upright as JPEG.
+    way, are saved upright as JPEG. Each name gets the `prefix`.
     """
     exported: list[PhotoResult] = []
     stems: set[str] = set()
 
-    def claim(photo: PhotoResult, size: tuple[int, int], stem: str, suffix: str) -> Path:
-        if size != (photo.width, photo.height):
-            raise PhotoError("its size has changed")
-        # Label files are named by stem, and some disks ignore letter case.
-        stem = "/".join(part for part in stem.replace("\\", "_").split("/") if part.strip("."))
+    def claim(photo: PhotoResult, stem: str, suffix: str) -> Path:
+        # Label files are named by stem, some disks ignore letter case, and XML holds only Unicode.
+        steps = _AWKWARD.sub("_", prefix + stem).split("/")
+        stem = "/".join(step.strip() for step in steps if step.strip(". "))
         while stem.casefold() in stems:
             stem += "_"
         stems.add(stem.casefold())
@@ -42,27 +45,43 @@ def export_photos(photos: Sequence[PhotoResult], root: Location, folder: Path) -
         path.parent.mkdir(parents=True, exist_ok=True)
         return path
 
-    def save(photo: PhotoResult, picture: Photo, stem: str) -> None:
-        path = claim(photo, (picture.width, picture.height), stem, ".jpg")
-        Image.fromarray(picture.pixels).save(path, quality=_QUALITY, subsampling=0)
-
     for name, group in groupby(photos, lambda photo: photo.name):
-        location, entries, own = locate(root, name), list(group), PurePosixPath(name)
-        stem = name.removesuffix(own.suffix)
+        location, entries = locate(root, name), list(group)
+        file, page = split_page(name)
+        suffix = PurePosixPath(file).suffix
+        stem = str(file).removesuffix(suffix) + f"-page-{page}" * (page > 1)
         try:
-            if entries[0].timestamp is not None:
-                frames = read_frames(location, [entry.timestamp or 0 for entry in entries])
-                for frame, entry in zip(frames, entries, strict=True):
-                    save(entry, frame, f"{stem}-{round(1000 * (entry.timestamp or 0)):08}ms")
-            elif is_plain(location):
-                target = claim(entries[0], photo_size(location), stem, own.suffix)
-                with open_file(location) as source, target.open("wb") as copy:
+            if entries[0].timestamp is None and is_plain(location):
+                check_unchanged(entries[:1], root)
+                with (
+                    open_file(location) as source,
+                    claim(entries[0], stem, suffix).open("wb") as copy,
+                ):
                     shutil.copyfileobj(source, copy)
-            else:
-                save(entries[0], read_photo(location), stem)
+                continue
+            for picture, entry in zip(read_again(entries, location), entries, strict=False):
+                time = "" if entry.timestamp is None else f"-{round(1000 * entry.timestamp):08}ms"
+                path = claim(entry, stem + time, ".jpg")
+                Image.fromarray(picture.pixels).save(path, quality=_QUALITY, subsampling=0)
         except PhotoError as error:
-            raise LogocliError(
-                f"Cannot copy {without_password(location)}: {error}. Restore it, or run "
-                "'logocli detect' again."
-            ) from None
+            raise _unusable(location, error) from None
     return exported
+
+
+def check_unchanged(photos: Sequence[PhotoResult], root: Location) -> None:
+    """Refuse results whose boxes would land on another picture than the one that was searched."""
+    for photo in {photo.name: photo for photo in photos[::-1]}.values():
+        location = locate(root, photo.name)
+        try:
+            if photo.digest:
+                list(read_again([photo], location))
+            elif photo.timestamp is None and photo_size(location) != (photo.width, photo.height):
+                raise PhotoError(CHANGED)
+        except PhotoError as error:
+            raise _unusable(location, error) from None
+
+
+def _unusable(location: Location, error: PhotoError) -> LogocliError:
+    return LogocliError(
+        f"Cannot use {without_password(location)}: {error}. Restore it, or run 'logocli detect' again."
+    )

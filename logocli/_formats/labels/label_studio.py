@@ -1,29 +1,40 @@
 """Label Studio's own exports: JSON, JSON-MIN, and the JSON in the cells of its CSV."""
 
-import json
 from collections.abc import Iterable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from logocli._base.errors import LogocliError
+from logocli._base.errors import MALFORMED, LogocliError, what_is_malformed
 from logocli._formats.labels.annotation_file import (
     AnnotationFile,
+    Corners,
     LabelledBox,
     LabelledPhoto,
     around,
-    read_text,
+    around_ellipse,
+    not_a_box,
+    number,
+    read_json,
+    stated_size,
     turned,
 )
+from logocli._formats.media.signatures import PHOTO_SUFFIXES, suffix_of
 
-_SHAPES = ("rectanglelabels", "polygonlabels")
+_LABELS = "rectanglelabels", "polygonlabels", "ellipselabels", "labels"
+_NO_BOXES = {
+    "rle": "brush mask",
+    "imageDataURL": "bit mask",
+    "keypointlabels": "key point",
+    "vertices": "vector",
+    "sequence": "video track",
+}
+_PHOTO_KEYS = "img", "url", "$undefined$", "image"
 
 
 def read_label_studio(path: Path) -> AnnotationFile:
-    try:
-        tasks = json.loads(read_text(path))
-    except ValueError as error:
-        raise LogocliError(f"{path} is not whole JSON ({error}). Export it again.") from None
-    if tasks and isinstance(tasks[0], dict) and "image_id" in tasks[0]:
+    tasks = read_json(path)
+    if tasks and isinstance(tasks[0], dict) and {"image_id", "category_id"} <= tasks[0].keys():
         raise LogocliError(
             f"{path} is a plain results list, which names no photos. Give a whole COCO file."
         )
@@ -38,12 +49,12 @@ def read_tasks(path: Path, tasks: Iterable[tuple[str, Any]]) -> AnnotationFile:
         try:
             if (regions := _regions(task)) is not None:
                 photos.append(_photo(task.get("data", task), regions, place))
-        except (AttributeError, LookupError, TypeError, ValueError) as error:
-            cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+        except MALFORMED as error:
+            cause = what_is_malformed(error)
             raise LogocliError(
                 f"{place} is not a Label Studio task with boxes ({cause}). Export it as COCO."
             ) from None
-    return AnnotationFile(path, photos)
+    return AnnotationFile(path, photos, is_upright=True)
 
 
 def _regions(task: Mapping[str, Any]) -> list[Any] | None:
@@ -59,24 +70,66 @@ def _regions(task: Mapping[str, Any]) -> list[Any] | None:
 
 
 def _photo(data: Mapping[str, Any], regions: list[Any], place: str) -> LabelledPhoto:
-    name = next((data[key] for key in ("img", "url", "$undefined$") if key in data), None)
+    # A shape comes again for each further tag: once with its label, and once with each note on it.
+    shapes: dict[object, list[Any]] = {}
+    for region in regions:
+        if kind := next((kind for key, kind in _NO_BOXES.items() if key in region), None):
+            raise not_a_box(f"{place} has a region that", kind)
+        if "x" in region or "points" in region:
+            geometry = [region.get(key) for key in ("x", "y", "width", "height", "points")]
+            shapes.setdefault(str(geometry), []).append(region)
     boxes, size = [], None
-    for region in (region for region in regions if "x" in region or "points" in region):
-        size = width, height = int(region["original_width"]), int(region["original_height"])
-        if "points" in region:
-            points = [(x * width / 100, y * height / 100) for x, y in region["points"]]
-            corners = around([value for point in points for value in point])
-        else:
-            x, y = region["x"] * width / 100, region["y"] * height / 100
-            far = x + region["width"] * width / 100, y + region["height"] * height / 100
-            corners = turned((x, y, *far), region.get("rotation", 0), (x, y))
-        brands = next((region[key] for key in (*_SHAPES, "labels") if region.get(key)), None)
-        # With separate tags, a box comes twice: once bare, and once with its label.
-        if brands is None and not any(_labels(other, region) for other in regions):
+    for own in shapes.values():
+        sides = (own[0].get(f"original_{side}") or 0 for side in ("width", "height"))
+        size = stated_size(*(number(str(side), place, "a size") for side in sides)) or size
+        if not (
+            brands := [
+                brand for region in own for key in _LABELS for brand in region.get(key) or ()
+            ]
+        ):
             raise ValueError("a box has no label")
-        boxes += [LabelledBox(str(brand), corners, place) for brand in brands or ()]
-    return LabelledPhoto(str(name or data["image"]), size, place, boxes)
+        boxes += [_box(own[0], str(brand), place) for brand in dict.fromkeys(brands)]
+    return LabelledPhoto(_name(data), size, place, boxes)
 
 
-def _labels(other: Mapping[str, Any], region: Mapping[str, Any]) -> bool:
-    return bool(other.get("labels")) and other.get("id") == region.get("id")
+def _name(data: Mapping[str, Any]) -> str:
+    """The key of the photo is whatever the project's template calls it."""
+    texts = {key: value for key, value in data.items() if isinstance(value, str)}
+    photos = [
+        key
+        for key, text in texts.items()
+        if suffix_of(text.partition("?")[0]) in PHOTO_SUFFIXES or suffix_of(text) in PHOTO_SUFFIXES
+    ]
+    keys = [key for key in _PHOTO_KEYS if key in (photos or texts)][:1] or photos
+    if len({texts[key].rpartition("/")[2] for key in keys}) != 1:
+        raise ValueError(
+            f"its photo may be under '{keys[0]}' or '{keys[1]}'" if keys else "it names no photo"
+        )
+    return texts[keys[0]]
+
+
+def _box(region: Mapping[str, Any], brand: str, place: str) -> LabelledBox:
+    """All of a region's measures are percentages of the upright photo."""
+
+    def shares(*values: object) -> list[float]:
+        return [number(str(value), place, "a measure") / 100 for value in values]
+
+    if "points" in region:
+        return LabelledBox(
+            brand, around(shares(*(x for point in region["points"] for x in point))), place, True
+        )
+    if "height" not in region and "radiusX" not in region:
+        raise not_a_box(f"{place} has a region that", "key point")
+    angle = number(str(region.get("rotation") or 0), place, "rotation")
+    if "radiusX" in region:
+        x, y, across, down = shares(*map(region.__getitem__, ("x", "y", "radiusX", "radiusY")))
+        corners = x - across, y - down, x + across, y + down
+        return LabelledBox(
+            brand, corners, place, True, outline=partial(around_ellipse, degrees=angle)
+        )
+    x, y, width, height = shares(*map(region.__getitem__, ("x", "y", "width", "height")))
+
+    def outline(corners: Corners) -> Corners:
+        return turned(corners, angle, corners[:2])
+
+    return LabelledBox(brand, (x, y, x + width, y + height), place, True, outline=outline)

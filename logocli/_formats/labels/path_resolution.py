@@ -10,10 +10,12 @@ from urllib.parse import parse_qs, unquote
 from logocli._base.errors import LogocliError
 from logocli._formats.labels.annotation_file import AnnotationFile, LabelledPhoto, home_of
 from logocli._formats.media.discovery import walk
+from logocli._formats.media.pages import split_page
 from logocli._formats.media.signatures import PHOTO_SUFFIXES, suffix_of
 from logocli._formats.storage import Location, locate, shared_start
 
 _ELSEWHERE = re.compile(r"/|[a-zA-Z][a-zA-Z0-9]*:/|\.\./")
+_SEPARATOR = re.compile(r"\\(?!udc[89a-f][0-9a-f])")
 # Label Studio puts this before the name of each uploaded file.
 _UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}(-|__)")
 
@@ -22,7 +24,7 @@ def find_photos(annotations: AnnotationFile) -> list[tuple[str, Location]]:
     """Return the name and the place of each of an annotation file's photos."""
     if isinstance(annotations.root, str):
         return [(photo.name, locate(annotations.root, photo.name)) for photo in annotations.photos]
-    names = {photo.name: photo.name.replace("\\", "/") for photo in annotations.photos}
+    names = {photo.name: _SEPARATOR.sub("/", photo.name) for photo in annotations.photos}
     home = home_of(annotations.path.parent)
     base = home
     found: dict[str, tuple[str, Path]] = {}
@@ -67,11 +69,15 @@ def _bases(annotations: AnnotationFile, home: Path) -> list[Path]:
 
 def _existing(folder: Path, *names: str) -> str | None:
     # Unlike pathlib, this takes a name that is too long, or holds a null, for a missing file.
-    return next((name for name in names if os.path.isfile(folder / name)), None)  # noqa: PTH113
+    return next((x for x in names if os.path.isfile(split_page(folder / x)[0])), None)  # noqa: PTH113
 
 
 def _key(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
+    """A table drops the spaces around a cell, and spells out bytes that are not UTF-8."""
+    spelt = name.encode(errors="backslashreplace").decode().replace("\\udc", "%")
+    return "/".join(
+        step.strip() for step in unicodedata.normalize("NFC", spelt).casefold().split("/")
+    )
 
 
 def _ambiguous(photo: LabelledPhoto, cause: str) -> LogocliError:

@@ -1,36 +1,30 @@
 """From a file or a folder that a user names to the annotation files in it, of any format."""
 
-import csv
 import logging
 import os
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import compress
 from pathlib import Path
 from typing import Literal
 
 from logocli._base.errors import LogocliError
-from logocli._formats.labels.annotation_file import AnnotationFile, home_of, split_of
-from logocli._formats.labels.coco import read_coco
+from logocli._formats.labels.annotation_file import (
+    AnnotationFile,
+    home_of,
+    may_hold_labels,
+    split_of,
+)
 from logocli._formats.labels.crops import read_crops
-from logocli._formats.labels.cvat import read_cvat
-from logocli._formats.labels.label_studio import read_label_studio
-from logocli._formats.labels.table import find_header, read_table
-from logocli._formats.labels.voc import read_voc
+from logocli._formats.labels.formats import NAMES, Format, Scope, format_of, formats_by_name
 from logocli._formats.labels.yolo import LABEL_LINE, YAML_SUFFIXES, read_yolo
 from logocli._formats.media.discovery import head_of, walk
 from logocli._formats.media.signatures import PHOTO_SUFFIXES, is_photo, suffix_of
-from logocli._formats.outputs import OUTPUT_MARKER
+from logocli._formats.outputs import OUTPUT_MARKER, job_of
 
 Split = Literal["train", "val"]
-
-_START_CHARACTERS = 1 << 16
-_TABLE_SUFFIXES = (".csv", ".tsv")
-_CLASS_LISTS = re.compile(r"classes\.txt|.*\.names|_darknet\.labels")
-_SUFFIXES = (".json", ".xml", *_TABLE_SUFFIXES, *YAML_SUFFIXES)
-_FORMATS = "COCO, Pascal VOC, YOLO, CSV, CVAT or Label Studio labels"
 
 
 def read_annotation_files(source: Path, split: Split | None) -> list[AnnotationFile]:
@@ -38,37 +32,37 @@ def read_annotation_files(source: Path, split: Split | None) -> list[AnnotationF
     if not source.exists():
         raise LogocliError(f"There is no file or folder {source}. Check the path.")
     source = Path(os.path.abspath(source))  # noqa: PTH100 Links stay as given.
-    annotation_files = _read_folder(source) if source.is_dir() else _read_file(source)
-    present = sorted({annotations.split for annotations in annotation_files if annotations.split})
-    if split is None or len(present) < 2:
-        return annotation_files
+    found = _read_folder(source) if source.is_dir() else _read_file(source)
+    present = {photo.split or own.split for own in found for photo in own.photos}
+    if split is None or len(present - {None}) < 2:
+        return found
     wanted = split if split in present else {"train": "val", "val": "test"}[split]
     note = "Of the splits in %s (%s), reading %s."
-    logging.getLogger("logocli").warning(note, source, ", ".join(present), wanted)
-    return [
-        annotations for annotations in annotation_files if (annotations.split or "train") == wanted
-    ]
+    logging.getLogger("logocli").warning(
+        note, source, ", ".join(sorted(filter(None, present))), wanted
+    )
+    return [part for own in found if (part := _only(own, wanted)).photos]
 
 
 def is_results_file(path: Path) -> bool:
-    return path.is_file() and path.suffix.lower() == ".json" and _kind(path) == "results"
+    own = format_of(path) if path.suffix.lower() == ".json" else None
+    return own is not None and own.is_results
+
+
+def _only(annotations: AnnotationFile, split: str) -> AnnotationFile:
+    kept = [(photo.split or annotations.split or "train") == split for photo in annotations.photos]
+    photos, ids = list(compress(annotations.photos, kept)), list(compress(annotations.photo_ids, kept))
+    return replace(annotations, photos=photos, photo_ids=ids)
 
 
 def _read_file(path: Path) -> list[AnnotationFile]:
-    suffix = path.suffix.lower()
-    if suffix in YAML_SUFFIXES or _CLASS_LISTS.fullmatch(path.name.lower()):
-        return read_yolo(path)
-    if suffix in (".xlsx", ".xls", ".ods", ".numbers"):
-        raise LogocliError(f"{path} is a workbook. Save it as CSV (UTF-8), and give that.")
-    if suffix == ".zip":
+    if path.suffix.lower() == ".zip":
         raise LogocliError(f"{path} is an archive. Unpack it, and give the folder.")
-    if suffix in (*_TABLE_SUFFIXES, ".txt"):
-        return [read_table(path)]
-    if suffix == ".xml":
-        return [read_cvat(path) if _kind(path) == "cvat" else read_voc([path])]
-    if suffix == ".json":
-        return [read_label_studio(path) if _start(path).startswith("[") else read_coco(path)]
-    raise LogocliError(f"{path} is no annotation file. Give {_FORMATS}, or their folder.")
+    if not (own := format_of(path) or next(reversed(formats_by_name(path.name)), None)):
+        raise LogocliError(f"{path} is no annotation file. Give {NAMES}, or their folder.")
+    if own.scope is Scope.TREE:
+        raise LogocliError(f"{path} labels one photo of a data set. Give the data set's folder.")
+    return own.read([path], path.parent)
 
 
 def _read_folder(folder: Path) -> list[AnnotationFile]:
@@ -78,123 +72,92 @@ def _read_folder(folder: Path) -> list[AnnotationFile]:
             raise LogocliError(f"Cannot read {folder / name}: {entry.strerror}. Check its rights.")
         entries[name] = entry
     names = sorted(entries)
-    paths = [folder / name for name in names if _may_be_labels(name)]
-    kinds = {path: _kind(path) for path in paths}
-    if groups := _groups({path: kind for path, kind in kinds.items() if kind}):
+    known = {folder / name: own for name in names if (own := format_of(folder / name))}
+    unknown = [
+        folder / name for name in names if may_hold_labels(name) and folder / name not in known
+    ]
+    is_ours = (folder / OUTPUT_MARKER).exists()
+    # What `convert` wrote is labels, though a table of them looks like one of results.
+    labels = {
+        x: own
+        for x, own in known.items()
+        if not own.is_results or (is_ours and not job_of(folder) and x.stem == "annotations")
+    }
+    if labels:
         return [
-            annotations
-            for files in groups
-            for annotations in _read_group(folder, files, kinds, paths)
+            one for files in _groups(labels) for one in _read_group(folder, files, labels, unknown)
         ]
-    if annotation_files := _part_of_yolo(folder):
-        return annotation_files
+    if found := _part_of_yolo(folder):
+        return found
     if any(LABEL_LINE.match(head_of(entries[x])) for x in names if suffix_of(x) == ".txt"):
         raise LogocliError(
             f"{folder} holds YOLO labels, but not the names of their classes. Add classes.txt, "
             "with one name a line."
         )
-    results = [path for path, kind in kinds.items() if kind == "results"]
-    if results and not (folder / OUTPUT_MARKER).exists():
+    if known and not is_ours:
         raise LogocliError(
-            f"{folder} holds no annotation file: {results[0].name} holds results. To take those "
+            f"{folder} holds no annotation file: {min(known).name} holds results. To take those "
             "for labels, name that file; if this is a folder of crops, move it out."
         )
-    # A file at the top is more likely labels that are damaged: its reader says how.
-    doubtful = [path for path in paths if path.parent == folder and not kinds[path]]
+    # A lone file is most likely labels that are damaged, and its reader says how.
+    if len(unknown) == 1 and unknown[0].parent == folder and formats_by_name(unknown[0].name):
+        return _read_file(unknown[0])
+    if unknown:
+        raise LogocliError(
+            f"{unknown[0]} may hold labels, but not in a format that is read. Give {NAMES}; if "
+            "this is a folder of crops, move such files out."
+        )
     photos = [x for x in names if suffix_of(x) in PHOTO_SUFFIXES or is_photo(head_of(entries[x]))]
-    if not doubtful and (annotation_files := read_crops(folder, photos)):
-        return annotation_files
-    if len(doubtful) == 1:
-        return _read_file(doubtful[0])
+    if found := read_crops(folder, photos):
+        return found
     raise LogocliError(
-        f"{folder} holds no annotation file. Give {_FORMATS}, or a folder of crops for each brand."
+        f"{folder} holds no annotation file. Give {NAMES}, or a folder of crops for each brand."
     )
 
 
-def _may_be_labels(name: str) -> bool:
-    return suffix_of(name) in _SUFFIXES or bool(_CLASS_LISTS.fullmatch(name.rpartition("/")[2]))
-
-
-def _start(path: Path) -> str:
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        return file.read(_START_CHARACTERS).lstrip()
-
-
-def _kind(path: Path) -> str | None:
-    """Tell labels from results, sidecars and whatever else lies among photos."""
-    if not path.is_file():
-        return None
-    suffix, start = path.suffix.lower(), _start(path)
-    if suffix == ".json":
-        if re.search(r'"kind":\s*"(detections|proposals)"', start):
-            return "results"
-        marks = r'"(images|annotations|rectanglelabels|polygonlabels)"\s*:\s*\['
-        is_damaged = "annotations" in path.name.lower() and not start
-        return "json" if is_damaged or re.search(marks, start) else None
-    if suffix == ".xml":
-        found = re.search(r"<annotation(s?)[\s>]", start)
-        return found and ("cvat" if found[1] else "voc")
-    if suffix in _TABLE_SUFFIXES:
-        try:
-            header = find_header(start)
-        except csv.Error:
-            return None
-        return None if header is None else "results" if "skipped" in header.columns else "table"
-    is_settings = suffix in YAML_SUFFIXES
-    return "yolo" if not is_settings or re.search(r"^names\s*:", start, re.MULTILINE) else None
-
-
-def _groups(kinds: dict[Path, str]) -> list[list[Path]]:
+def _groups(labels: Mapping[Path, Format]) -> list[list[Path]]:
     """Return the label files of each data set. One within another's folder is left out."""
+    others = any(
+        not (own.is_class_list or x.suffix.lower() in YAML_SUFFIXES) for x, own in labels.items()
+    )
     homes: dict[Path, list[Path]] = defaultdict(list)
-    home_for = cache(home_of)
-    for path, kind in kinds.items():
-        if kind != "results":
+    home_for, trees = cache(home_of), list[Path]()
+    for path, own in labels.items():
+        if own.scope is Scope.TREE:
+            trees.append(path)
+        elif not (others and own.is_class_list):
             homes[home_for(path.parent)].append(path)
-    # A bare list of class names often lies beside labels of another format.
-    others = any(kind not in ("results", "yolo") for kind in kinds.values())
-    kept = {
-        home: [x for x in files if not (others and _CLASS_LISTS.fullmatch(x.name.lower()))]
-        for home, files in homes.items()
-    }
-    kept = {home: files for home, files in kept.items() if files}
-    # A VOC file speaks for one photo only, so those in the folders below are part of its set.
-    whole = {home for home, files in kept.items() if kinds[files[0]] != "voc"}
-    return [files for home, files in kept.items() if whole.isdisjoint(home.parents)]
+    # A photo's own file speaks for it alone, so those in the folders below are part of its set.
+    whole = {home for home, files in homes.items() if labels[files[0]].scope is Scope.FILE}
+    groups = [files for home, files in homes.items() if whole.isdisjoint(home.parents)]
+    return groups or [trees]
 
 
 def _read_group(
-    top: Path, files: Sequence[Path], kinds: dict[Path, str | None], all_files: Iterable[Path]
-) -> list[AnnotationFile]:
-    formats = {kinds[path] for path in files}
-    if formats == {"yolo"}:
-        settings = [path for path in files if path.suffix.lower() in YAML_SUFFIXES]
-        if len(settings) < 2:
-            annotation_files = read_yolo((settings or files)[0])
-            # A list of classes may be repeated in each split's folder.
-            split = split_of(files[0].parent.relative_to(top).as_posix()) if not files[1:] else None
-            return [
-                replace(annotations, split=annotations.split or split)
-                for annotations in annotation_files
-            ]
-    elif formats == {"voc"}:
-        # Every XML file beside a VOC file is read, so that a damaged one is reported.
-        folders: dict[Path, list[Path]] = {path.parent: [] for path in files}
-        for path in all_files:
-            if path.suffix.lower() == ".xml" and path.parent in folders:
-                folders[path.parent].append(path)
-        return [
-            replace(read_voc(members), split=split_of(folder.relative_to(top).as_posix()))
-            for folder, members in folders.items()
-        ]
-    elif len(formats) == 1:
-        splits = [split_of(path.relative_to(top).as_posix()) for path in files]
-        if len(files) == 1 or (None not in splits and len(set(splits)) == len(splits)):
-            pairs = zip(files, splits, strict=True)
-            return [replace(_read_file(path)[0], split=split) for path, split in pairs]
-    one_of_each = {(kinds[path], kinds[path] == "voc" or path): path for path in files}
-    shown = ", ".join(str(path.relative_to(top)) for path in [*one_of_each.values()][:4])
-    raise LogocliError(f"{top} holds several sets of labels ({shown}). Name the one to read.")
+    top: Path, files: Sequence[Path], labels: Mapping[Path, Format], unknown: Sequence[Path]
+) -> Iterator[AnnotationFile]:
+    def split_at(path: Path) -> str | None:
+        return split_of(path.relative_to(top).as_posix())
+
+    # A list of classes may be repeated beside YOLO's settings, and in each split's folder.
+    chosen = [path for path in files if not labels[path].is_class_list] or files[:1]
+    own, parts = labels[chosen[0]], dict[Path, list[Path]]()
+    for path in chosen:
+        parts.setdefault(
+            {Scope.FILE: path, Scope.FOLDER: path.parent, Scope.TREE: top}[own.scope], []
+        ).append(path)
+    splits = [None if own.is_class_list and files[1:] else split_at(place) for place in parts]
+    are_splits = own.scope is not Scope.FILE or (
+        None not in splits and len(set(splits)) == len(splits)
+    )
+    if any(labels[path] is not own for path in chosen) or not (len(parts) == 1 or are_splits):
+        one_of_each = {labels[x] if labels[x].scope is Scope.FOLDER else x: x for x in chosen}
+        shown = ", ".join(str(path.relative_to(top)) for path in [*one_of_each.values()][:4])
+        raise LogocliError(f"{top} holds several sets of labels ({shown}). Name the one to read.")
+    for (place, members), split in zip(parts.items(), splits, strict=True):
+        if own.scope is Scope.FOLDER:  # Its like are read too, so that a damaged one is reported.
+            members += [x for x in unknown if x.parent == place and x.suffix == members[0].suffix]
+        yield from (replace(one, split=one.split or split) for one in own.read(members, top))
 
 
 def _part_of_yolo(folder: Path) -> list[AnnotationFile]:
@@ -203,8 +166,7 @@ def _part_of_yolo(folder: Path) -> list[AnnotationFile]:
         first = folder.relative_to(home).parts[0]
         if first in ("images", "labels") or split_of(first):
             for path in sorted(home.iterdir(), key=lambda x: x.suffix not in YAML_SUFFIXES):
-                if _may_be_labels(path.name) and _kind(path) == "yolo":
-                    return [
-                        annotations for annotations in read_yolo(path, folder) if annotations.photos
-                    ]
+                own = format_of(path)
+                if own and (own.is_class_list or path.suffix.lower() in YAML_SUFFIXES):
+                    return [one for one in read_yolo(path, folder) if one.photos]
     return []

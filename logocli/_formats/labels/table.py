@@ -1,11 +1,11 @@
-"""Labels as a CSV table with a header, and a row for each box."""
+"""Labels as a CSV table or a workbook, with a header, and a row for each box."""
 
 import csv
 import io
 import json
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -18,19 +18,20 @@ from logocli._formats.labels.annotation_file import (
     LabelledPhoto,
     number,
     read_text,
+    split_of,
     stated_size,
 )
 from logocli._formats.labels.label_studio import read_tasks
 from logocli._formats.results.entries import PhotoResult
-from logocli._formats.results.tables import from_text, writing_table
-from logocli._formats.results.writer import box_rows
+from logocli._formats.results.tables import RESULT_COLUMNS, from_text, result_rows, writing_table
+from logocli._formats.workbooks import read_sheets
 
 _DELIMITERS = ",;\t|"
 _TITLE_ROWS = 30
 # Each column's spellings, best first, without case, spaces or punctuation.
 _COLUMNS = {
     "file": "filename file imagename imagefile imagepath filepath image photo path picture img",
-    "brand": "brand brandname classname labelname categoryname class label category logo name",
+    "brand": "brand brandname sponsor classname labelname categoryname class label category logo name",
     "xmin": "xmin x1 left xtl minx x bboxx",
     "ymin": "ymin y1 top ytl miny y bboxy",
     "xmax": "xmax x2 right xbr maxx",
@@ -43,12 +44,17 @@ _COLUMNS = {
     "image_height": "imageheight imgheight photoheight",
     "timestamp": "timestamp",
     "skipped": "skipped",
+    "split": "split subset set",
     "task": "annotationid",
 }
 _SHAPES = (
     ("xmin", "ymin", "xmax", "ymax"),
     ("xmin", "ymin", "width", "height"),
     ("xcentre", "ycentre", "width", "height"),
+)
+_NO_HEADER = (
+    "has no header that names its columns. Add one, such as 'file,brand,x,y,width,height' or "
+    "'file,brand,xmin,ymin,xmax,ymax'."
 )
 _THOUSANDS = re.compile(r"[1-9][.,]\d{3}")
 
@@ -64,53 +70,79 @@ class Header:
     shape: tuple[str, ...]
 
 
+Rows = Iterable[tuple[int, list[str]]]
+
+
 def find_header(text: str) -> Header | None:
-    for delimiter in _DELIMITERS:
-        for row, titles in islice(_rows(text, delimiter), _TITLE_ROWS):
-            keys = [brand_key(re.sub(r"[(\[].*?[)\]]", "", title)) for title in titles]
-            columns = {}
-            for column, spellings in _COLUMNS.items():
-                if known := [keys.index(key) for key in spellings.split() if key in keys]:
-                    columns[column] = known[0]
-            shape = next((shape for shape in _SHAPES if columns.keys() >= {*shape}), ())
-            if "file" in columns and ("task" in columns or (shape and "brand" in columns)):
-                return Header(delimiter, row, titles, columns, shape)
-    return None
+    return next(filter(None, (_header(_rows(text, own), own) for own in _DELIMITERS)), None)
 
 
 def read_table(path: Path) -> AnnotationFile:
     text = read_text(path)
     try:
-        header = find_header(text)
-        if header is None:
-            raise LogocliError(
-                f"{path} has no header that names its columns. Add one, such as "
-                "'file,brand,x,y,width,height' or 'file,brand,xmin,ymin,xmax,ymax'."
-            )
-        rows = [
-            (f"row {row}", cells)
-            for row, cells in _rows(text, header.delimiter)
-            if row > header.row and any(cells) and cells != header.titles
-        ]
+        if (header := find_header(text)) is None:
+            raise LogocliError(f"{path} {_NO_HEADER}")
+        return _read_rows(path, str(path), header, _rows(text, header.delimiter))
     except csv.Error as error:
         raise LogocliError(f"{path} is not a valid table ({error}). Save it again.") from None
+
+
+def holds_labels(workbook: Path) -> bool:
+    try:
+        return any(_header(rows, ",") for rows in read_sheets(workbook).values())
+    except LogocliError:
+        return False
+
+
+def read_workbook(path: Path) -> list[AnnotationFile]:
+    """Return an annotation file for each sheet with a header. Its name may be that of a split."""
+    found = [
+        replace(_read_rows(path, f"{path}, sheet '{name}'", header, rows), split=split_of(name))
+        for name, rows in read_sheets(path).items()
+        if (header := _header(rows, ","))
+    ]
+    if not found:
+        raise LogocliError(f"{path} {_NO_HEADER}")
+    return found
+
+
+def write_table(
+    path: Path, photos: Sequence[PhotoResult], has_scores: bool, splits: Sequence[str | None] = ()
+) -> None:
+    """Write the columns of `detect`'s table, and any `splits`."""
+    score = RESULT_COLUMNS.index("score")
+    with writing_table(path, [*RESULT_COLUMNS, *["split"] * bool(splits)]) as add:
+        for index, photo in enumerate(photos):
+            rows = [[*row, *splits[index : index + 1]] for row in result_rows(photo)]
+            add(
+                [*row[:score], row[score] if has_scores else None, *row[score + 1 :]]
+                for row in rows
+            )
+
+
+def _header(rows: Rows, delimiter: str) -> Header | None:
+    for row, titles in islice(rows, _TITLE_ROWS):
+        keys = [brand_key(re.sub(r"[(\[].*?[)\]]", "", title)) for title in titles]
+        columns = {}
+        for column, spellings in _COLUMNS.items():
+            if known := [keys.index(key) for key in spellings.split() if key in keys]:
+                columns[column] = known[0]
+        shape = next((shape for shape in _SHAPES if columns.keys() >= {*shape}), ())
+        if "file" in columns and ("task" in columns or (shape and "brand" in columns)):
+            return Header(delimiter, row, titles, columns, shape)
+    return None
+
+
+def _read_rows(path: Path, source: str, header: Header, every: Rows) -> AnnotationFile:
+    rows = [
+        (f"row {row}", cells)
+        for row, cells in every
+        if row > header.row and any(cells) and cells != header.titles
+    ]
     if not header.shape:
         return read_tasks(path, ((row, _task(header, cells)) for row, cells in rows))
-    photos = (_Row(header, cells, f"{path}: {row}").photo() for row, cells in rows)
+    photos = (_Row(header, cells, f"{source}: {row}").photo() for row, cells in rows)
     return AnnotationFile(path, [photo for photo in photos if photo])
-
-
-def write_table(path: Path, photos: Sequence[PhotoResult]) -> None:
-    """Write Roboflow's and TensorFlow's columns. A photo without logos gets a row with no box."""
-    times = ["timestamp"] if any(photo.timestamp is not None for photo in photos) else []
-    with writing_table(path, ["filename", "width", "height", "class", *_SHAPES[0], *times]) as add:
-        for photo in photos:
-            boxes = [
-                [label, x, y, round(x + width, 2), round(y + height, 2)]
-                for label, _, (x, y, width, height) in box_rows(photo.detections)
-            ]
-            start, end = [photo.name, photo.width, photo.height], [photo.timestamp] * len(times)
-            add([*start, *cells, *end] for cells in boxes or [[None] * 5])
 
 
 def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
@@ -124,7 +156,7 @@ def _task(header: Header, cells: list[str]) -> dict[str, Any]:
         if cell.startswith("[{"):
             try:
                 task[title] = json.loads(cell)
-            except ValueError:
+            except (ValueError, RecursionError):
                 return {"annotations": "cut short"}
     return task
 
@@ -158,7 +190,9 @@ class _Row:
         time = self._text("timestamp").replace(",", ".")
         timestamp = float(time) if re.fullmatch(r"\d+\.?\d*", time) else None
         size = stated_size(width, height)
-        return LabelledPhoto(self._text("file"), size, self.place, boxes, timestamp)
+        return LabelledPhoto(
+            self._text("file"), size, self.place, boxes, timestamp, split_of(self._text("split"))
+        )
 
     def _box(self) -> LabelledBox:
         x, y, third, fourth = map(self._number, self.header.shape)

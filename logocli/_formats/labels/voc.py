@@ -1,7 +1,9 @@
 """Pascal VOC: an XML file for each photo. Corners count from 1 and include the last pixel."""
 
+import os
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
@@ -13,7 +15,9 @@ from logocli._formats.labels.annotation_file import (
     LabelledBox,
     LabelledPhoto,
     home_of,
+    not_a_box,
     number,
+    read_text,
     stated_size,
 )
 from logocli._formats.media.signatures import PHOTO_SUFFIXES
@@ -21,6 +25,8 @@ from logocli._formats.results.entries import PhotoResult
 
 PHOTO_FOLDER = PHOTO_FOLDERS[0]
 
+_SETS = {"train": "train", "trainval": "train", "test": "test"}
+_SETS |= dict.fromkeys(("val", "valid", "validation"), "val")
 _CORNERS = ("xmin", "ymin", "xmax", "ymax")
 _NOT_IN_XML = re.compile(r"[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -28,7 +34,7 @@ _NOT_IN_XML = re.compile(r"[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 def parse_xml(path: Path) -> Element:
     try:
         return ElementTree.parse(path).getroot()
-    except (ElementTree.ParseError, LookupError, ValueError) as error:
+    except (ElementTree.ParseError, LookupError, ValueError, RecursionError) as error:
         raise LogocliError(f"{path} is not whole XML ({error}). Export it again.") from None
 
 
@@ -42,8 +48,32 @@ def read_voc(files: Sequence[Path]) -> AnnotationFile:
         photos = [path for path in root.iterdir() if path.suffix.lower() in PHOTO_SUFFIXES]
         if namesakes := {path.stem: path.name for path in photos}:
             break
-    labelled = [_photo(path, namesakes.get(path.stem)) for path in files]
-    return AnnotationFile(files[0], labelled, root=root if namesakes else None, files=list(files))
+    lists = {
+        path: _SETS[key]
+        for path in sorted(home.glob("ImageSets/Main/*.txt"))
+        if (key := path.stem.lower()) in _SETS
+    }
+    # A photo in both `trainval` and `val` is of the second.
+    splits = {
+        line.strip().replace("\\", "/"): split
+        for path, split in sorted(
+            lists.items(), key=lambda pair: pair[0].stem.lower() != "trainval"
+        )
+        for line in read_text(path).splitlines()
+    }
+    labelled = []
+    for path in files:
+        photo = _photo(path, namesakes.get(path.stem), root)
+        keys = (below / path.stem).as_posix(), path.stem, photo.name
+        labelled.append(replace(photo, split=next((splits[x] for x in keys if x in splits), None)))
+    return AnnotationFile(
+        files[0], labelled, root=root if namesakes else None, files=[*files, *lists]
+    )
+
+
+def write_image_set(folder: Path, split: str, photos: Sequence[PhotoResult]) -> None:
+    (path := folder / f"ImageSets/Main/{split}.txt").parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(f"{photo.name.rpartition('.')[0]}\n" for photo in photos), "utf-8")
 
 
 def write_voc(folder: Path, photos: Sequence[PhotoResult]) -> None:
@@ -69,7 +99,7 @@ def _fill(parent: Element, **values: object) -> None:
         SubElement(parent, tag).text = _NOT_IN_XML.sub("_", str(value))
 
 
-def _photo(path: Path, namesake: str | None) -> LabelledPhoto:
+def _photo(path: Path, namesake: str | None, root: Path) -> LabelledPhoto:
     document, place = parse_xml(path), str(path)
     if document.tag != "annotation":
         raise LogocliError(f"{path} is not a Pascal VOC file. Move it out of the labels' folder.")
@@ -78,7 +108,7 @@ def _photo(path: Path, namesake: str | None) -> LabelledPhoto:
     name = re.split(r"[/\\]", stated)[-1]
     if namesake is None:
         name = stated or path.stem
-    elif Path(name).stem != path.stem or Path(name).suffix.lower() not in PHOTO_SUFFIXES:
+    elif Path(name).stem != path.stem or not os.path.isfile(root / name):  # noqa: PTH113
         name = namesake
     sides = [
         number((document.findtext(f"size/{side}") or "").strip() or "0", place, side)
@@ -92,5 +122,7 @@ def _photo(path: Path, namesake: str | None) -> LabelledPhoto:
 
 
 def _box(entry: Element, place: str) -> LabelledBox:
+    if entry.find("bndbox") is None:
+        raise not_a_box(place, "shape without a bndbox")
     left, top, right, bottom = (number(entry.findtext(f"bndbox/{x}"), place, x) for x in _CORNERS)
     return LabelledBox(entry.findtext("name") or "", (left - 1, top - 1, right, bottom), place)

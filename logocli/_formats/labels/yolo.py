@@ -11,13 +11,14 @@ from typing import Any
 import yaml
 
 from logocli._base.boxes import to_xywh
-from logocli._base.errors import LogocliError
+from logocli._base.errors import LogocliError, what_is_malformed
 from logocli._formats.labels.annotation_file import (
     AnnotationFile,
     LabelledBox,
     LabelledPhoto,
     around,
     home_of,
+    may_hold_labels,
     number,
     read_text,
     split_of,
@@ -59,7 +60,10 @@ def read_yolo(path: Path, within: Path | None = None) -> list[AnnotationFile]:
         files = {name: top / labels[name] for name in kept if name in labels}
         labelled = [
             LabelledPhoto(
-                name, None, str(path), _boxes(files[name], brands) if name in files else []
+                name,
+                None,
+                str(path),
+                _boxes(files[name], brands, "kpt_shape" in settings) if name in files else [],
             )
             for name in kept
         ]
@@ -69,7 +73,10 @@ def read_yolo(path: Path, within: Path | None = None) -> list[AnnotationFile]:
     return annotation_files
 
 
-def write_yolo(folder: Path, photos: Sequence[PhotoResult], brands: Sequence[str]) -> None:
+def write_yolo(
+    folder: Path, photos: Sequence[PhotoResult], brands: Sequence[str], splits: Sequence[str]
+) -> None:
+    """With `splits`, each photo's name starts with its own."""
     classes = {brand: number for number, brand in enumerate(brands)}
     for photo in photos:
         corners = photo.detections.boxes.astype(float) / ([photo.width, photo.height] * 2)
@@ -82,7 +89,8 @@ def write_yolo(folder: Path, photos: Sequence[PhotoResult], brands: Sequence[str
         path = (folder / "labels" / photo.name).with_suffix(".txt")
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text("".join(lines))
-    settings = {"train": "images", "val": "images", "names": dict(enumerate(brands))}
+    places = {split: f"images/{split}" for split in splits} or {"train": "images", "val": "images"}
+    settings = {**places, "names": dict(enumerate(brands))}
     (folder / "data.yaml").write_text(yaml.safe_dump(settings, sort_keys=False))
     (folder / "classes.txt").write_text("".join(f"{brand}\n" for brand in brands), "utf-8")
 
@@ -91,8 +99,8 @@ def _settings(path: Path) -> dict[str, Any]:
     try:
         # This loader builds only text, lists and tables: the brand `On` does not become true.
         settings = yaml.load(read_text(path), yaml.BaseLoader)
-    except yaml.YAMLError as error:
-        cause = " ".join(str(error).split())
+    except (yaml.YAMLError, RecursionError) as error:
+        cause = what_is_malformed(error)
         raise LogocliError(f"{path} is not valid YAML ({cause}). Correct it.") from None
     names = settings.get("names") if isinstance(settings, dict) else None
     values = list(names.values()) if isinstance(names, dict) else names
@@ -121,7 +129,19 @@ def _pair_files(top: Path) -> tuple[list[str], dict[str, str]]:
                 f"{top / label} labels a photo that is not there. Restore the photo, or remove "
                 "its labels."
             )
-    return photos, {photo: label for label, photo in owners.items()}
+    labels = {photo: label for label, photo in owners.items()}
+    unlabelled = {_stem(photo) for photo in photos if photo not in labels}
+    for name in sorted(entries.keys() - {*owners}):
+        if may_hold_labels(name) and _stem(name) in unlabelled and head_of(entries[name]).strip():
+            raise LogocliError(
+                f"{top / name} seems to label a photo, but is no YOLO file beside it or under "
+                "'labels'. Convert it or move it, so that the photo is not taken for one without logos."
+            )
+    return photos, labels
+
+
+def _stem(name: str) -> str:
+    return name.rpartition("/")[2].rpartition(".")[0].casefold()
 
 
 def _listed_splits(
@@ -162,7 +182,7 @@ def _named_splits(photos: Sequence[str], labels: Mapping[str, str]) -> dict[str 
     return groups
 
 
-def _boxes(path: Path, brands: Mapping[str, str]) -> list[LabelledBox]:
+def _boxes(path: Path, brands: Mapping[str, str], are_poses: bool) -> list[LabelledBox]:
     boxes = []
     for position, line in enumerate(read_text(path).splitlines(), 1):
         place = f"{path}: line {position}"
@@ -172,7 +192,11 @@ def _boxes(path: Path, brands: Mapping[str, str]) -> list[LabelledBox]:
         key, points = f"{values[0]:g}", values[1:]
         if key not in brands:
             raise LogocliError(f"{place} has class {key}, which has no name. Add it to the names.")
-        if len(points) in (4, 5):  # A fifth value is a score.
+        # A fifth value is a score. In a pose, each key point after the box may end in 0, 1 or 2.
+        is_pose = are_poses or (
+            len(points) % 3 == 1 and {*points[6::3]} <= {0, 1, 2} and 2 in points[6::3]
+        )
+        if len(points) in (4, 5) or (is_pose and len(points) > 4):
             x, y, width, height = points[:4]
             corners = x - width / 2, y - height / 2, x + width / 2, y + height / 2
         elif len(points) >= 6 and len(points) % 2 == 0:

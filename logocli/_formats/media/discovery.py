@@ -14,12 +14,35 @@ from logocli._base.errors import LogocliError, UsageError
 from logocli._formats.media import signatures
 from logocli._formats.outputs import OUTPUT_MARKER
 from logocli._formats.results.entries import Skipped
-from logocli._formats.storage import Location, file_system, locate, shared_start, without_password
+from logocli._formats.storage import (
+    Location,
+    as_location,
+    cause_of,
+    file_system,
+    locate,
+    shared_start,
+    split_chain,
+    without_password,
+)
 
-_MEDIA_SUFFIXES = signatures.PHOTO_SUFFIXES | signatures.VIDEO_SUFFIXES | signatures.RAW_SUFFIXES
+_MEDIA_SUFFIXES = {
+    *signatures.PHOTO_SUFFIXES,
+    *signatures.VIDEO_SUFFIXES,
+    *signatures.RAW_SUFFIXES,
+    *signatures.UNREADABLE_SUFFIXES,
+}
 # Archivers, network drives and Windows keep thumbnails and deleted files in these.
 _SYSTEM_FOLDERS = {"__MACOSX", "@eaDir", "#recycle", "$RECYCLE.BIN", "System Volume Information"}
-_VERSION_KEYS = ("ETag", "etag", "generation", "mtime", "LastModified", "last_modified", "modify")
+_VERSION_KEYS = (
+    "ETag",
+    "etag",
+    "generation",
+    "mtime",
+    "LastModified",
+    "last_modified",
+    "modify",
+    "CRC",
+)
 
 
 class File(NamedTuple):
@@ -110,6 +133,10 @@ def head_of(entry: os.DirEntry[str]) -> bytes:
     return b""
 
 
+def _is_of_interest(name: str, head: bytes) -> bool:
+    return holds_media(name, head) or signatures.why_unreadable(name, head) is not None
+
+
 def _is_hidden(name: str) -> bool:
     return name.startswith(".") or name in _SYSTEM_FOLDERS
 
@@ -126,6 +153,8 @@ def _list_paths(paths: Sequence[Path]) -> Listing:
         if not path.exists():
             raise LogocliError(f"There is no file or folder {path}. Check the path.")
     given = [Path(os.path.abspath(path)) for path in paths]  # noqa: PTH100 Links stay as given.
+    if len({path.anchor.casefold() for path in given}) > 1:
+        raise UsageError("These paths are on different drives. Run each drive apart.")
     root = Path(os.path.commonpath([path if path.is_dir() else path.parent for path in given]))
     names = [path.relative_to(root).as_posix() for path in given]
     found = (item for path, name in zip(given, names, strict=True) for item in _on_disk(path, name))
@@ -141,7 +170,9 @@ def _on_disk(path: Path, name: str) -> Iterator[File | Skipped]:
         if isinstance(entry, OSError):
             folder = (prefix + below).removesuffix("/") or "."
             yield Skipped(folder, f"the folder cannot be read: {entry.strerror}")
-        elif signatures.suffix_of(below) in _MEDIA_SUFFIXES or holds_media(below, head_of(entry)):
+        elif signatures.suffix_of(below) in _MEDIA_SUFFIXES or _is_of_interest(
+            below, head_of(entry)
+        ):
             yield _examined(prefix + below, entry)
 
 
@@ -157,26 +188,36 @@ def _examined(name: str, path: Path | os.DirEntry[str]) -> File | Skipped:
 
 
 def _list_urls(urls: Sequence[str]) -> Listing:
-    folders, found, given = [], [], []
-    for url in (url.rstrip("/") for url in urls):
-        system, path = file_system(url)
+    folders, found, given, outer = [], [], [], set()
+    for whole in urls:
+        url, container = split_chain(whole)
+        if container and isinstance(archive := as_location(container[2:]), Path):
+            container = f"::{archive.absolute()}"  # The results must hold from any folder.
+        system, path = file_system(whole)
+        url = url if url.endswith("://") else url.rstrip("/")
+        path = path.rstrip("/")
         try:
             system.invalidate_cache()
-            is_folder = system.isdir(path)
+            is_folder = not path or system.isdir(path)
             files = list(_at_url(system, path)) if is_folder else [_remote("", system.info(path))]
         except Exception as error:  # Each file system has errors of its own.
-            cause = "nothing is there" if isinstance(error, FileNotFoundError) else error
             raise LogocliError(
-                f"Cannot list {without_password(url)} ({cause}). Check the URL and the credentials."
+                f"Cannot list {without_password(whole)}: {cause_of(error)}"
             ) from None
         given.append(url)
-        folders.append((url if is_folder else url.rpartition("/")[0]).split("/"))
-        found += [file._replace(name=f"{url}/{file.name}".rstrip("/")) for file in files]
-    root = "/".join(shared_start(folders))
-    if root.count("/") < 2:
+        outer.add(container)
+        folders.append(
+            (url if is_folder else url.rpartition("/")[0] + "/" * (url.count("/") == 2)).split("/")
+        )
+        start = url if url.endswith("://") else f"{url}/"
+        found += [file._replace(name=f"{start}{file.name}".rstrip("/")) for file in files]
+    steps = shared_start(folders)
+    root = "/".join(steps) + "/" * (len(steps) == 2 and any(outer))
+    if root.count("/") < 2 or len(outer) > 1:
         raise UsageError("These URLs have no folder in common. Run them apart.")
-    files = [file._replace(name=file.name[len(root) + 1 :]) for file in found]
-    return _listing(root, [url[len(root) + 1 :] or "." for url in given], files)
+    below = len(root) + (not root.endswith("://"))
+    files = [file._replace(name=file.name[below:]) for file in found]
+    return _listing(root + outer.pop(), [url[below:] or "." for url in given], files)
 
 
 def _at_url(system: Any, top: str) -> Iterator[File]:
@@ -194,7 +235,7 @@ def _at_url(system: Any, top: str) -> Iterator[File]:
     heads = system.cat_ranges(list(unusual), 0, signatures.HEAD_BYTES) if unusual else []
     for file, head in zip(unusual.values(), heads, strict=True):
         # One that could not be looked into is kept, so that it is either done or reported.
-        if not isinstance(head, bytes) or holds_media(file.name, head):
+        if not isinstance(head, bytes) or _is_of_interest(file.name, head):
             yield file
 
 

@@ -1,19 +1,19 @@
 """Decoding photos."""
 
-import io
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
 
-from logocli._base.arrays import Pixels
 from logocli._base.errors import LogocliError, PhotoError
 from logocli._base.photo import Photo
-from logocli._formats.media import signatures
-from logocli._formats.storage import Location, as_location, open_file
+from logocli._formats.media import pages, signatures
+from logocli._formats.media.colours import rgb_converter
+from logocli._formats.storage import Location, as_location, open_file, split_chain
 
 MAX_MEGAPIXELS = 200.0
 
@@ -28,6 +28,8 @@ _TURNS = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
+_PDF = b"%PDF-"
+_ANIMATED = "GIF", "WEBP", "PNG", "AVIF"
 _SIDEWAYS = (5, 6, 7, 8)
 _STORED_BOTTOM_FIRST = (3, 4, 7, 8)
 
@@ -36,26 +38,53 @@ class IsVideoError(PhotoError):
     """The file is a video, whatever its name says."""
 
 
+class Contents(NamedTuple):
+    """What a file holds: a `photo`, several `pages`, or else a video or an animation."""
+
+    photo: Photo | None = None
+    pages: int = 0
+
+
 def read_photo(path: Path | str, max_megapixels: float = MAX_MEGAPIXELS) -> Photo:
     """Return the photo at a path or URL upright and in RGB, or raise `PhotoError` with the reason.
 
-    Transparency is laid on white. Of an animation or of several pages, the first is read.
+    Transparency is laid on white, unless that would hide the picture. Of an animation the first
+    frame is read, and of several pages the first, unless the path ends in `#page=N`.
     """
-    with _opened(as_location(path), max_megapixels) as image:
-        image.load()
-        return Photo(_upright_pixels(image))
+    with opened_image(as_location(path), max_megapixels) as image:
+        return upright_photo(image)
+
+
+def read_contents(location: Location, max_megapixels: float) -> Contents:
+    with _opened_file(location) as (file, head):
+        if signatures.is_video(head):
+            return Contents()
+        if head.startswith(_PDF):
+            return Contents(pages=pages.pdf_page_count(file))
+        with _decoder(file, head, max_megapixels) as image:
+            if image.format in _ANIMATED and getattr(image, "is_animated", False):
+                return Contents()
+            if image.format == "TIFF" and (count := len(_turn_to(image, 1))) > 1:
+                return Contents(pages=count)
+            check_pixels(*image.size, max_megapixels)
+            return Contents(upright_photo(image))
+
+
+def is_animation(location: Location) -> bool:
+    with opened_image(location, MAX_MEGAPIXELS) as image:
+        return image.format in _ANIMATED and getattr(image, "is_animated", False)
 
 
 def photo_size(location: Location) -> tuple[int, int]:
     """Return a photo's upright width and height, from its header."""
-    with _opened(location, MAX_MEGAPIXELS) as image:
+    with opened_image(location, MAX_MEGAPIXELS) as image:
         return (image.height, image.width) if _orientation(image) in _SIDEWAYS else image.size
 
 
 def is_plain(location: Location) -> bool:
     """Return whether any program would show this photo as we read it."""
     suffix = signatures.suffix_of(str(location))
-    with _opened(location, MAX_MEGAPIXELS) as image:
+    with opened_image(location, MAX_MEGAPIXELS) as image:
         usual = (image.format, suffix) in {("JPEG", ".jpg"), ("JPEG", ".jpeg"), ("PNG", ".png")}
         opaque = image.mode in ("RGB", "L") and not image.has_transparency_data
         return usual and opaque and _orientation(image) not in _TURNS
@@ -85,29 +114,61 @@ def reading() -> Iterator[None]:
 
 
 @contextmanager
-def _opened(location: Location, max_megapixels: float) -> Iterator[Image.Image]:
-    if signatures.suffix_of(str(location)) in signatures.RAW_SUFFIXES:
-        raise PhotoError("a camera's raw file; export it as JPEG")
-    if Image.MAX_IMAGE_PIXELS is not None:
-        Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, int(max_megapixels * 1e6))
-    with reading(), open_file(location) as file, warnings.catch_warnings(action="ignore"):
-        head = file.read(signatures.HEAD_BYTES)
+def opened_image(location: Location, max_megapixels: float) -> Iterator[Image.Image]:
+    """Yield a photo or a page, of which a decoder may have read only the header."""
+    location, page = pages.split_page(location)
+    with _opened_file(location) as (file, head), ExitStack() as stack:
         if signatures.is_video(head):
             raise IsVideoError("a video, not a photo")
-        if not signatures.is_photo(head):
-            raise PhotoError(_what_else(head))
-        if signatures.is_heif(head):
-            from pi_heif import register_heif_opener
+        if head.startswith(_PDF):
+            image = pages.pdf_page(file, page)
+        else:
+            image = stack.enter_context(_decoder(file, head, max_megapixels))
+            _turn_to(image, page)
+        check_pixels(*image.size, max_megapixels)
+        yield image
 
-            register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
-        try:
-            with Image.open(file) as image:
-                check_pixels(*image.size, max_megapixels)
-                yield image
-        except Image.DecompressionBombError:
-            raise PhotoError(_too_large(max_megapixels)) from None
-        except UnidentifiedImageError:
-            raise PhotoError("its header is damaged") from None
+
+@contextmanager
+def _opened_file(location: Location) -> Iterator[tuple[BinaryIO, bytes]]:
+    name = split_chain(location)[0] if isinstance(location, str) else location.name
+    if signatures.suffix_of(name) in signatures.RAW_SUFFIXES:
+        raise PhotoError("a camera's raw file; export it as JPEG")
+    with reading(), open_file(location) as file, warnings.catch_warnings(action="ignore"):
+        head = file.read(signatures.HEAD_BYTES)
+        if not (signatures.is_photo(head) or signatures.is_video(head)):
+            raise PhotoError(signatures.why_unreadable(name, head) or _what_else(head))
+        file.seek(0)
+        yield file, head
+
+
+@contextmanager
+def _decoder(file: BinaryIO, head: bytes, max_megapixels: float) -> Iterator[Image.Image]:
+    if Image.MAX_IMAGE_PIXELS is not None:
+        Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, int(max_megapixels * 1e6))
+    if signatures.is_heif(head):
+        from pi_heif import register_heif_opener
+
+        register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+    try:
+        with Image.open(file) as image:
+            yield image
+    except Image.DecompressionBombError:
+        raise PhotoError(_too_large(max_megapixels)) from None
+    except UnidentifiedImageError:
+        raise PhotoError(
+            "its header is damaged, or names a layout that cannot be decoded"
+        ) from None
+
+
+def _turn_to(image: Image.Image, page: int) -> list[int]:
+    """Move to a page, and return the frames that are pages."""
+    frames = pages.tiff_pages(image) if image.format == "TIFF" else [image.tell()]
+    if page > len(frames):
+        raise PhotoError(f"it has no page {page}")
+    if image.format == "TIFF":
+        image.seek(frames[page - 1])
+    return frames
 
 
 def _too_large(max_megapixels: float) -> str:
@@ -131,8 +192,9 @@ def _orientation(image: Image.Image) -> int | None:
         return None
 
 
-def _upright_pixels(image: Image.Image) -> Pixels:
-    orientation = _orientation(image)
+def upright_photo(image: Image.Image) -> Photo:
+    image.load()
+    orientation, in_rgb = _orientation(image), rgb_converter(image)
     sideways = orientation in _SIDEWAYS
     width, height = image.size[::-1] if sideways else image.size
     pixels = np.empty((height, width, 3), np.uint8)
@@ -141,30 +203,8 @@ def _upright_pixels(image: Image.Image) -> Pixels:
         bottom = min(top + rows, height)
         flipped = orientation in _STORED_BOTTOM_FIRST
         low, high = (height - bottom, height - top) if flipped else (top, bottom)
-        strip = _in_rgb(image.crop((low, 0, high, width) if sideways else (0, low, width, high)))
+        strip = in_rgb(image.crop((low, 0, high, width) if sideways else (0, low, width, high)))
         if orientation in _TURNS:
             strip = strip.transpose(_TURNS[orientation])
         pixels[top:bottom] = np.asarray(strip)
-    return pixels
-
-
-def _in_rgb(image: Image.Image) -> Image.Image:
-    if image.mode[0] in "IF":  # Pillow would clip these at 255, not scale them.
-        levels = np.asarray(image) * (255 if image.mode == "F" else 1 / 257)
-        return Image.fromarray(levels.round().clip(0, 255).astype(np.uint8)).convert("RGB")
-    if image.mode == "CMYK" and image.info.get("icc_profile"):
-        return _through_profile(image)
-    if image.has_transparency_data:
-        white = Image.new("RGBA", image.size, "white")
-        image = Image.alpha_composite(white, image.convert("RGBA"))
-    return image if image.mode == "RGB" else image.convert("RGB")
-
-
-def _through_profile(image: Image.Image) -> Image.Image:
-    from PIL import ImageCms
-
-    try:
-        inks, screen = io.BytesIO(image.info["icc_profile"]), ImageCms.createProfile("sRGB")
-        return ImageCms.profileToProfile(image, inks, screen, outputMode="RGB") or image
-    except ImageCms.PyCMSError:
-        return image.convert("RGB")
+    return Photo(pixels)

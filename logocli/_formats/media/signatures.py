@@ -6,16 +6,35 @@ HEAD_BYTES = 400
 
 PHOTO_SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".tif", ".tiff", ".bmp", ".gif"}
-    | {".heic", ".heif", ".hif", ".avif"}
+    | {".heic", ".heif", ".hif", ".avif", ".jp2", ".j2k", ".jpf", ".jpx", ".psd", ".ppm", ".pgm"}
+    | {".pdf"}
 )
 VIDEO_SUFFIXES = frozenset(
     {".mp4", ".m4v", ".mov", ".3gp", ".mkv", ".webm", ".avi", ".mpg", ".mpeg", ".m2ts"}
-    | {".flv", ".wmv", ".ogv", ".mxf"}
+    | {".flv", ".wmv", ".ogv", ".mxf", ".mts", ".vob"}
 )
 RAW_SUFFIXES = frozenset(
     {".dng", ".cr2", ".cr3", ".nef", ".nrw", ".arw", ".orf", ".raf", ".rw2", ".pef", ".srw"}
 )
 """Most of these begin like a TIFF whose first picture is only a thumbnail."""
+UNREADABLE_SUFFIXES = {
+    suffix: reason
+    for reason, suffixes in {
+        "a JPEG XL picture; export it as JPEG or PNG": ".jxl",
+        "a drawing; export it as PNG or PDF": ".svg .svgz .eps .ps .ai .emf .wmf .cdr .indd",
+        "a kind of picture that is not read; export it as JPEG or PNG": (
+            ".exr .hdr .tga .ico .pcx .qoi .xcf .jxr .wdp .dds .dcm .pbm .pam .bpg .psb .fits"
+        ),
+        "a document; export it as PDF": (
+            ".doc .docx .ppt .pptx .pps .ppsx .odt .odp .odg .rtf .pages .xps .djvu .epub"
+        ),
+        "a bare video stream, which has no times; put it in an MP4 file": (
+            ".h264 .264 .avc .h265 .265 .hevc .m2v .m1v .mjpeg .mjpg .obu .yuv"
+        ),
+        "a kind of video that is not read; convert it to MP4": ".rm .rmvb .dv .y4m .ivf .swf .r3d .braw",
+    }.items()
+    for suffix in suffixes.split()
+}
 COMPANION_SUFFIXES = frozenset(
     {".thm", ".lrv", ".lrf"} | {".m4a", ".m4b", ".mka", ".weba", ".ogg", ".oga", ".opus", ".wma"}
 )
@@ -23,7 +42,8 @@ COMPANION_SUFFIXES = frozenset(
 
 _HEIF = rb"....ftyp(hei[cxms]|hev[cx]|m[is]f1|avi[fs])"
 _PHOTO = re.compile(
-    rb"\xff\xd8\xff|\x89PNG|GIF8[79]a|RIFF....WEBP|II[*+]\0|MM\0[*+]|BM....\0\0\0\0|" + _HEIF,
+    rb"\xff\xd8\xff|\x89PNG|GIF8[79]a|RIFF....WEBP|II[*+]\0|MM\0[*+]|BM....\0\0\0\0|"
+    rb"\0\0\0\x0cjP  |\xffO\xffQ|8BPS\0\x01|P[56]\s+(#|\d+\s+\d+\s)|%PDF-|" + _HEIF,
     re.DOTALL,
 )
 _VIDEO = re.compile(
@@ -31,6 +51,16 @@ _VIDEO = re.compile(
     rb"|0&\xb2u|OggS|\x06\x0e\+4|G[\0-\x1f@].{186}G.{187}G|....G[\0-\x1f@].{190}G.{191}G",
     re.DOTALL,
 )
+_UNREADABLE = {
+    ".jxl": re.compile(rb"\xff\x0a|\0\0\0\x0cJXL "),
+    ".h264": re.compile(rb"\0?\0\0\x01[\x09\x27\x40\x46\x47\x67\xb3]"),
+}
+
+
+def why_unreadable(name: str, head: bytes) -> str | None:
+    """Return the reason for a picture, a video or a document of a kind that we cannot read."""
+    known = (suffix for suffix, start in _UNREADABLE.items() if start.match(head))
+    return UNREADABLE_SUFFIXES.get(next(known, suffix_of(name)))
 
 
 def is_photo(head: bytes) -> bool:

@@ -1,46 +1,56 @@
-"""Decoding video, through OpenCV's own FFmpeg."""
+"""A video's frames as a player shows them, on one clock that only runs forwards."""
 
-import io
-import os
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
-from pathlib import Path
-from typing import Any, BinaryIO, Self, cast
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
 
-import cv2
-
-from logocli._base.arrays import Pixels
 from logocli._base.errors import PhotoError
 from logocli._base.photo import Photo
-from logocli._formats.media import signatures
-from logocli._formats.media.photos import MAX_MEGAPIXELS, check_pixels, reading
-from logocli._formats.storage import Location, open_file
+from logocli._formats.media.animation import Animation
+from logocli._formats.media.capture import Capture
+from logocli._formats.storage import Location
 
 TOLERANCE = 0.001
 """Timestamps are written to the millisecond."""
 
 _SEEK_BEYOND_SECONDS = 8
+_LONGEST_RECOVERY = 10  # Some streams have no key frames, and mend themselves bit by bit.
+
+
+@dataclass(frozen=True)
+class Clock:
+    """How to read a file's times.
+
+    Attributes:
+        is_regular: They need no mending, so that a frame can be sought by its time.
+        longest_hold: A longer step between frames is a jump of the times, and takes no time.
+        is_damaged: A long step between frames is a stretch that was lost.
+        repeats_by_failing: A read that fails only means that the frame stays, as in Ogg.
+    """
+
+    is_regular: bool = True
+    longest_hold: float = 1e9
+    is_damaged: bool = False
+    repeats_by_failing: bool = False
+    is_animation: bool = False
 
 
 class Video:
     """An open video. Times are seconds from its first frame; faults raise `PhotoError`.
 
     Attributes:
-        size: The upright width and height.
-        rate: The mean frames a second.
-        frame_count: What the header states or implies; not positive for a live recording.
+        now: The time of the current frame; None before the first and after the last.
+        lost_from: Where a stretch that cannot be decoded begins, if one ends at the current frame.
     """
 
-    _now: float | None
-    _asked: float
+    now: float | None
+    lost_from: float | None
+    _offset: float
 
-    def __init__(self, location: Location) -> None:
-        self._location, self._resources = location, ExitStack()
+    def __init__(self, location: Location, clock: Clock) -> None:
+        self._location, self._clock = location, clock
         self._open()
-        get = self._capture.get
-        self.size = int(get(cv2.CAP_PROP_FRAME_WIDTH)), int(get(cv2.CAP_PROP_FRAME_HEIGHT))
-        self.rate = get(cv2.CAP_PROP_FPS) if get(cv2.CAP_PROP_FPS) > 0 else 25.0
-        self.frame_count = get(cv2.CAP_PROP_FRAME_COUNT)
+        self.size, self.rate = self.source.size, self.source.rate
 
     def __enter__(self) -> Self:
         return self
@@ -49,114 +59,70 @@ class Video:
         self.close()
 
     def close(self) -> None:
-        self._resources.close()
+        self.source.close()
 
     @property
     def can_seek(self) -> bool:
-        return self.frame_count > 0
+        return self._clock.is_regular and self.source.frame_count > 0
 
     def frame(self, timestamp: float) -> Photo:
-        """Return the upright frame at a timestamp. Rising timestamps are quickest."""
-        is_far = self.can_seek and timestamp - (self._now or 0) > _SEEK_BEYOND_SECONDS
-        if is_far or timestamp < self._asked:
-            self._seek_before(timestamp)
-        self._asked = timestamp
-        while (self._now is None or self._now < timestamp - TOLERANCE) and self._step():
-            pass
-        decoded, frame = (False, None) if self._now is None else self._capture.retrieve()
-        if not decoded or frame is None:
+        """Return the frame at a timestamp. Rising timestamps are quickest."""
+        next((time for time in self.times_from(timestamp) if time >= timestamp - TOLERANCE), None)
+        if self.now is None:
             raise PhotoError(f"the frame at {timestamp:.1f} s cannot be decoded")
-        return Photo(cast(Pixels, cv2.cvtColor(frame, cv2.COLOR_BGR2RGB)))
+        return self.photo()
 
-    def packet_times(self) -> list[float]:
-        """Return every packet's time, in decoding order. No frame can be read after this."""
-        self._capture.set(cv2.CAP_PROP_FORMAT, -1)
-        return self._remaining_times()
+    def photo(self) -> Photo:
+        """Return the current frame."""
+        if (pixels := self.source.pixels()) is None:
+            raise PhotoError(f"the frame at {self.now or 0:.1f} s cannot be decoded")
+        return Photo(Photo(pixels).resized(*self.size))
 
-    def last_times(self, roughly: float) -> list[float]:
-        """Decode to the end from shortly before `roughly`, and return those frames' times."""
-        self._seek_before(roughly - 0.5)
-        return ([] if self._now is None else [self._now]) + self._remaining_times()
-
-    def _remaining_times(self) -> list[float]:
-        return [self._now or 0.0 for _ in iter(self._step, False)]
+    def times_from(self, start: float) -> Iterator[float]:
+        """Move through the frames from one at or before `start`, and yield the time of each."""
+        is_far = self.can_seek and start - (self.now or 0) > _SEEK_BEYOND_SECONDS
+        if is_far or (self._has_moved and (self.now is None or start < self.now - TOLERANCE)):
+            self._seek_before(start)
+        while self.now is not None or self._step():
+            assert self.now is not None
+            yield self.now
+            if not self._step():
+                return
 
     def _step(self) -> bool:
-        moved = self._capture.grab()
-        if self._stream.error:
-            with reading():
-                raise self._stream.error
-        self._now = self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000 if moved else None
-        return moved
+        before, clock, interval = self.now, self._clock, 1 / self.rate
+        self.now, self.lost_from, self._has_moved = None, None, True
+        raw = self.source.advance()
+        while clock.is_regular and raw is not None and before is not None and raw <= before:
+            raw = self.source.advance()
+        if raw is None:
+            return False
+        step = interval if before is None else raw + self._offset - before
+        has_failed = self.source.failures and not clock.repeats_by_failing and step > 1.5 * interval
+        is_lost = has_failed or (clock.is_damaged and step > max(0.3, 3 * interval))
+        if not clock.is_regular and (step <= 0 or (step > clock.longest_hold and not is_lost)):
+            self._offset += interval - step
+        elif is_lost and before is not None and step > 0.3:
+            self.lost_from, resumed = round(before + interval, 3), raw
+            # Until the next key frame, the decoder shows what was there before the gap.
+            while not self.source.is_key_frame and resumed <= raw < resumed + _LONGEST_RECOVERY:
+                if (raw := self.source.advance()) is None:
+                    return False
+        self.now = max(round(raw + self._offset, 3), 0)
+        return True
 
     def _seek_before(self, timestamp: float) -> None:
-        """OpenCV seeks by counting frames at the mean rate, so it overshoots if the rate varies."""
         margin = 0.2
-        while self.can_seek and margin < timestamp:
-            self._capture.set(cv2.CAP_PROP_POS_MSEC, 1000 * (timestamp - margin))
-            if self._step() and (self._now or 0) <= timestamp + TOLERANCE:
+        while isinstance(self.source, Capture) and self.can_seek and margin < timestamp:
+            self.source.seek(timestamp - margin)
+            self.now = None
+            if self._step() and (self.now or 0) <= timestamp + TOLERANCE:
                 return
             margin *= 4
         self.close()
         self._open()
 
     def _open(self) -> None:
-        # FFmpeg and OpenCV would print their own complaints over the progress bar.
-        os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
-        cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
-        # By default OpenCV gives up on a frame that stays for over a minute of sound.
-        os.environ.setdefault("OPENCV_FFMPEG_READ_ATTEMPTS", "10000000")
-        location = self._location
-        with reading(), ExitStack() as resources:
-            file = resources.enter_context(open_file(location))
-            if not signatures.is_video(file.read(signatures.HEAD_BYTES)):
-                raise PhotoError("not a known kind of video")
-            if not cv2.videoio_registry.hasBackend(cv2.CAP_FFMPEG):
-                raise PhotoError("this build of OpenCV has no FFmpeg, which video needs")
-            file.seek(0)
-            self._stream = _Stream(file)
-            # OpenCV takes only some names, and crashes on others.
-            has_plain_name = isinstance(location, Path) and str(location.absolute()).isascii()
-            source: Any = str(Path(location).absolute()) if has_plain_name else self._stream
-            self._capture = cv2.VideoCapture(source, cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1])
-            resources.callback(self._capture.release)
-            if not self._capture.isOpened():
-                fault = PhotoError("the video is damaged or unfinished, or has no picture")
-                raise self._stream.error or fault
-            self._capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
-            self._resources = resources.pop_all()
-        self._now, self._asked = None, 0.0
-
-
-def read_frames(location: Location, timestamps: Iterable[float]) -> Iterator[Photo]:
-    """Yield the upright frame at each timestamp."""
-    with Video(location) as video:
-        yield from map(video.frame, timestamps)
-
-
-def video_size(location: Location) -> tuple[int, int]:
-    """Return the upright width and height of a video's frames."""
-    with Video(location) as video:
-        check_pixels(*video.size, MAX_MEGAPIXELS)
-        return video.size
-
-
-class _Stream(io.BufferedIOBase):
-    """An open file for OpenCV, which would take a failed read for the end of the video."""
-
-    def __init__(self, file: BinaryIO) -> None:
-        self._file = file
-        self.error: Exception | None = None
-
-    def read(self, size: int | None = -1) -> bytes:
-        try:
-            return b"" if self.error else self._file.read(size or 0)
-        except Exception as error:
-            self.error = error
-            return b""
-
-    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
-        try:
-            return self._file.seek(offset, whence)
-        except (OSError, ValueError):
-            return -1
+        self.source = (Animation if self._clock.is_animation else Capture)(self._location)
+        self.now = self.lost_from = None
+        self._offset, self._has_moved = 0.0, False

@@ -1,9 +1,17 @@
 """What a run gives for each photo, frame or unreadable file."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from logocli._base.regions import Regions
-from logocli._formats.media.reading import picture_title
+import numpy as np
+
+from logocli._base.arrays import Array
+from logocli._base.errors import PhotoError
+from logocli._base.photo import Photo
+from logocli._base.regions import END, START, Regions
+from logocli._formats.media.photos import MAX_MEGAPIXELS, read_photo
+from logocli._formats.media.reading import CHANGED, picture_title, read_frames
+from logocli._formats.storage import Location
 
 
 @dataclass(frozen=True, slots=True)
@@ -12,7 +20,10 @@ class PhotoResult:
 
     Attributes:
         timestamp: A frame's time in seconds; None for a photo.
-        duration: The seconds of video that a frame stands for.
+        duration: The seconds of video up to the next frame that was sampled.
+        shot: The number of a frame's shot within its video.
+        digest: A hash of the photo's pixels or of the video's file, to tell if it has changed.
+        trained_on: Whether the model has learned from this very picture.
     """
 
     name: str
@@ -22,10 +33,19 @@ class PhotoResult:
     candidates: Regions
     timestamp: float | None = None
     duration: float | None = None
+    shot: int | None = None
+    digest: str = ""
+    trained_on: bool = False
 
     @property
     def title(self) -> str:
         return picture_title(self.name, self.timestamp)
+
+    def spans(self, regions: Regions) -> Array:
+        """Return the (N, 2) seconds from and to which some of a frame's boxes are on screen."""
+        own = np.column_stack([regions.column(START, float), regions.column(END, float)])
+        start = self.timestamp or 0
+        return np.where(own[:, 1:] > 0, own, [start, round(start + (self.duration or 0), 3)])
 
     def scoring(self, min_score: float | None) -> Regions:
         """Return the detections as they would be with one threshold, or as they are."""
@@ -44,3 +64,21 @@ class Skipped:
 
 
 Entry = PhotoResult | Skipped
+
+
+def read_again(results: Sequence[PhotoResult], location: Location) -> Iterator[Photo]:
+    """Yield the photo, or the frames, that one file's results are of. Raises `PhotoError`."""
+    first = results[0]
+    size = first.width, first.height
+    if first.timestamp is None:
+        # A photo past the usual limit was searched by the user's leave.
+        photos = iter([read_photo(location, max(MAX_MEGAPIXELS, size[0] * size[1] / 1e6 + 1))])
+    else:
+        photos = read_frames(location, [one.timestamp or 0 for one in results], size, first.digest)
+    for photo in photos:
+        is_same = (
+            first.timestamp is not None or not first.digest or photo.digest.startswith(first.digest)
+        )
+        if (photo.width, photo.height) != size or not is_same:
+            raise PhotoError(CHANGED)
+        yield photo

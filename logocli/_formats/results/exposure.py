@@ -1,15 +1,21 @@
 """How much each brand is seen: totals for photos, and appearances in video."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from itertools import groupby, pairwise
 from operator import attrgetter
 
+import numpy as np
+
 from logocli._base.arrays import Array
+from logocli._base.boxes import box_areas
+from logocli._base.names import UNKNOWN
 from logocli._formats.results.entries import PhotoResult
 
 # Timestamps and durations are each rounded to the millisecond.
 _ROUNDING = 0.0025
+_FULL_SIZE = 0.1  # A brand that covers this share of the picture counts in full.
 
 
 @dataclass
@@ -19,30 +25,49 @@ class _Sums:
     logos: int = 0
     score_sum: float = 0.0
     share_sum: float = 0.0
+    centrality_sum: float = 0.0
 
     @property
     def mean_score(self) -> float:
-        return self.score_sum / self.logos
+        return self.score_sum / max(self.logos, 1)
 
     @property
     def mean_share(self) -> float:
         """The share of the picture that the brand covers, in the photos and frames that show it."""
-        return self.share_sum / (self.photos + self.frames)
+        return self.share_sum / max(self.photos + self.frames, 1)
+
+    @property
+    def mean_centrality(self) -> float:
+        """Its nearness to the centre there: 1 in the middle of the picture, and 0 in a corner."""
+        return self.centrality_sum / max(self.photos + self.frames, 1)
 
     def _add(self, other: "_Sums") -> None:
-        self.photos += other.photos
-        self.frames += other.frames
-        self.logos += other.logos
-        self.score_sum += other.score_sum
-        self.share_sum += other.share_sum
+        for name in _SUMS:
+            setattr(self, name, getattr(self, name) + getattr(other, name))
+
+
+_SUMS = [own.name for own in fields(_Sums)]
 
 
 @dataclass
 class Appearance(_Sums):
-    """An unbroken run of sampled frames that show a brand, from `start` to `end` seconds."""
+    """An unbroken time on screen within one shot, from `start` to `end` seconds."""
 
     start: float = 0.0
     end: float = 0.0
+    shot: int | None = None
+    span_sum: float = 0.0
+    weighted_span_sum: float = 0.0
+
+    @property
+    def weighted_seconds(self) -> float:
+        return (self.end - self.start) * self.weighted_span_sum / max(self.span_sum, 1e-9)
+
+    def _absorb(self, other: "Appearance") -> None:
+        self._add(other)
+        self.start, self.end = min(self.start, other.start), max(self.end, other.end)
+        self.span_sum += other.span_sum
+        self.weighted_span_sum += other.weighted_span_sum
 
 
 @dataclass
@@ -55,6 +80,23 @@ class Totals(_Sums):
     def seconds(self) -> float:
         """The time on screen. Several logos at once count once."""
         return round(sum(shown.end - shown.start for shown in self.appearances), 3)
+
+    @property
+    def weighted_seconds(self) -> float:
+        """The same, with each moment multiplied by its `prominence`."""
+        return round(sum(shown.weighted_seconds for shown in self.appearances), 3)
+
+
+def prominence(share: float, centrality: float) -> float:
+    """Return the weight of a moment, from 0 to 1, by the brand's size and place in the picture."""
+    return min(1.0, math.sqrt(share / _FULL_SIZE)) * (1 + centrality) / 2
+
+
+def shares_of_seconds(totals: Mapping[str, Totals]) -> dict[str, float]:
+    """Return each brand's share of all the named brands' seconds."""
+    seconds = {brand: own.seconds for brand, own in totals.items() if brand != UNKNOWN}
+    whole = sum(seconds.values()) or 1
+    return {brand: own / whole for brand, own in seconds.items()}
 
 
 def totals_by_file(
@@ -99,20 +141,24 @@ def covered_area(boxes: Array) -> float:
 
 
 def _count(picture: PhotoResult, min_score: float | None, totals: dict[str, Totals]) -> None:
-    found, start = picture.scoring(min_score), picture.timestamp
+    if not len(found := picture.scoring(min_score)):
+        return
+    size, is_still = np.array([picture.width, picture.height]), picture.timestamp is None
+    offsets = (found.boxes[:, :2] + found.boxes[:, 2:]) / size - 1
+    centralities, areas = 1 - np.hypot(*offsets.T) / math.sqrt(2), box_areas(found.boxes)
     for brand in dict.fromkeys(found.labels.tolist()):
         own = found.labels == brand
-        seen = _Sums(
-            photos=int(start is None),
-            frames=int(start is not None),
-            logos=int(own.sum()),
-            score_sum=float(found.scores[own].sum()),
-            share_sum=covered_area(found.boxes[own]) / (picture.width * picture.height),
-        )
+        share = covered_area(found.boxes[own]) / (picture.width * picture.height)
+        centrality = max(0.0, float(centralities[own] @ areas[own] / areas[own].sum()))
+        sums = int(is_still), int(not is_still), int(own.sum()), float(found.scores[own].sum())
+        seen = Appearance(*sums, share, centrality, shot=picture.shot)
         totals.setdefault(brand, Totals())._add(seen)
-        if start is not None:
+        if not is_still:
+            spans = picture.spans(found)[own]
+            seen.start, seen.end = float(spans[:, 0].min()), float(spans[:, 1].max())
+            seen.span_sum = seen.end - seen.start
+            seen.weighted_span_sum = seen.span_sum * prominence(share, centrality)
             runs = totals[brand].appearances
-            if not runs or start > runs[-1].end + _ROUNDING:
-                runs.append(Appearance(start=start))
-            runs[-1].end = round(start + (picture.duration or 0), 3)
-            runs[-1]._add(seen)
+            while runs and runs[-1].shot == seen.shot and seen.start <= runs[-1].end + _ROUNDING:
+                seen._absorb(runs.pop())
+            runs.append(seen)

@@ -10,16 +10,15 @@ from typing import Any
 import numpy as np
 
 from logocli._base.boxes import from_xywh
-from logocli._base.errors import LogocliError, PhotoError
+from logocli._base.errors import MALFORMED, LogocliError, PhotoError, what_is_malformed
+from logocli._base.names import UNKNOWN
 from logocli._base.photo import Photo
 from logocli._base.regions import Regions
 from logocli._formats.labels.dataset import Dataset
-from logocli._formats.media.reading import read_picture
-from logocli._formats.results.entries import PhotoResult, Skipped
+from logocli._formats.results.entries import PhotoResult, Skipped, read_again
 from logocli._formats.results.writer import FORMAT_VERSION, STORED_COLUMNS
 from logocli._formats.storage import Location, as_location, locate
 
-_TIMES = ("timestamp", "duration")
 _LONGEST_TEXT = 200
 
 
@@ -39,6 +38,18 @@ class Results:
         return as_location(root) if isinstance(root, str) else None
 
     @property
+    def listed_brands(self) -> list[str]:
+        """The brands that were asked for, as opposed to all those of a bundled model."""
+        return [name for name in self.brands if name != UNKNOWN] * (self.info.get("listed") is True)
+
+    @property
+    def other_names(self) -> dict[str, list[str]]:
+        """The further names of each brand that has any."""
+        stated = self.info.get("other_names")
+        pairs = stated.items() if isinstance(stated, dict) else ()
+        return {brand: list(map(str, names)) for brand, names in pairs if isinstance(names, list)}
+
+    @property
     def are_proposals(self) -> bool:
         return self.info.get("kind") == "proposals"
 
@@ -46,7 +57,8 @@ class Results:
         """Read one entry's photo or frame again, or raise `PhotoError` with the reason."""
         if self.root is None:
             raise PhotoError("the results do not say where the photos are")
-        return read_picture(locate(self.root, photo.name), photo.timestamp)
+        (picture,) = read_again([photo], locate(self.root, photo.name))
+        return picture
 
 
 def read_results(path: Path | str, truth: Dataset | None = None) -> Results:
@@ -65,8 +77,8 @@ def read_results(path: Path | str, truth: Dataset | None = None) -> Results:
         if isinstance(document, list):
             document = _with_ids_of(truth, document, path)
         return _parse(document, boxes, path)
-    except (OSError, AttributeError, LookupError, TypeError, ValueError) as error:
-        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+    except (*MALFORMED, OSError) as error:
+        cause = what_is_malformed(error)
         raise LogocliError(
             f"{path} is not a whole COCO results file ({cause}). Run 'logocli detect' again."
         ) from None
@@ -84,7 +96,7 @@ class _Boxes:
     def __init__(self) -> None:
         self._values = array("d")
         self._ids: dict[str, int] = {}
-        self._texts: dict[str, dict[int, str]] = {}
+        self._columns: dict[str, dict[int, Any]] = {}
 
     def take(self, entry: dict[str, Any]) -> Any:
         if "image_id" not in entry or "category_id" not in entry:
@@ -92,11 +104,15 @@ class _Boxes:
         image = self._ids.setdefault(str(entry["image_id"]), len(self._ids))
         category = self._ids.setdefault(str(entry["category_id"]), len(self._ids))
         x, y, width, height = entry["bbox"]
-        self._values.extend((x, y, width, height, entry.get("score", 1), image, category))
+        values = x, y, width, height, entry.get("score", 1), image, category
+        self._values.extend(map(float, values))
         row = _Row(len(self._values) // 7 - 1)
-        for name in STORED_COLUMNS:
-            if isinstance(text := entry.get(name), str):
-                self._texts.setdefault(name, {})[row] = text[:_LONGEST_TEXT]
+        for name in entry.keys() & STORED_COLUMNS:
+            value, kind = entry[name], STORED_COLUMNS[name]
+            if kind is str and isinstance(value, str):
+                self._columns.setdefault(name, {})[row] = value[:_LONGEST_TEXT]
+            elif kind is not str and isinstance(value, int | float) and 0 <= value < 1e15:
+                self._columns.setdefault(name, {})[row] = kind(value)
         return row
 
     def by_image(
@@ -121,8 +137,8 @@ class _Boxes:
                 table[own, 4],
                 [brands[ids[key]] for key in categories[own]],
                 {
-                    name: [texts.get(rows[index], "") for index in own]
-                    for name, texts in self._texts.items()
+                    name: [values.get(rows[index], STORED_COLUMNS[name]()) for index in own]
+                    for name, values in sorted(self._columns.items())
                 },
             )
             for own in np.split(order, np.flatnonzero(np.diff(owners[order])) + 1)
@@ -147,7 +163,17 @@ def _with_ids_of(truth: Dataset | None, entries: list[Any], path: Path) -> dict[
 
 
 def _seconds(value: object) -> float | None:
-    return float(value) if isinstance(value, int | float) else None
+    if not isinstance(value, int | float):
+        return None
+    if not 0 <= value < 1e9:
+        raise ValueError(f"{value} is no time")
+    return float(value)
+
+
+def _side(value: Any) -> int:
+    if not 0 <= float(value) < 1e7:
+        raise ValueError(f"{value} is no width or height")
+    return int(float(value))
 
 
 def _joined(photos: list[PhotoResult]) -> list[PhotoResult]:
@@ -179,11 +205,15 @@ def _parse(document: Mapping[str, Any], boxes: _Boxes, path: Path) -> Results:
     photos = [
         PhotoResult(
             image["file_name"].replace(separator, "/"),
-            int(image["width"]),
-            int(image["height"]),
+            _side(image["width"]),
+            _side(image["height"]),
             detections.get(key, nothing),
             candidates.get(key, nothing),
-            *(_seconds(image.get(name)) for name in _TIMES),
+            _seconds(image.get("timestamp")),
+            _seconds(image.get("duration")),
+            image["shot"] if isinstance(image.get("shot"), int) else None,
+            str(image.get("digest", "")) if "format_version" in info else "",
+            image.get("trained_on") is True,
         )
         for key, image in images.items()
     ]

@@ -3,6 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass
 
+import numpy as np
+
 from logocli._base.names import UNKNOWN, brand_key
 from logocli._base.regions import TEXT
 from logocli._formats.results.entries import PhotoResult
@@ -27,4 +29,6 @@ def count_unlisted(picture: PhotoResult, totals: dict[str, Unlisted]) -> None:
     for key, logos in Counter(map(brand_key, texts)).items():
         totals[key].logos += logos
         totals[key].photos += picture.duration is None
-        totals[key].seconds += picture.duration or 0
+        if picture.duration is not None:
+            own = [brand_key(text) == key for text in found.column(TEXT).tolist()]
+            totals[key].seconds += float(np.ptp(picture.spans(found)[own]))

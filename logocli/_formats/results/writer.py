@@ -9,15 +9,18 @@ from pathlib import Path
 from typing import IO, Any
 
 from logocli._base.boxes import to_xywh
-from logocli._base.regions import SOURCE, TEXT, Regions
+from logocli._base.regions import END, SOURCE, START, TEXT, TRACK, Regions
 from logocli._formats.results.entries import Entry, Skipped
-from logocli._formats.results.exposure import Totals
+from logocli._formats.results.exposure import Totals, shares_of_seconds
 
 FORMAT_VERSION = 1
 PROPOSAL_LABEL = "region"
-STORED_COLUMNS = (TEXT, SOURCE)
+STORED_COLUMNS = {TEXT: str, SOURCE: str, TRACK: int, START: float, END: float}
 
-_LISTS = ("licenses", "categories", "images", "annotations", "candidates", "appearances", "skipped")
+_LISTS = (
+    *("licenses", "categories", "images", "annotations", "candidates"),
+    *("appearances", "totals", "skipped"),
+)
 
 
 class _SpooledList:
@@ -49,8 +52,9 @@ class CocoWriter:
             return
         image_id = self._lists["images"].count + 1
         size = {"width": entry.width, "height": entry.height}
-        times = {"timestamp": entry.timestamp, "duration": entry.duration}
-        known = {key: value for key, value in times.items() if value is not None}
+        times = {"timestamp": entry.timestamp, "duration": entry.duration, "shot": entry.shot}
+        origin = {"digest": entry.digest or None, "trained_on": entry.trained_on or None}
+        known = {key: value for key, value in (times | origin).items() if value is not None}
         self._append("images", id=image_id, file_name=entry.name, **size, **known)
         self._add_boxes(self._lists["annotations"], image_id, entry.detections)
         self._add_boxes(self._lists["candidates"], image_id, entry.candidates)
@@ -67,7 +71,26 @@ class CocoWriter:
                     frames=run.frames,
                     mean_score=round(run.mean_score, 6),
                     mean_share=round(run.mean_share, 6),
+                    mean_centrality=round(run.mean_centrality, 4),
+                    weighted_seconds=round(run.weighted_seconds, 3),
                 )
+
+    def add_totals(self, found: Mapping[str, Totals]) -> None:
+        shares = shares_of_seconds(found)
+        for brand, number in self._categories.items():
+            seen = found.get(brand, Totals())
+            self._append(
+                "totals",
+                category_id=number,
+                photos=seen.photos,
+                logos=seen.logos,
+                seconds=seen.seconds,
+                appearances=len(seen.appearances),
+                share_of_seconds=round(shares.get(brand, 0), 6),
+                mean_share=round(seen.mean_share, 6),
+                mean_centrality=round(seen.mean_centrality, 4),
+                weighted_seconds=seen.weighted_seconds,
+            )
 
     def _append(self, key: str, **entry: Any) -> None:
         self._lists[key].append(json.dumps(entry))
@@ -103,11 +126,13 @@ def writing_coco(
 
 
 def _further_keys(regions: Regions) -> list[str]:
-    """Return each row's texts from further columns, as JSON to follow its other keys."""
+    """Return each row's values in further columns, as JSON to follow its other keys."""
     keys = [""] * len(regions)
     for name in filter(regions.data.__contains__, STORED_COLUMNS):
-        for row, text in enumerate(regions.data[name].tolist()):
-            keys[row] += f', "{name}": {json.dumps(text)}' if text else ""
+        # A span may start at 0; one that ends there was never set.
+        are_set = regions.column(END if name == START else name, bool).tolist()
+        for row, value in enumerate(regions.data[name].tolist()):
+            keys[row] += f', "{name}": {json.dumps(value)}' if are_set[row] else ""
     return keys
 
 

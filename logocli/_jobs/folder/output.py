@@ -7,7 +7,7 @@ from typing import Any
 
 from logocli._formats.results import tables
 from logocli._formats.results.entries import Entry, PhotoResult
-from logocli._formats.results.exposure import add_totals, totals_by_file
+from logocli._formats.results.exposure import Totals, add_totals, totals_by_file
 from logocli._formats.results.writer import writing_coco
 from logocli._jobs.folder.summary import Summary
 
@@ -48,4 +48,10 @@ def write_outputs(
             if coco:
                 coco.add_appearances(name, totals)
             if add_total_rows:
-                add_total_rows(tables.total_rows(name, totals))
+                unseen = {brand: Totals() for brand in summary.listed if name in summary.videos}
+                add_total_rows(tables.total_rows(name, unseen | totals))
+        if coco and info["kind"] == "detections":
+            coco.add_totals(summary.found)
+        if add_total_rows and not summary.videos:
+            unseen = {brand: Totals() for brand in summary.listed if brand not in summary.found}
+            add_total_rows(tables.total_rows("", unseen))

@@ -1,9 +1,8 @@
 """What `detect` and `propose` share: files through the workers and the journal, into results."""
 
-import hashlib
-import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, replace
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -13,16 +12,23 @@ from logocli._base.errors import UsageError
 from logocli._batch.pool import Pool, Workers
 from logocli._batch.progress import progress_bar
 from logocli._formats.media.discovery import Listing, find_media
-from logocli._formats.outputs import check_claimable, check_output, claim_folder, digest
-from logocli._formats.results.journal import Record, open_journal
-from logocli._formats.results.pictures import PictureFolders
+from logocli._formats.media.reading import picture_title
+from logocli._formats.outputs import check_output, digest
+from logocli._formats.results.entries import Entry, PhotoResult
 from logocli._formats.storage import as_location, locate, without_password
+from logocli._jobs.folder.addresses import Addresses
+from logocli._jobs.folder.journal import open_journal
 from logocli._jobs.folder.output import write_outputs
-from logocli._jobs.folder.search import Finder, Search, SearchElsewhere, Task
+from logocli._jobs.folder.pictures import check_picture_folders, open_picture_folders
 from logocli._jobs.folder.summary import Summary
+from logocli._jobs.folder.tasks import LookTask, Task, VideoTask
 from logocli._jobs.folder.work_plan import WorkPlan
+from logocli._jobs.folder.worker import Done, Finder, Worker, WorkerElsewhere
 from logocli._jobs.paths import Paths
 from logocli._plugins.contract import Plugin
+from logocli._store.database import Store, open_store
+from logocli._store.identity import identity
+from logocli._store.picture import Picture
 
 
 @dataclass(frozen=True)
@@ -48,15 +54,20 @@ class RunOptions:
 
 @dataclass(frozen=True)
 class FolderJob:
-    """What to do with each picture. `info` must hold everything that bears on the results."""
+    """`info` must hold everything that bears on the results.
 
-    find: Finder
+    Attributes:
+        extract: The slow half of the finder's work, which the store spares.
+        trained_on: The digests of the pictures that the model learned from.
+    """
+
+    finder: Finder
+    extract: Callable[[Picture], object]
     plugins: Sequence[Plugin]
     categories: Sequence[str]
     info: Mapping[str, Any]
-    pictures: PictureFolders = field(default_factory=PictureFolders)
-    maps: bool = False
     totals_file: Path | None = None
+    trained_on: frozenset[str] = frozenset()
 
 
 def list_inputs(paths: Paths, outputs: Sequence[Path], others: Iterable[Path | None]) -> Listing:
@@ -82,65 +93,83 @@ def run_folder(listing: Listing, job: FolderJob, options: RunOptions, summary: S
         "fps": float(options.fps),
         "max_megapixels": float(options.max_megapixels),
     }
-    _check_folders(job.pictures.folders, listing)
-    identity = digest([info, _code_digest(job.plugins), job.maps])
-    with open_journal(summary.output, digest([identity, job.pictures]), options.fresh) as journal:
-        for folder in job.pictures.folders:
-            if aside := claim_folder(folder, identity):
-                summary.moved_aside[folder] = aside
-        plan = WorkPlan(listing, journal, job.pictures)
-        _search(plan, job, options)
-        draft = partial(journal.publishing, digest([info, listing.given]), summary.moved_aside)
-        write_outputs(plan.entries(), info, job.categories, summary, job.totals_file, draft)
-    summary.reused = summary.photos + summary.frames - plan.searched
+    finder, moved = job.finder, summary.moved_aside
+    check_picture_folders(finder.draw, finder.crops, listing)
+    own = digest([info, identity(job.plugins).hex(), finder.maps is not None])
+    with (
+        open_journal(summary.output, own, options.fresh) as journal,
+        open_picture_folders(finder.draw, finder.crops, own, listing, moved) as folders,
+        open_store(options.fresh) as store,
+    ):
+        plan = WorkPlan(listing, journal, folders, options.fps, moved)
+        _work(plan, job, options, store)
+        entries = (_marked(entry, job.trained_on) for entry in plan.entries())
+        draft = partial(journal.publishing, digest([info, listing.given]), moved)
+        write_outputs(entries, info, job.categories, summary, job.totals_file, draft)
+    summary.reused, summary.stored = summary.photos + summary.frames - plan.done, plan.stored
     return summary
 
 
-def _search(plan: WorkPlan, job: FolderJob, options: RunOptions) -> None:
-    search = Search(plan.listing.root, job.find, options.fps, options.max_megapixels)
-    work: Callable[[Task], Record] = search
-    if options.scheduler:
-        work = SearchElsewhere(search, job.plugins, job.pictures.folders)
-
-    def do(tasks: Iterable[Task], total: int, unit: str) -> None:
-        timed = ((task, options.timeout * task.weight) for task in tasks)
-        with progress_bar("Searching", total, options.progress, unit) as bar:
-            for task, outcome in workers.as_completed(work, timed):
-                plan.note(task, outcome)
-                bar.update(len(task.samples) or 1)
-
-    with _workers(options) as workers:
-        if files := plan.files_due():
-            do(map(Task, files), len(files), "file")
-        if runs := plan.frames_due():
-            do(runs, sum(len(run.samples) for run in runs), "frame")
+def _marked(entry: Entry, trained_on: frozenset[str]) -> Entry:
+    if (
+        isinstance(entry, PhotoResult)
+        and picture_title(entry.digest, entry.timestamp) in trained_on
+    ):
+        return replace(entry, trained_on=True)
+    return entry
 
 
-def _workers(options: RunOptions) -> Workers:
-    if options.scheduler is None:
-        return Pool(options.jobs)
+def _work(plan: WorkPlan, job: FolderJob, options: RunOptions, store: Store) -> None:
+    addresses = Addresses(plan.listing.root)
+    worker = Worker(job.finder, addresses, store, options.fps, options.max_megapixels)
+    with ExitStack() as stack:
+        cluster = options.scheduler and stack.enter_context(_cluster(options.scheduler))
+        pool, elsewhere = (
+            stack.enter_context(Pool(options.jobs)),
+            WorkerElsewhere(worker, job.plugins),
+        )
+        for stage in plan.stages():
+            if not (total := sum(1 for _ in stage.due())):
+                continue
+            shares: list[tuple[Workers, Callable[[Task], Done], Iterable[Task]]]
+            shares = [(pool, worker, stage.due())]
+            if cluster:  # The store is on this machine, so what it holds is done here.
+                far: list[Task] = []
+                near = _stored(stage.due(), job, addresses, store, far)
+                shares = [(pool, worker, near), (cluster, elsewhere, far)]
+            with progress_bar(stage.label, total, options.progress, stage.unit) as bar:
+                for workers, work, tasks in shares:
+                    timed = ((task, options.timeout * task.weight) for task in tasks)
+                    for task, outcome in workers.as_completed(work, timed) if tasks else ():
+                        store.put(*outcome.unsent if isinstance(outcome, Done) else ())
+                        plan.note(task, outcome)
+                        bar.update()
+
+
+class _NotStoredError(Exception):
+    pass
+
+
+def _stored(
+    tasks: Iterable[Task], job: FolderJob, addresses: Addresses, store: Store, others: list[Task]
+) -> Iterator[Task]:
+    """Yield the tasks whose pictures need not be read, and put the rest in `others`."""
+
+    def refuse() -> Any:
+        raise _NotStoredError
+
+    for task in tasks:
+        if isinstance(task, LookTask) or not isinstance(task, VideoTask):
+            with suppress(_NotStoredError):
+                job.extract(Picture(refuse, store, addresses.of_task(task)))
+                yield task
+                continue
+        others.append(task)
+
+
+def _cluster(address: str) -> Workers:
     try:
         from logocli._batch.cluster import Cluster
     except ImportError:
         raise UsageError("--scheduler needs Dask. Install logocli's 'dask' extra.") from None
-    return Cluster(options.scheduler)
-
-
-def _check_folders(folders: Sequence[Path], listing: Listing) -> None:
-    if folders and isinstance(listing.root, Path):
-        for path in ((listing.root / name).resolve() for name in listing.given):
-            for folder in folders:
-                if path.is_relative_to(folder.resolve()):
-                    raise UsageError(f"{folder} holds the input. Choose another for the pictures.")
-    for folder in folders:
-        check_claimable(folder)
-
-
-def _code_digest(plugins: Sequence[Plugin]) -> str:
-    """Hash the plugins' source, so that an upgrade or an author's edit is a different job."""
-    hashed = hashlib.sha256()
-    for package in sorted({type(plugin).__module__.partition(".")[0] for plugin in plugins}):
-        module = Path(getattr(sys.modules.get(package), "__file__", None) or "")
-        for path in sorted(module.parent.rglob("*.py")) if module.stem == "__init__" else [module]:
-            hashed.update(path.read_bytes() if path.is_file() else b"")
-    return hashed.hexdigest()
+    return Cluster(address)

@@ -19,6 +19,8 @@ class Summary:
         seconds: The length of the videos.
         regions: The detections, or the proposals.
         reused: The photos and frames that an earlier run had done.
+        stored: The pictures of which the store held all that was needed.
+        listed: The brands that were asked for, as opposed to all those of a bundled model.
         found: Totals for the brands that were found.
         unlisted: Totals for the unknown logos, by the `brand_key` of the text read in them.
         moved_aside: The new name of each output that a different job had written.
@@ -37,6 +39,8 @@ class Summary:
     skipped: list[Skipped] = field(default_factory=list)
     moved_aside: dict[Path, Path] = field(default_factory=dict)
     unlisted: dict[str, Unlisted] = field(default_factory=dict)
+    stored: int = 0
+    listed: list[str] = field(default_factory=list)
 
     def count(self, entry: Entry) -> None:
         if isinstance(entry, Skipped):

@@ -1,83 +1,187 @@
-"""A folder's work, task by task: what the journal lacks, and what it holds."""
+"""A folder's work, stage by stage: what the journal lacks, and what it holds."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
 
 from logocli._batch.worker import Failure
 from logocli._formats.media.discovery import File, Listing
-from logocli._formats.media.sampling import Sampling
+from logocli._formats.media.pages import page_name
+from logocli._formats.media.timeline import Timeline, lost_stretch
 from logocli._formats.results.entries import Entry, PhotoResult, Skipped
-from logocli._formats.results.journal import Journal, Record
-from logocli._formats.results.pictures import PictureFolders
-from logocli._jobs.folder.search import Task
+from logocli._formats.results.picture_folder import PictureFolder
+from logocli._jobs.folder.journal import RESULTS, Journal, Pages
+from logocli._jobs.folder.tasks import DrawTask, FollowTask, LookTask, PageTask, ScanTask, Task
+from logocli._jobs.folder.worker import Done
+from logocli._video.plan import Plan
+from logocli._video.scan import segment_starts
+from logocli._video.stitching import stitched
 
-# Each run of frames costs a seek, and is what a kill or a crash can lose.
-_FRAMES_IN_A_TASK = 20
+_WHOLE = ""
+_FAULTS_SHOWN = 20
+
+
+class Stage(NamedTuple):
+    """`due` yields its tasks once the stages before it are done."""
+
+    label: str
+    unit: str
+    due: Callable[[], Iterator[Task]]
 
 
 @dataclass
 class WorkPlan:
-    """`searched` counts the photos and frames that this run has done."""
+    """`done` counts the photos and frames that this run has done, and `stored` its store's hits."""
 
     listing: Listing
     journal: Journal
-    pictures: PictureFolders
-    searched: int = 0
+    folders: Sequence[PictureFolder]
+    fps: float
+    moved: dict[Path, Path]
+    done: int = 0
+    stored: int = 0
+    _divided: list[tuple[File, Pages | Timeline]] = field(default_factory=list)
+    _undrawn: dict[str, str] = field(default_factory=dict)
 
-    def files_due(self) -> list[File]:
-        return [file for file in self.listing.files if not self._is_done(Task(file))]
+    def stages(self) -> Iterator[Stage]:
+        files, kinds = self.listing.files, (Pages.__name__, Timeline.__name__)
+        yield Stage("Searching", "file", lambda: self._lacking(Task(f, _WHOLE) for f in files))
+        divided = (file for file in files if self.journal.kind(file, _WHOLE) in kinds)
+        self._divided = [(file, self.journal.read(file, _WHOLE)) for file in divided]
+        yield Stage("Searching", "page", lambda: self._lacking(self._pages()))
+        yield Stage("Finding shots", "segment", lambda: self._lacking(self._scans()))
+        yield Stage("Searching", "frame", lambda: self._lacking(self._looks()))
+        yield Stage("Following logos", "segment", self._follows)
+        yield Stage("Drawing", "video", self._drawings)
 
-    def frames_due(self) -> list[Task]:
-        """Return the runs of frames to search, once the files are done and so videos are known."""
-        videos = (file for file in self.listing.files if self.journal.status(file, 0).is_video)
-        runs = (run for file in videos for run in _runs(file, self.journal.read(file, 0)))
-        return [run for run in runs if not self._is_done(run)]
-
-    def note(self, task: Task, outcome: Record | Failure) -> None:
+    def note(self, task: Task, outcome: Done | Failure) -> None:
+        if isinstance(task, DrawTask):
+            if isinstance(outcome, Failure):
+                self._undrawn[task.file.name] = f"it could not be drawn: {outcome.reason}"
+            else:
+                self._publish(task.file.name, _version(task))
+            return
         if isinstance(outcome, Failure):
-            span = ""
-            if task.samples:
-                span = f"from {task.samples[0].timestamp:.1f} s to {sum(task.samples[-1]):.1f} s: "
-            outcome = [Skipped(task.file.name, span + outcome.reason)]
-        self.journal.write(task.file, task.part, outcome)
-        self.searched += len(_results_in(outcome))
+            name = (
+                page_name(task.file.name, task.page)
+                if isinstance(task, PageTask)
+                else task.file.name
+            )
+            span = "from {:.1f} s to {:.1f} s: ".format(*task.span) if task.span else ""
+            outcome = Done([Skipped(name, span + outcome.reason)])
+        results = _results_in(outcome.record)
+        for result in (result for result in results if result.timestamp is None):
+            self._publish(result.name, result.digest)
+        self.journal.write(task.file, task.part, outcome.record)
+        self.done += 0 if isinstance(task, LookTask) else len(results)
+        self.stored += outcome.was_stored
 
     def entries(self) -> Iterator[Entry]:
         """Yield everything, in order of name. A video's faults make one entry."""
+        track_ids = count(1)
         for file in self.listing.files:
-            record = self.journal.read(file, 0)
-            if not isinstance(record, Sampling):
+            record = self.journal.read(file, _WHOLE)
+            if isinstance(record, Pages):
+                for task in _pages_of(file, record):
+                    yield from self.journal.read(file, task.part)
+            elif isinstance(record, Timeline):
+                faults: list[str] = []
+                yield from stitched(self._segments(file, record, faults), track_ids)
+                if faults := [*faults, *filter(None, [record.fault, self._undrawn.get(file.name)])]:
+                    more = f"; and {len(faults) - _FAULTS_SHOWN} more" * (
+                        len(faults) > _FAULTS_SHOWN
+                    )
+                    yield Skipped(file.name, "; ".join(faults[:_FAULTS_SHOWN]) + more)
+            else:
                 yield from record
-                continue
-            faults = []
-            for run in _runs(file, record):
-                for entry in self.journal.read(file, run.part):
-                    if isinstance(entry, PhotoResult):
-                        yield entry
-                    elif isinstance(entry, Skipped):
-                        faults.append(entry.reason)
-            if faults := [*faults, *filter(None, [record.fault])]:
-                yield Skipped(file.name, "; ".join(faults[:3]) + "; and more" * (len(faults) > 3))
         yield from self.listing.unreadable
 
-    def _is_done(self, task: Task) -> bool:
-        """A task whose pictures were deleted is not; those of a changed file are removed."""
-        file, paths = task.file, self.pictures.paths
-        if not self.journal.status(file, task.part).is_done:
-            for record in self.journal.outdated(file):
-                for path in (path for result in _results_in(record) for path in paths(result)):
-                    path.unlink(missing_ok=True)
-            return False
-        results = _results_in(self.journal.read(file, task.part)) if self.pictures.folders else []
-        return all(path.exists() for result in results for path in paths(result))
+    def _segments(
+        self, file: File, timeline: Timeline, faults: list[str]
+    ) -> Iterator[tuple[Plan, list[PhotoResult]]]:
+        for task in self._scans_of(file, timeline):
+            record = self.journal.read(file, task.part)
+            if isinstance(plan := record, Plan):
+                faults += [lost_stretch(*span) for span in plan.lost]
+                record = self.journal.read(file, f"{task.part} followed") if plan.samples else []
+                yield plan, _results_in(record)
+            faults += [entry.reason for entry in record if isinstance(entry, Skipped)]
+
+    def _lacking(self, tasks: Iterator[Task]) -> Iterator[Task]:
+        """A photo whose pictures are missing is not done."""
+        for task in tasks:
+            is_done = self.journal.is_done(task.file, task.part)
+            if is_done and self.folders and self.journal.kind(task.file, task.part) == RESULTS:
+                stills = (x for x in self.journal.read(task.file, task.part) if x.timestamp is None)
+                is_done = all(self._has(result.name, result.digest) for result in stills)
+            if not is_done:
+                yield task
+
+    def _pages(self) -> Iterator[Task]:
+        for file, record in self._divided:
+            yield from _pages_of(file, record) if isinstance(record, Pages) else ()
+
+    def _scans(self) -> Iterator[ScanTask]:
+        for file, record in self._divided:
+            yield from self._scans_of(file, record) if isinstance(record, Timeline) else ()
+
+    def _scans_of(self, file: File, timeline: Timeline) -> Iterator[ScanTask]:
+        starts = segment_starts(timeline.end, self.fps)
+        for number, (start, stop) in enumerate(zip(starts, [*starts[1:], math.inf], strict=True)):
+            yield ScanTask(file, f"segment {number}", timeline, start, stop)
+
+    def _planned(self) -> Iterator[tuple[ScanTask, Plan, list[LookTask]]]:
+        for scan in self._scans():
+            if isinstance(plan := self.journal.read(scan.file, scan.part), Plan) and plan.samples:
+                looks = range(len(plan.looks))
+                yield (
+                    scan,
+                    plan,
+                    [
+                        LookTask(scan.file, f"{scan.part} look {n}", scan.timeline, plan, n)
+                        for n in looks
+                    ],
+                )
+
+    def _looks(self) -> Iterator[Task]:
+        return (look for _, _, looks in self._planned() for look in looks)
+
+    def _follows(self) -> Iterator[Task]:
+        for scan, plan, looks in self._planned():
+            if not self.journal.is_done(scan.file, part := f"{scan.part} followed"):
+                seen = [
+                    entry for look in looks for entry in self.journal.read(look.file, look.part)
+                ]
+                yield FollowTask(scan.file, part, scan.timeline, plan, seen)
+
+    def _drawings(self) -> Iterator[Task]:
+        for file, record in self._divided if self.folders else ():
+            if isinstance(record, Timeline):
+                results = list(stitched(self._segments(file, record, []), count(1)))
+                if not self._has(
+                    file.name, _version(task := DrawTask(file, "drawn", record, results))
+                ):
+                    yield task
+
+    def _has(self, source: str, version: str) -> bool:
+        return all(folder.has(source, version) for folder in self.folders)
+
+    def _publish(self, source: str, version: str) -> None:
+        for folder in self.folders:
+            folder.publish(source, version, self.moved)
 
 
-def _runs(file: File, record: Record) -> Iterator[Task]:
-    samples = record.samples if isinstance(record, Sampling) else []
-    for part, start in enumerate(range(0, len(samples), _FRAMES_IN_A_TASK), 1):
-        yield Task(file, part, samples[start : start + _FRAMES_IN_A_TASK])
+def _version(task: DrawTask) -> str:
+    """A run that makes up for a failed part of a video has more to draw."""
+    return f"{task.timeline.digest} {sum(len(result.detections) for result in task.results)}"
 
 
-def _results_in(record: Record) -> list[PhotoResult]:
-    entries = () if isinstance(record, Sampling) else record
-    return [entry for entry in entries if isinstance(entry, PhotoResult)]
+def _pages_of(file: File, pages: Pages) -> Iterator[PageTask]:
+    return (PageTask(file, f"page {page}", page) for page in range(1, pages.total + 1))
+
+
+def _results_in(record: object) -> list[PhotoResult]:
+    return [x for x in record if isinstance(x, PhotoResult)] if isinstance(record, list) else []

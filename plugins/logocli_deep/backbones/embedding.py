@@ -6,14 +6,16 @@ import cv2
 import numpy as np
 
 from logocli import Array, Feature, Features, Floats, Photo, Pixels, Regions
-from logocli_deep.backbones import networks
+from logocli_deep.backbones import graph_cache, networks, runtime, spaces
 from logocli_deep.options import EmbeddingOptions
 from logocli_deep.vectors import unit
 
-_BATCH = 4  # Larger batches fall out of the CPU's cache.
+_CPU_BATCH, _GPU_BATCH = 4, 64  # Larger batches fall out of a CPU's cache.
 _SQUARENESS = 0.3  # A long box gets more margin on its long sides, and so is stretched less.
 _BANDS, _CHANNELS = 10, 128
 EMBEDDING, LAYOUT = "embedding", "layout"
+# Finer steps would hold only the noise of 8-bit weights, and take four times the room in the store.
+_LEVELS = {EMBEDDING: 512, LAYOUT: 128}
 
 
 class Embedding(Feature):
@@ -29,23 +31,29 @@ class Embedding(Feature):
 
     @property
     def space(self) -> str:
-        return self.options.backbone
+        return graph_cache.digest(self.options.backbone)
+
+    def fingerprint(self) -> str:
+        return networks.fingerprint(self.options.backbone, self.options.int8)
 
     def describe(self, photo: Photo, regions: Regions) -> Features:
         tower = networks.picture_tower(self.options.backbone, "embedding", self.options.int8)
         side = round(self.options.size / tower.patch) * tower.patch
-        batches = []
-        for start in range(0, len(regions), _BATCH):
-            boxes = regions.boxes[start : start + _BATCH]
-            pooled, middle = tower(
-                np.stack([crop(photo, b, self.options.margin, side) for b in boxes])
-            )
-            layouts = _layout(middle, side // tower.patch)
-            batches.append(Features({EMBEDDING: unit(pooled), LAYOUT: layouts}))
-        return Features.merge(batches)
+        batch = _GPU_BATCH if runtime.has_gpu() else _CPU_BATCH
+        return Features.merge(
+            [
+                _embedded(tower, np.stack([crop(photo, b, self.options.margin, side) for b in own]))
+                for own in np.split(regions.boxes, range(batch, len(regions), batch))
+            ]
+        )
 
     def appearance(self, rows: Features) -> Floats:
         return rows[EMBEDDING]
+
+    def descriptors(self, rows: Features) -> Floats:
+        if not (known := spaces.known_space(self.space)):
+            return rows[EMBEDDING]
+        return (rows[EMBEDDING] - known["artworks.photo_centre"]) @ known["artworks.whitening"]
 
     def describe_text(self, texts: Sequence[str]) -> Features | None:
         if not networks.reads_text(self.options.backbone):
@@ -63,6 +71,14 @@ def crop(photo: Photo, box: Array, margin: float, side: int) -> Pixels:
     height, width = (min(length, side) for length in part.shape[:2])
     shrunk = cv2.resize(part, (width, height), interpolation=cv2.INTER_AREA)
     return np.asarray(cv2.resize(shrunk, (side, side), interpolation=cv2.INTER_CUBIC), np.uint8)
+
+
+def _embedded(tower: networks.PictureTower, crops: Pixels) -> Features:
+    pooled, middle = tower(crops)
+    blocks = {EMBEDDING: unit(pooled), LAYOUT: _layout(middle, crops.shape[1] // tower.patch)}
+    return Features(
+        {k: np.rint(rows * _LEVELS[k]) / _LEVELS[k] + 0.0 for k, rows in blocks.items()}
+    )
 
 
 def _layout(tokens: Floats, side: int) -> Floats:

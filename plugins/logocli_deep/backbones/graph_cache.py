@@ -59,6 +59,18 @@ def positions_file(source: str) -> Path:
     return _cached(source, "positions.safetensors", lambda: _from_tensors(source, build))
 
 
+def digest(source: str) -> str:
+    """Return the SHA-256 of the weights, by which a network is known wherever it lies."""
+    if source in weights.DIGESTS and weights.local_folder(source) is None:
+        return weights.DIGESTS[source]
+
+    def build() -> bytes:
+        with weights.fetch(source, "model.safetensors").open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest().encode()
+
+    return _cached(source, "weights.sha256", build).read_text()
+
+
 def vocabulary_file(source: str) -> Path:
     return _cached(
         source, "spiece.model", lambda: weights.fetch(source, "spiece.model").read_bytes()

@@ -4,6 +4,7 @@ import math
 import string
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from importlib.metadata import version
 from pathlib import Path
 
 import cv2
@@ -108,6 +109,6 @@ def width(source: str) -> int:
     return int(load_file(graph_cache.positions_file(source))["positions"].shape[1])
 
 
-def pooled_width(source: str) -> int:
-    """Return the length of a crop's pooled vector. DINOv2's joins two tokens."""
-    return width(source) * (1 if reads_text(source) else 2)
+def fingerprint(source: str, quantised: bool) -> str:
+    """Return what bears on a picture tower's output, beside our own code."""
+    return f"{graph_cache.digest(source)} {runtime.precision(quantised)} {version('onnxruntime')}"

@@ -30,6 +30,11 @@ def open_session(model: Path | bytes) -> Any:
 
 
 @cache
+def has_gpu() -> bool:
+    return any(name in ort.get_available_providers() for name in _GPUS)
+
+
+@cache
 def precision(quantised: bool) -> Precision:
     """Return the number format to build graphs in."""
     if not quantised:

@@ -1,5 +1,6 @@
 """Where a network's published files come from: a folder, or the Hugging Face hub."""
 
+import errno
 import os
 import sys
 from pathlib import Path
@@ -15,7 +16,18 @@ _REVISIONS = {
     DINO: "ed25f3a31f01632728cabb09d1542f84ab7b0056",
     SIGLIP: "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed",
 }
+DIGESTS = {
+    DINO: "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1",
+    SIGLIP: "2c63cb7d1f2e95ba501893cbb8faeb4ea9a3af295498d35097126228659c2af8",
+}
+"""The SHA-256 of their `model.safetensors`."""
 _MEGABYTES = {DINO: 88, SIGLIP: 813}
+_REMEDIES = {
+    401: "It refuses a network that is private or misspelt: check the name, and set HF_TOKEN",
+    403: "It refuses access: check HF_TOKEN, and any proxy or HF_ENDPOINT",
+    404: "It has no such file: check the name",
+    429: "It refuses so many requests: wait, or set HF_TOKEN",
+}
 
 
 def local_folder(source: str) -> Path | None:
@@ -66,8 +78,25 @@ def _download(source: str, name: str) -> Path:
         # The hub's client locks each file, and names it only when it is whole.
         return Path(hub.hf_hub_download(source, name, revision=revision))
     except Exception as error:  # Its failures come from several libraries, with no common base.
-        cause = str(error).strip().partition("\n")[0].partition(". ")[0] or type(error).__name__
         raise LogocliError(
-            f"Cannot download {name} of {source}: {cause}. Check the name and the connection and "
-            f"run again, or set {WEIGHTS_VARIABLE} to a folder that holds {Path(source).name}/."
+            f"Cannot download {name} of {source}: {_cause(error)}, or set {WEIGHTS_VARIABLE} to a "
+            f"folder that holds {Path(source).name}/."
         ) from error
+
+
+def _cause(error: BaseException) -> str:
+    """Return why a download failed, and what to do about it."""
+    from huggingface_hub import constants
+
+    if constants.HF_HUB_OFFLINE:
+        return "offline mode is on. Unset HF_HUB_OFFLINE and TRANSFORMERS_OFFLINE"
+    while not hasattr(error, "response") and error.__cause__:
+        error = error.__cause__
+    if status := getattr(getattr(error, "response", None), "status_code", None):
+        return f"the hub answered {status}. {_REMEDIES.get(status, 'Run again later')}"
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EACCES, errno.EROFS):
+        return f"{error.strerror}. Set HF_HOME to a folder with room"
+    said = str(error).strip().partition("\n")[0].partition(". ")[0] or type(error).__name__
+    if isinstance(error, ValueError):
+        return f"{said}. Give a name on the hub or a folder"
+    return f"the hub cannot be reached ({said}). Check the connection and any proxy"

@@ -1,6 +1,7 @@
 """The small network that turns DINOv2's tokens into boxes. See MODEL_CARD.md."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -21,15 +22,31 @@ def detail(pixels: Pixels) -> Array:
     return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA).astype(np.float32) / 64 - 2
 
 
+class Outputs(NamedTuple):
+    """What the head makes of one picture.
+
+    Attributes:
+        maps: (2, 5, rows, columns): for logos and for symbols, a logit and 4 log-distances.
+        hidden: (rows, columns, channels) from which the last layer makes those.
+        tokens: DINOv2's, on the grid of patches, which is half as fine; `context` is ours there.
+    """
+
+    maps: Floats
+    hidden: Floats
+    tokens: Floats
+    context: Floats
+
+
 class Head:
     def __init__(self, arrays: Mapping[str, Array]) -> None:
         self._session = runtime.open_session(_build(arrays))
 
-    def maps(self, tokens: Floats, pixels: Pixels) -> Floats:
-        """Return (2, 5, rows, columns): for logos and for symbols, a logit and 4 log-distances."""
+    def __call__(self, tokens: Floats, pixels: Pixels) -> Outputs:
         grid = tokens.reshape(1, len(pixels) // PATCH, -1, tokens.shape[-1])
-        output = self._session.run(None, {"tokens": grid, "pixels": detail(pixels)[None]})[0]
-        return output.reshape(2, 5, *output.shape[2:])
+        inputs = {"tokens": grid, "pixels": detail(pixels)[None]}
+        maps, hidden, context = (output[0] for output in self._session.run(None, inputs))
+        hidden, context = np.moveaxis(hidden, 0, 2), np.moveaxis(context, 0, 2)
+        return Outputs(maps.reshape(2, 5, *maps.shape[1:]), hidden, grid[0], context)
 
 
 def decode(maps: Floats, least: float) -> tuple[Floats, Floats]:
@@ -63,6 +80,7 @@ def _build(arrays: Mapping[str, Array]) -> bytes:
     x, fine = (graph.op("Transpose", value, perm=[0, 3, 1, 2]) for value in (x, pixels))
     for dilation in DILATIONS:
         x = graph.op("Add", x, layer(x, f"context{dilation}", dilation=dilation))
-    x = graph.op("DepthToSpace", layer(x, "split"), blocksize=2, mode="CRD")
-    x = graph.op("Concat", x, layer(layer(fine, "pixels1", 2), "pixels2", 2), axis=1)
-    return graph.serialise({"maps": convolve(layer(layer(x, "fuse1"), "fuse2"), "out")})
+    y = graph.op("DepthToSpace", layer(x, "split"), blocksize=2, mode="CRD")
+    y = graph.op("Concat", y, layer(layer(fine, "pixels1", 2), "pixels2", 2), axis=1)
+    y = layer(layer(y, "fuse1"), "fuse2")
+    return graph.serialise({"maps": convolve(y, "out"), "hidden": y, "context": x})

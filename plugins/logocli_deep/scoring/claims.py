@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from logocli import Array, Floats, Labels, box_areas, box_intersections, box_overlaps, brand_key
-from logocli_deep.scoring.record import among
+from logocli_deep.record import among
 
 _NOTHING = -30.0
 _PLAUSIBLE = -2.0  # From these log-odds up, a brand's claim counts against other labels.

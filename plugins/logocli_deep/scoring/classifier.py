@@ -1,6 +1,7 @@
 """The classifier: joins every kind of evidence, and settles the claims on each place."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
@@ -14,6 +15,7 @@ from logocli import (
     Floats,
     Labels,
     OpenClassifier,
+    Parts,
     Regions,
     Samples,
     State,
@@ -21,25 +23,29 @@ from logocli import (
     box_areas,
 )
 from logocli_deep import bundle
+from logocli_deep.backbones import spaces
 from logocli_deep.backbones.embedding import EMBEDDING, LAYOUT
 from logocli_deep.options import EvidenceOptions
-from logocli_deep.scoring import migration, spaces
+from logocli_deep.record import among
+from logocli_deep.scoring import migration
 from logocli_deep.scoring.claims import Claims, joined
 from logocli_deep.scoring.clues import Logistic, both
-from logocli_deep.scoring.decisions import named_logos, unknown_logos
+from logocli_deep.scoring.decisions import Lesson, named_logos, unknown_logos
 from logocli_deep.scoring.evidence import KINDS
 from logocli_deep.scoring.evidence.base import Evidence, NamedEvidence
 from logocli_deep.scoring.evidence.by_artwork import Artworks
-from logocli_deep.scoring.evidence.by_example import LEAST_SHARE, Examples
+from logocli_deep.scoring.evidence.by_example import Examples
 from logocli_deep.scoring.evidence.by_name import Names
 from logocli_deep.scoring.evidence.by_text import Spellings
-from logocli_deep.scoring.evidence.training_rows import FOLDS, TrainingRows, assign_folds
-from logocli_deep.scoring.gate import gate_clues
+from logocli_deep.scoring.gate import gate_clues, logo_clues
+from logocli_deep.scoring.learning.lesson import fit_examples
+from logocli_deep.scoring.learning.unboxed import unboxed_logos
+from logocli_deep.scoring.learning.views import View, searched_views
 from logocli_deep.scoring.observations import Observations
-from logocli_deep.scoring.refinement import Refiner
 from logocli_deep.scoring.support import support_clues
 from logocli_deep.text.context import Context
 from logocli_deep.text.feature import TEXT_CONTEXT
+from logocli_deep.vectors import unit
 
 Kind = TypeVar("Kind", bound=Evidence)
 
@@ -61,20 +67,33 @@ class EvidenceClassifier(OpenClassifier):
     may_read = (TEXT, TEXT_CONTEXT)
     needs_background = False
     gives_log_odds = True
+    calibrates_itself = True
+    learns_on = True
 
     def __init__(self, options: EvidenceOptions | None = None) -> None:
         super().__init__(options)
         self.restore({})
 
     def state(self) -> State:
-        records = {**self.evidence, **self.logistics, "refiner": self.refiner}
-        states = [record.state(key) for key, record in records.items() if record]
-        return {key: array for state in states for key, array in state.items()}
+        trainings = {f"{Examples.key}{number}": own for number, own in enumerate(self.examples)}
+        records = {**self.evidence, **self.logistics, **trainings}
+        states = [record.state(key) for key, record in records.items()]
+        space = {"space": np.array(self.space)} if self.space else {}
+        return {key: array for state in states for key, array in state.items()} | space
 
     def restore(self, state: State) -> None:
         self.evidence = {k.key: own for k in KINDS if (own := k.restored(state, k.key))}
         self.logistics = {k: one for k in _LOGISTICS if (one := Logistic.restored(state, k))}
-        self.refiner = Refiner.restored(state, "refiner")
+        self.examples = Examples.numbered(state, Examples.key)
+        self.space = str(state.get("space", ""))
+
+    def objection(self, parts: Parts) -> str | None:
+        if self.space and parts.spaces.get(EMBEDDING, self.space) != self.space:
+            return (
+                "it has learned on other weights than its backbone now has. Put those weights "
+                "back, or make the model again."
+            )
+        return None
 
     @classmethod
     def migrate(cls, state: State, version: int) -> State:
@@ -84,29 +103,23 @@ class EvidenceClassifier(OpenClassifier):
         # Nearly any box is right in a crop, so crops would only flatter the scores.
         return not (box_areas(example.truth.boxes) > 0.95 * example.width * example.height).any()
 
-    def checks_itself(self, logos_a_brand: float) -> bool:
-        return logos_a_brand >= FOLDS
+    def find_unboxed(self, samples: Samples) -> Labels:
+        informed, embeddings = self.copy(), samples.features[EMBEDDING]
+        views = informed._meet(samples)
+        centre, whitening = informed._space or (
+            embeddings.mean(axis=0),
+            np.eye(embeddings.shape[1]),
+        )
+        return unboxed_logos(samples, views, unit((embeddings - centre) @ whitening))
 
     def fit(self, samples: Samples) -> None:
-        self._start(samples.describer)
-        if self.options.names:
-            named = [Brand(name) for name in samples.brands]
-            self._change(lambda kind: kind.adding(named, samples.describer))
-        brands, folds = np.array(samples.brands, np.str_), assign_folds(samples)
-        self.refiner, boxes, predicted_ious = Refiner.fit(samples, folds)
-        rows = TrainingRows.of(samples, folds, boxes, predicted_ious)
-        if (negatives := spaces.other_logos(samples.describer)) is not None:
-            # Many brands are each other's negatives, and invented ones would only blur them.
-            rows = rows.with_negatives(negatives[: len(negatives) // len(brands)])
-        batches = np.array_split(rows.embeddings, len(rows.embeddings) // 2000 + 1)
-        shares = np.vstack([self._name_shares(batch).of(brands) for batch in batches])
-        general = self.evidence_of(Artworks)
-        prior = (general.photo_centre, general.whitening) if general else None
-        learned = Examples.fit(rows, brands, np.maximum(shares, LEAST_SHARE), prior, samples.seed)
-        self.evidence[Artworks.key] = general or Artworks.in_space(
-            learned.centre, learned.whitening
-        )
-        self.evidence[Examples.key] = learned
+        views, none = self._meet(samples), samples.features[EMBEDDING][:0]
+        others = spaces.known_space(self.space).get("other_logos", none)
+        # Many brands are each other's negatives, and invented ones would only blur them.
+        others = others[: len(others) // len(samples.brands)]
+        learned = fit_examples(samples, views, others, self._space, self.logistics.get(EXTENT))
+        self.evidence.setdefault(Artworks.key, Artworks.in_space(learned.centre, learned.whitening))
+        self.examples.append(learned)
 
     def add_brands(self, brands: Sequence[Brand], describer: Describer) -> None:
         self._start(describer)
@@ -120,10 +133,17 @@ class EvidenceClassifier(OpenClassifier):
                     f"This model's backbone cannot read names, so it cannot find '{brand.name}' by "
                     "name. Give artwork with 'logocli brands add', or train with a SigLIP."
                 )
+        # The name of a trained brand is among what its weights were fitted on, so it stays.
+        named = self._claimants(Names)
+        kept = self._learned[among(self._learned, named)]
+        brands = [
+            replace(x, use_name=x.use_name or bool(among(kept, [x.name]).any())) for x in brands
+        ]
         self._change(lambda kind: kind.adding(brands, describer))
 
     def remove_brands(self, names: Sequence[str]) -> None:
         self._change(lambda kind: kind.removing(names))
+        self.examples = [kept for own in self.examples if len((kept := own.removing(names)).brands)]
 
     def focus(self, names: Sequence[str]) -> None:
         kept = [*names, *self._learned]
@@ -140,42 +160,58 @@ class EvidenceClassifier(OpenClassifier):
         ]
 
     def classify(self, features: Features, regions: Regions) -> Regions:
-        boxes, predicted_ious = regions.boxes, np.ones(len(regions), np.float32)
-        if self.refiner:
-            boxes, predicted_ious = self.refiner.apply(features[LAYOUT], boxes)
-        seen = self.observe(features, regions, predicted_ious)
-        claims = self.claims(seen)
-        found = [named_logos(seen, claims, boxes, self._learned, self.logistics.get(EXTENT))]
+        seen = self.observe(features, regions)
+        lessons = [(own, own.predict(seen)) for own in self.examples]
+        claims = self._judge(seen, lessons)
+        found = [named_logos(seen, claims, lessons, self.logistics.get(EXTENT))]
         if self.evidence_of(Names):
-            found.append(unknown_logos(seen, claims, boxes, self.logistics[UNNAMED]))
+            found.append(unknown_logos(seen, claims))
         return Regions.merge(found)
 
     def evidence_of(self, kind: type[Kind]) -> Kind | None:
         """Return the model's evidence of one kind, if it has any."""
         return next((own for own in self.evidence.values() if isinstance(own, kind)), None)
 
-    def observe(self, features: Features, regions: Regions, predicted_ious: Floats) -> Observations:
+    def observe(self, features: Features, regions: Regions) -> Observations:
         count, embeddings = len(regions), features[EMBEDDING]
         names, spellings = self.evidence_of(Names), self.evidence_of(Spellings)
         texts = features.get(TEXT, np.zeros(count, np.str_))
         context = features.get(TEXT_CONTEXT, np.zeros((count, len(Context._fields)), np.float32))
-        return Observations(
+        nothing = joined([], count, np.maximum)
+        seen = Observations(
             regions=regions,
             embeddings=embeddings,
+            layouts=features[LAYOUT],
             texts=texts,
             context=dict(zip(Context._fields, context.T, strict=True)),
-            predicted_ious=predicted_ious,
-            name_shares=self._name_shares(embeddings),
+            name_shares=names.shares(embeddings) if names else nothing,
             logo_likeness=names.logo_likeness(embeddings) if names else np.zeros(count, np.float32),
             readings=spellings.readings(texts) if spellings and len(spellings.brands) else None,
+            logo_odds=np.zeros(count, np.float32),
+            earlier=nothing,
         )
+        logo = self.logistics.get(UNNAMED)
+        return replace(seen, logo_odds=logo.log_odds(logo_clues(seen))) if logo and names else seen
 
-    def claims(self, seen: Observations) -> Claims:
-        """Return the log-odds that each region is a logo, and each brand's."""
+    def _judge(self, seen: Observations, lessons: Sequence[Lesson]) -> Claims:
+        """Return each brand's log-odds. A training weighs all that came before it."""
+        count, claims = len(seen.regions), self._untrained_claims(seen, [])
+        for examples, predicted in lessons:
+            verdict = examples.judge(replace(seen, earlier=claims), predicted)
+            claims = joined([claims.without(examples.brands), verdict], count, np.maximum)
+        pictured = (kind for kind in self.evidence.values() if not isinstance(kind, NamedEvidence))
+        if any(among(self._learned, kind.brands).any() for kind in pictured):
+            # Artwork may show a form of the logo that no labelled box does.
+            claims = joined(
+                [claims, self._untrained_claims(seen, self._learned)], count, np.maximum
+            )
+        return claims
+
+    def _untrained_claims(self, seen: Observations, nameless: Iterable[str]) -> Claims:
+        """Return the log-odds from names, text and artwork. Those of `nameless` brands lack names."""
         count, present = len(seen.regions), [k for k in self.evidence.values() if len(k.claimants)]
-        # The name of a brand with examples is already weighed among them.
         recognised = [
-            kind.claims(seen).without(self._learned if isinstance(kind, NamedEvidence) else [])
+            kind.claims(seen).without(nameless if isinstance(kind, NamedEvidence) else [])
             for kind in present
             if not kind.judges_logos
         ]
@@ -190,18 +226,40 @@ class EvidenceClassifier(OpenClassifier):
             verdicts.insert(0, Claims(brands, both(odds, gate)))
         return joined(verdicts, count, np.maximum)
 
+    def _meet(self, samples: Samples) -> list[View]:
+        """Take in the names of the labelled brands, and say what is known of each picture so far."""
+        self._start(samples.describer)
+        if self.options.names:
+            new = [Brand(name) for name in samples.brands if not self._ignores_name(name)]
+            self._change(lambda kind: kind.adding(new, samples.describer))
+
+        def observe(features: Features, regions: Regions) -> Observations:
+            seen = self.observe(features, regions)
+            lessons = [(own, own.predict(seen)) for own in self.examples]
+            return replace(seen, earlier=self._judge(seen, lessons))
+
+        return list(searched_views(samples, observe))
+
+    def _ignores_name(self, brand: str) -> bool:
+        drawn, named = (among(self._claimants(kind), [brand]).any() for kind in (Artworks, Names))
+        return bool(drawn and not named)
+
+    def _claimants(self, kind: type[Evidence]) -> Labels:
+        own = self.evidence_of(kind)
+        return own.claimants if own else np.array([], np.str_)
+
     @property
     def _learned(self) -> Labels:
-        examples = self.evidence_of(Examples)
-        return examples.brands if examples else np.array([], np.str_)
+        return np.array([brand for own in self.examples for brand in own.brands], np.str_)
 
-    def _name_shares(self, embeddings: Floats) -> Claims:
-        names = self.evidence_of(Names)
-        return names.shares(embeddings) if names else joined([], len(embeddings), np.maximum)
+    @property
+    def _space(self) -> tuple[Floats, Floats] | None:
+        general = self.evidence_of(Artworks)
+        return (general.photo_centre, general.whitening) if general else None
 
     def _start(self, describer: Describer) -> None:
         """Take from the bundled model whatever this one lacks and its features allow."""
-        bundled = bundle.scoring()
+        bundled, self.space = bundle.scoring(), describer.spaces[EMBEDDING]
         kinds = (self.evidence_of(kind) or kind.initial(bundled, describer) for kind in KINDS)
         self.evidence = {kind.key: kind for kind in kinds if kind}
         # Weights that were fitted together stay together, so a model with a gate takes no more.

@@ -1,13 +1,13 @@
 """Logistic regressions whose inputs, the clues, and whose weights go by name."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import scipy
 
 from logocli import Array, Floats
-from logocli_deep.scoring.record import Record
+from logocli_deep.record import Record
 
 Clues = Mapping[str, Array | float]
 """Arrays that broadcast to one shape."""
@@ -34,15 +34,28 @@ def stacked(clues: Clues) -> Floats:
     return np.stack(np.broadcast_arrays(*clues.values(), 1.0), axis=-1).astype(np.float32)
 
 
-def fit_logistic(rows: Array, targets: Array, prior: Array, pull: float) -> Floats:
-    """Return the weights of a logistic regression on soft targets, drawn towards `prior`."""
+def fit_logistic(
+    rows: Array,
+    targets: Array,
+    prior: Array,
+    pull: float,
+    say: Array | float = 1,
+    signs: Iterable[float] = (),
+) -> Floats:
+    """Return the weights of a logistic regression on soft targets, drawn towards `prior`.
+
+    Args:
+        say: How much each row counts.
+        signs: For each weight: 1 if it may not be negative, -1 if not positive, or else 0.
+    """
 
     def loss(weights: Array) -> tuple[float, Array]:
         logits, away = rows @ weights, weights - prior
-        value = np.sum(np.logaddexp(0, logits) - targets * logits) + pull / 2 * away @ away
-        return float(value), rows.T @ (scipy.special.expit(logits) - targets) + pull * away
+        value = np.sum(say * (np.logaddexp(0, logits) - targets * logits)) + pull / 2 * away @ away
+        return float(value), rows.T @ (say * (scipy.special.expit(logits) - targets)) + pull * away
 
-    fitted = scipy.optimize.minimize(loss, prior.astype(float), jac=True, method="BFGS")
+    bounds = [(0 if sign > 0 else None, 0 if sign < 0 else None) for sign in signs] or None
+    fitted = scipy.optimize.minimize(loss, prior.astype(float), jac=True, bounds=bounds)
     return fitted.x.astype(np.float32)
 
 

@@ -1,44 +1,60 @@
 """From every region's odds to the logos in a photo, named or not."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from logocli import TEXT, UNKNOWN, Array, Floats, Labels, Regions, box_overlaps
+from logocli import TEXT, UNKNOWN, Array, Floats, Regions, box_overlaps
+from logocli_deep.record import among
 from logocli_deep.scoring.claims import Claims, contested, same_place, unclaimed
-from logocli_deep.scoring.clues import Logistic
-from logocli_deep.scoring.gate import logo_clues
+from logocli_deep.scoring.clues import Logistic, weigh
+from logocli_deep.scoring.evidence.by_example import Examples, Predictions
 from logocli_deep.scoring.observations import Observations
 from logocli_deep.scoring.placements import LEAST_ODDS, Place, unclaimed_symbols
-from logocli_deep.scoring.record import among
 
 _BRANDS_A_REGION = 2
 
 
+Lesson = tuple[Examples, Predictions]
+
+
 def named_logos(
-    seen: Observations, claims: Claims, refined: Floats, learned: Labels, extent: Logistic | None
+    seen: Observations, claims: Claims, lessons: Sequence[Lesson], extent: Logistic | None
 ) -> Regions:
-    """Return the brands' logos. Those `learned` from labelled boxes get the `refined` boxes."""
+    """Return the brands' logos. The last of the `lessons` that has a brand frames its logos."""
     if not len(claims.brands):
         return Regions.empty()
-    brands, odds = claims.brands, contested(claims.odds, _contenders(seen, claims, refined))
-    placed = ~among(brands, learned) & (extent is not None)
-    found = [Regions(refined).named(odds[:, ~placed], brands[~placed].tolist(), _BRANDS_A_REGION)]
-    if extent:
-        leaders = np.argsort(-odds, axis=1, kind="stable")[:, :_BRANDS_A_REGION]
-        leading = np.full(odds.shape, LEAST_ODDS)
-        np.put_along_axis(leading, leaders, np.take_along_axis(odds, leaders, axis=1), axis=1)
-        symbols = unclaimed_symbols(seen, odds)
-        for column in np.flatnonzero(placed & (leading.max(axis=0) > LEAST_ODDS)):
-            found.append(
-                Place(seen, str(brands[column]), leading[:, column]).logos(extent, symbols)
-            )
+    usual = lessons[-1][1].boxes(seen) if lessons else seen.regions.boxes
+    brands, odds = claims.brands, contested(claims.odds, _contenders(seen, claims, usual))
+    leaders = np.argsort(-odds, axis=1, kind="stable")[:, :_BRANDS_A_REGION]
+    leading = np.full(odds.shape, LEAST_ODDS)
+    np.put_along_axis(leading, leaders, np.take_along_axis(odds, leaders, axis=1), axis=1)
+    symbols, found = unclaimed_symbols(seen, odds), []
+    for column in np.flatnonzero(leading.max(axis=0) > LEAST_ODDS):
+        brand, own = str(brands[column]), leading[:, column]
+        examples, predicted = next(
+            (lesson for lesson in lessons[::-1] if among(lesson[0].brands, [brand]).any()),
+            (None, None),
+        )
+        if examples and predicted and examples.extent:
+            place = Place(seen, brand, own, predicted.boxes(seen))
+            index = int(among(examples.brands, [brand]).argmax())
+            clues = place.learned_clues(examples, index, predicted, extent)
+            found.append(place.learned_logos(weigh(clues, examples.extent)))
+        elif extent and not examples:
+            place = Place(seen, brand, own, seen.regions.boxes)
+            found.append(place.logos(place.framing(extent), symbols))
+        else:  # The scores judge brand and box at once, as in a model of format 1.
+            boxes = predicted.boxes(seen) if predicted else usual
+            found.append(Regions(boxes, own, [brand] * len(own))[own > LEAST_ODDS])
     return Regions.merge(found)
 
 
-def unknown_logos(seen: Observations, claims: Claims, refined: Floats, logo: Logistic) -> Regions:
+def unknown_logos(seen: Observations, claims: Claims) -> Regions:
     """Return the likely logos that no brand claims, each with the text read in it."""
     # A brand that falls short has no claim on a logo which plainly spells something else.
     odds = claims.odds - 4 * seen.in_another_word(claims.brands) * (claims.odds < 0)
-    scores = unclaimed(logo.log_odds(logo_clues(seen)), odds, same_place(refined))
+    scores = unclaimed(seen.logo_odds, odds, seen.together)
     labels = [UNKNOWN] * len(scores)
     return Regions(seen.regions.boxes, scores, labels, {TEXT: seen.legible_texts()})[scores > -2]
 

@@ -11,11 +11,19 @@ _WEIGHTS = {
     "framing.weights": ("gate", "objectness"),
     "artworks.weights": ("artworks", "likeness", "commonness"),
     "examples.weights": (
-        *("examples", "regression", "other_brand", "likeness"),
+        *("examples0", "regression", "other_brand", "likeness"),
         *("predicted_iou", "proposer_score", "name_share"),
     ),
 }
-_RENAMED = {"artworks.strangers": "artworks.negatives"}
+_RENAMED = {
+    "artworks.strangers": "artworks.negatives",
+    "refiner.weights": "examples0.refiner.weights",
+    "refiner.bias": "examples0.refiner.bias",
+    **{
+        f"examples.{name}": f"examples0.{name}"
+        for name in ("brands", "centre", "whitening", "centres", "votes", "prototypes")
+    },
+}
 
 
 def from_version_1(old: State) -> State:
@@ -27,5 +35,6 @@ def from_version_1(old: State) -> State:
     if "names.brands" in old:
         state["names.spellings"] = old["names.brands"]
     if "examples.votes" in old:
-        state["examples.votes"] = old["examples.votes"].T
+        state["examples0.votes"] = old["examples.votes"].T
+        state["examples0.shapes"] = np.ones((len(old["examples.brands"]), 2), np.float32)
     return state

@@ -8,10 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from logocli import HINT, SOURCE, Array, Floats, Labels, Regions, box_areas, box_overlaps
+from logocli_deep.adaptation.proposer import BRAND_SHARE, AdaptedProposer
+from logocli_deep.adaptation.templates import TemplateProposer
+from logocli_deep.record import among
 from logocli_deep.scoring.claims import Claims, same_place
 from logocli_deep.text.matching import Matches
 from logocli_deep.text.proposer import WordProposer
 from logocli_deep.text.words import HAN
+
+_POOR_MATCH, _FULL_MATCH = 0.7, 0.95
 
 
 class Readings(NamedTuple):
@@ -27,30 +32,60 @@ class Observations:
 
     Attributes:
         context: The columns of `text.context.Context`; all 0 in a model that reads no text.
-        predicted_ious: How well each box is thought to fit its logo; 1 if nothing was trained.
         name_shares: The log of each wanted name's share of a vote among all names.
         logo_likeness: How much better "a logo" describes the crop than other things do.
+        logo_odds: The log-odds that the region is a logo, of whatever brand.
+        earlier: For a training's `Examples`, what all the evidence before them makes of it.
     """
 
     regions: Regions
     embeddings: Floats
+    layouts: Floats
     texts: Labels
     context: Mapping[str, Floats]
-    predicted_ious: Floats
     name_shares: Claims
     logo_likeness: Floats
     readings: Readings | None
+    logo_odds: Floats
+    earlier: Claims
 
     @cached_property
     def objectness(self) -> Floats:
         """The chance that each box is a logo's. One with only a hint borrows from others."""
-        overlaps = box_overlaps(self.regions.boxes, self.regions.boxes)
-        borrowed = (overlaps * self.probabilities).max(axis=1)
+        borrowed = (self.overlaps * self.probabilities).max(axis=1)
         return np.where(self.regions.column(HINT, bool), borrowed, self.probabilities)
 
     @cached_property
     def together(self) -> Array:
         return same_place(self.regions.boxes)
+
+    @cached_property
+    def overlaps(self) -> Array:
+        return box_overlaps(self.regions.boxes, self.regions.boxes)
+
+    @cached_property
+    def match_strengths(self) -> Array:
+        """From 0 to 1, how closely each region repeats the pixels of a template."""
+        strengths = np.clip((self.regions.scores - _POOR_MATCH) / (_FULL_MATCH - _POOR_MATCH), 0, 1)
+        return strengths * (self.regions.column(SOURCE) == TemplateProposer.name)
+
+    @cached_property
+    def adapted_scores(self) -> Array:
+        return self.regions.scores * (self.regions.column(SOURCE) == AdaptedProposer.name)
+
+    def matched(self, brands: Labels) -> Array:
+        """Return (regions, brands) of `match_strengths`, each in the column of its brand."""
+        return self._by_label(self.match_strengths, brands)
+
+    def adapted(self, brands: Labels) -> Array:
+        """Return (regions, brands): the chances that the adapted proposer gives."""
+        return self._by_label(self.adapted_scores * self.regions.column(BRAND_SHARE, float), brands)
+
+    def _by_label(self, values: Array, brands: Labels) -> Array:
+        table = np.zeros((len(values), len(brands)), np.float32)
+        for label in set(self.regions.labels[values > 0].tolist()):
+            table += np.outer(values * (self.regions.labels == label), among(brands, [label]))
+        return table
 
     def shares_of(self, brands: Labels, least: float) -> Array:
         """Return (regions, brands) of `name_shares`, from `least` up."""

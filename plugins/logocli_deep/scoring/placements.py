@@ -6,11 +6,12 @@ import scipy
 from logocli import HINT, Array, Regions, at_one_place, box_areas, box_overlaps, nms
 from logocli_deep.scoring import lockups
 from logocli_deep.scoring.clues import Logistic, both, logit
+from logocli_deep.scoring.evidence.by_example import Examples, Predictions, extent_clues
 from logocli_deep.scoring.observations import Observations
 from logocli_deep.text.matching import tokens
 
 LEAST_ODDS = -7.0
-_VOTER = 0.6
+_VOTER, _LEARNED_VOTER = 0.6, 0.5
 _BARE_VOTER = 0.45  # A bare symbol is often boxed with its tag, so its middle has a vote too.
 _CLEAR_SYMBOL = 0.45
 
@@ -18,9 +19,9 @@ _CLEAR_SYMBOL = 0.45
 class Place:
     """The regions that may show one brand, with their log-odds."""
 
-    def __init__(self, seen: Observations, brand: str, odds: Array) -> None:
+    def __init__(self, seen: Observations, brand: str, odds: Array, boxes: Array) -> None:
         self.rows = np.flatnonzero(odds > LEAST_ODDS)
-        self.boxes, self.odds = seen.regions.boxes[self.rows], odds[self.rows]
+        self.boxes, self.odds = boxes[self.rows], odds[self.rows]
         self._seen, self._brand = seen, brand
         self._is_hint = seen.regions.column(HINT, bool)[self.rows]
         self._together = seen.together[np.ix_(self.rows, self.rows)]
@@ -52,14 +53,40 @@ class Place:
             "cut": seen.context["cut"][rows],
         }
 
-    def logos(self, extent: Logistic, symbols: Array) -> Regions:
-        """Return the best box at each place, with that place's log-odds.
+    def framing(self, extent: Logistic) -> Array:
+        """Return the log-odds that each box frames the logo, for a brand without labelled boxes."""
+        # The weights are fitted on brands new to the head. Where it is sure, it knows better.
+        sureness = np.maximum(logit(self._seen.probabilities[self.rows]), 0)
+        matched = self._seen.matched(np.array([self._brand]))[self.rows, 0]
+        return extent.log_odds(self.extent_clues()) + 1.5 * sureness + 10 * matched
+
+    def learned_clues(
+        self, examples: Examples, column: int, predicted: Predictions, extent: Logistic | None
+    ) -> dict[str, Array]:
+        """Return the clues for a brand that has labelled boxes, in this `column` of `examples`."""
+        shape, shown = examples.shapes[column], predicted.shown[:, column]
+        clues = extent_clues(self._seen, self._brand, shape, shown, predicted, self.rows, self.odds)
+        return clues | {"framing": self.framing(extent).clip(-4, 4) if extent else 0 * self.odds}
+
+    def logos(self, framing: Array, symbols: Array) -> Regions:
+        """Return the best box at each place, joined with the other parts of its logo.
 
         `symbols` are the boxes that may join a word as its symbol, though they are not recognised.
         """
-        # The weights are fitted on brands new to the head. Where it is sure, it knows better.
-        sureness = np.maximum(logit(self._seen.probabilities[self.rows]), 0)
-        framing = extent.log_odds(self.extent_clues()) + 1.5 * sureness
+        kept, odds, same = self._best_boxes(framing)
+        parts = [self._part(row, odds[row], framing, same[row]) for row in kept]
+        return lockups.as_regions(lockups.joined(parts, symbols, self._objectness), self._brand)
+
+    def learned_logos(self, framing: Array) -> Regions:
+        """Return the best box at each place. Here the labels have taught what a whole logo is."""
+        kept, odds, _ = self._best_boxes(framing)
+        voters = box_overlaps(self.boxes[kept], self.boxes) > _LEARNED_VOTER
+        votes = voters * np.exp(framing - framing.max())
+        boxes = votes @ self.boxes / votes.sum(axis=1, keepdims=True)
+        return Regions(boxes, odds[kept], [self._brand] * len(kept))
+
+    def _best_boxes(self, framing: Array) -> tuple[Array, Array, Array]:
+        """Return one row for each place, every row's log-odds, and which rows are at one place."""
         # Boxes that show the brand on their own account come first, and share their best odds.
         is_shown = self.odds > np.minimum(self._best - 1, -1)
         odds = np.where(is_shown, self._best, self.odds)
@@ -68,9 +95,7 @@ class Place:
         odds = np.maximum(both(odds, framing + 1.5), np.minimum(odds, least))
         order = np.lexsort((-framing - np.minimum(self.odds, 0), ~is_shown))
         same = at_one_place(self.boxes, self.boxes)
-        kept = order[nms(self.boxes[order], lambda rank: same[order[rank], order])]
-        parts = [self._part(row, odds[row], framing, same[row]) for row in kept]
-        return lockups.as_regions(lockups.joined(parts, symbols, self._objectness), self._brand)
+        return order[nms(self.boxes[order], lambda rank: same[order[rank], order])], odds, same
 
     def _part(self, row: int, odds: float, framing: Array, at_its_place: Array) -> lockups.Part:
         spelt = self._similarity[row]

@@ -4,6 +4,7 @@ import numpy as np
 
 from logocli import TEXT, Array, Feature, Features, Photo, Regions
 from logocli_deep.options import TextOptions
+from logocli_deep.text import ocr
 from logocli_deep.text.context import Context, Page
 from logocli_deep.text.lines import CLEAR, LEGIBLE, lines_in, read_line
 
@@ -20,6 +21,9 @@ class Text(Feature):
     options_type = TextOptions
     options: TextOptions
 
+    def fingerprint(self) -> str:
+        return ocr.fingerprint()
+
     def describe(self, photo: Photo, regions: Regions) -> Features:
         size = self.options.size
         page = photo.shared(("page", size), lambda: Page(lines_in(photo, size), photo.height))
@@ -35,7 +39,10 @@ def _read(photo: Photo, page: Page, box: Array) -> tuple[str, Context]:
         return text, context
     # The detector misses tiny and ornate lettering that the recogniser can still read.
     corners = np.array([[left, top], [right, top], [right, bottom], [left, bottom]], np.float32)
-    letters = read_line(photo.pixels, np.roll(corners, -int(height > width), axis=0)).letters
+    if height > width:
+        letters = read_line(photo.pixels, np.roll(corners, -1, axis=0)).letters
+    else:
+        letters = ocr.recognise(photo.pixels, corners)
     found = sum(map(str.isalnum, text)) * context.confidence**3
     if letters.confidence < LEGIBLE or letters.weight < max(found, 1.2):
         return text, context

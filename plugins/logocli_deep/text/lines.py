@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 
 import numpy as np
 
@@ -96,10 +97,11 @@ def _read_stack(pixels: Pixels, corners: Floats) -> list[Line]:
         return [line]
     top, drop = line.corners[[0, 1, 1, 0]], line.corners[3] - line.corners[0]
     halves = [top + np.outer([a, a, b, b], drop).astype(np.float32) for a, b in _HALVES]
-    two = [Line(half, ocr.recognise(pixels, half)) for half in halves]
-    is_clear = min(half.letters.confidence for half in two) > max(line.letters.confidence, 0.8)
+    read = (Line(half, ocr.recognise(pixels, half)) for half in halves)
+    least = max(line.letters.confidence, 0.8)
+    two = list(takewhile(lambda half: half.letters.confidence > least, read))
     gain = sum(half.letters.weight for half in two) - 1.5 * line.letters.weight
-    return two if is_clear and gain > 0 and two[0].letters.text != two[1].letters.text else [line]
+    return two if gain > 0 and len({half.letters.text for half in two}) == 2 else [line]
 
 
 def _with_large_line(lines: list[Line], pixels: Pixels, corners: Floats) -> list[Line]:

@@ -12,7 +12,7 @@ from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
 from logocli import Array
-from logocli_deep.text.words import HAN
+from logocli_deep.text.words import HAN, spelt_out
 
 _TOKEN = re.compile(rf"{HAN.pattern}|[a-z0-9]+")
 _MOST_TOKENS, _LONGEST_RUN = 24, 8
@@ -48,6 +48,7 @@ class Matches(NamedTuple):
 def tokens(text: str) -> tuple[str, ...]:
     """Return the words in plain lower-case letters, and each Chinese character on its own."""
     letters = unicodedata.normalize("NFKC", re.sub("[®™©]|(?<=[a-z]{3})(?=[A-Z])", " ", text))
+    letters = spelt_out(letters)
     plain = "".join(one if HAN.match(one) else anyascii(one) for one in letters)
     return tuple(_TOKEN.findall(plain.lower().replace("'", "")))
 

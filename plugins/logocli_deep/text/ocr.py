@@ -7,7 +7,7 @@ The detector is a DBNet (Liao et al., 2020), and the recogniser is decoded by CT
 import unicodedata
 from dataclasses import dataclass
 from functools import cache
-from importlib.metadata import distribution
+from importlib.metadata import distribution, version
 from pathlib import Path
 from typing import Any
 
@@ -79,6 +79,10 @@ def recognise(pixels: Pixels, corners: Floats) -> Letters:
         np.maximum.reduceat(confidences, starts)[kept],
         np.minimum(centres, 1).astype(np.float32),
     )
+
+
+def fingerprint() -> str:
+    return f"{version('rapidocr')} {version('onnxruntime')}"
 
 
 def can_read(name: str) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 
 from logocli import Array, Photo, Proposer, Regions, nms
 from logocli_deep.options import WordsOptions
+from logocli_deep.text import ocr
 from logocli_deep.text.lines import Line, lines_in
 from logocli_deep.text.words import HAN, length_in_words
 
@@ -23,6 +24,9 @@ class WordProposer(Proposer):
     name = "words"
     options_type = WordsOptions
     options: WordsOptions
+
+    def fingerprint(self) -> str:
+        return ocr.fingerprint()
 
     def propose(self, photo: Photo) -> Regions:
         if not self.options.regions:

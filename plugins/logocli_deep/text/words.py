@@ -37,6 +37,11 @@ def split_words(text: str, centres: Array) -> list[slice]:
     return list(map(slice, cuts, ends))
 
 
+def spelt_out(name: str) -> str:
+    """Return "Disney+" as "Disney plus", which neither punctuation's loss nor SigLIP confuses."""
+    return re.sub(r"(?<=[^\W\d])\+(?!\w)", " plus", name)
+
+
 def length_in_words(word: str) -> float:
     """Return 1, or more for a run of Chinese, where a word has two or three characters."""
     return max(1, len(HAN.findall(word)) / 2.5)

@@ -8,10 +8,10 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from logocli import Array, Brand, Describer, Labels, State, brand_key
+from logocli_deep.record import Record, among
 from logocli_deep.scoring.claims import Claims
 from logocli_deep.scoring.clues import Clues, Weights, weigh
 from logocli_deep.scoring.observations import Observations
-from logocli_deep.scoring.record import Record, among
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,9 @@ from typing import Self
 import numpy as np
 
 from logocli import Brand, Describer, Floats, State
-from logocli_deep.backbones.weights import SIGLIP
-from logocli_deep.scoring import spaces
+from logocli_deep.backbones import spaces
+from logocli_deep.backbones.embedding import EMBEDDING
+from logocli_deep.backbones.weights import DIGESTS, SIGLIP
 from logocli_deep.scoring.clues import Clues
 from logocli_deep.scoring.evidence.base import Evidence
 from logocli_deep.scoring.evidence.rendering import embed_artwork
@@ -39,13 +40,12 @@ class Artworks(Evidence):
 
     @classmethod
     def initial(cls, bundled: State, describer: Describer) -> Self | None:
-        file = spaces.known_space(describer)
-        return cls.restored(spaces.read_space(file), cls.key) if file else None
+        return cls.restored(spaces.known_space(describer.spaces[EMBEDDING]), cls.key)
 
     @classmethod
     def in_space(cls, centre: Floats, whitening: Floats) -> Self:
         """Return no artwork, for a backbone whose space was learned from a user's photos."""
-        usual = cls.restored(spaces.read_space(spaces.space_file(SIGLIP)), cls.key)
+        usual = cls.restored(spaces.known_space(DIGESTS[SIGLIP]), cls.key)
         assert usual
         none = np.empty((0, len(centre)), np.float32)
         return cls(usual.brands, usual.weights, none, whitening, centre, centre, none)

@@ -1,38 +1,48 @@
-"""Evidence from labelled boxes.
+"""Evidence from labelled boxes: one record for each training.
 
 A kernel ridge regression says how much a crop shows each brand. Its kernel fades with distance,
-so a logo unlike any example gets no brand. A logistic regression then weighs that against the
-other clues, on predictions for photos that the first regression has not seen.
+so a logo unlike any example gets no brand. Logistic regressions weigh that against all that was
+known of the brand before, and choose among the boxes at a place.
 """
 
-from dataclasses import dataclass, replace
-from typing import Self
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Self
 
 import numpy as np
+import scipy
 
-from logocli import BACKGROUND, Array, Floats, Labels
-from logocli_deep.scoring.clues import BIAS, Clues, fit_logistic, logit, stacked
+from logocli import Array, Floats, Labels, box_overlaps, box_sides
+from logocli_deep.scoring.claims import Claims
+from logocli_deep.scoring.clues import Clues, Weights, logit, weigh
 from logocli_deep.scoring.evidence.base import Evidence
-from logocli_deep.scoring.evidence.training_rows import TrainingRows
 from logocli_deep.scoring.observations import Observations
-from logocli_deep.vectors import ridge, unit, whitening
+from logocli_deep.vectors import unit
 
-LEAST_SHARE = -6.0
-_MOST_CENTRES = 1500
-_MOST_BACKGROUND = 12_000
-_SHRINKAGE = 2.0
 _POLYNOMIAL_DEGREE = 2.0
-_PENALTY = 0.03
-_CONSIDERED = 3
-_USUAL_WEIGHTS = {
-    "regression": 5,
-    "other_brand": -2,
-    "likeness": 4,
-    "predicted_iou": 3,
-    "proposer_score": 0.6,
-    "name_share": 0,
-    BIAS: -6.5,
-}
+_FURTHEST = 0.42  # Of the box's side, so that opposite edges never cross.
+_LEAST_SHARE = -6.0
+
+
+class Predictions(NamedTuple):
+    """What the regressions make of some regions.
+
+    Attributes:
+        shown: (regions, brands) from the kernel; `likeness` is the cosine to each brand's mean.
+        shifts: (regions, 5): how far to move each edge, as a share of the box, and the box's IoU.
+    """
+
+    shown: Floats
+    likeness: Floats
+    shifts: Floats
+
+    def rows(self, index: Array) -> "Predictions":
+        return Predictions(*(table[index] for table in self))
+
+    def boxes(self, seen: Observations) -> Floats:
+        """Return the boxes with their edges moved. A template's are the labels' own already."""
+        boxes, shifts = seen.regions.boxes, self.shifts[:, :4].clip(-_FURTHEST, _FURTHEST)
+        return boxes + shifts * box_sides(boxes) * (1 - seen.match_strengths)[:, None]
 
 
 @dataclass(frozen=True)
@@ -42,135 +52,107 @@ class Examples(Evidence):
     Attributes:
         centres: The examples at which the kernel is taken; `votes` weighs them for each brand.
         prototypes: The mean direction of each brand.
+        shapes: The mean and the deviation of the log of each brand's width over its height.
+        refiner: The `weights` and `bias` of the linear map from a crop's layout to its `shifts`.
+        extent: The weights of `extent_clues`. Without any, `weights` judge brand and box at once.
     """
 
     key = "examples"
-    per_row = ("votes", "prototypes")
-    judges_logos = True
+    per_row = ("votes", "prototypes", "shapes")
 
     centre: Floats
     whitening: Floats
     centres: Floats
     votes: Floats
     prototypes: Floats
+    shapes: Floats
+    refiner: Mapping[str, Floats]
+    extent: Weights = field(default_factory=dict)
+
+    def predict(self, seen: Observations) -> Predictions:
+        placed = unit((seen.embeddings - self.centre) @ self.whitening)
+        shifts = seen.layouts @ self.refiner["weights"] + self.refiner["bias"]
+        return Predictions(
+            kernel(placed, self.centres) @ self.votes.T, placed @ self.prototypes.T, shifts
+        )
 
     def clues(self, seen: Observations) -> Clues:
-        placed = unit((seen.embeddings - self.centre) @ self.whitening)
-        shown, likeness = _kernel(placed, self.centres) @ self.votes.T, placed @ self.prototypes.T
-        shares = seen.shares_of(self.brands, LEAST_SHARE)
-        return _clues(shown, likeness, seen.predicted_ious, seen.regions.scores, shares)
+        return brand_clues(seen, self.brands, self.predict(seen))
+
+    def judge(self, seen: Observations, predicted: Predictions) -> Claims:
+        return Claims(self.brands, weigh(brand_clues(seen, self.brands, predicted), self.weights))
 
     def keeping(self, kept: Array) -> Self:
         weights = {name: each[kept] for name, each in self.weights.items()}
         return replace(super().keeping(kept), weights=weights)
 
-    @classmethod
-    def fit(
-        cls,
-        rows: TrainingRows,
-        brands: Labels,
-        name_shares: Floats,
-        prior: tuple[Floats, Floats] | None,
-        seed: int,
-    ) -> Self:
-        """Learn from the rows, and from the share of the vote that each brand's name gets in them.
 
-        `prior` is a centre and a whitening that suit logos in general.
-        """
-        rng = np.random.default_rng(seed)
-        embeddings, folds = rows.embeddings, rows.folds
-        member = rows.labels[:, None] == brands
-        clear = member.any(axis=1) & (rows.overlaps >= 0.5)
-        centre, matrix = prior or (
-            embeddings.mean(axis=0),
-            np.eye(embeddings.shape[1], dtype=np.float32),
-        )
-        # With few brands, their own mean would set them at opposite poles, with nothing between.
-        centre = (centre + embeddings.mean(axis=0)) / 2
-        first = unit((embeddings[clear] - centre) @ matrix)
-        few = embeddings.shape[1] / (10 * len(set(rows.photos[clear])))
-        matrix = matrix @ whitening(first, rows.labels[clear], _SHRINKAGE * (1 + few))
-        placed = unit((embeddings - centre) @ matrix)
-
-        background = rng.permutation(np.flatnonzero(rows.labels == BACKGROUND))
-        used = np.r_[np.flatnonzero(member.any(axis=1)), background[:_MOST_BACKGROUND]]
-        chosen = _in_turn(member & clear[:, None], rng)[: _MOST_CENTRES * 3 // 4]
-        chosen = np.r_[chosen, background[: _MOST_CENTRES // 4]]
-        wanted = (member * np.minimum(rows.overlaps / 0.65, 1)[:, None]).astype(np.float32)
-        votes, shown = _regress(
-            placed[used], placed[chosen], wanted[used], folds[used], folds[chosen]
-        )
-
-        sums = {f: (member & clear[:, None])[folds == f].T @ placed[folds == f] for f in set(folds)}
-        total = np.sum(list(sums.values()), axis=0)
-        likeness = np.empty_like(shown)
-        for fold, own in sums.items():
-            likeness[folds[used] == fold] = placed[used][folds[used] == fold] @ unit(total - own).T
-
-        clues = _clues(
-            shown, likeness, rows.predicted_ious[used], rows.scores[used], name_shares[used]
-        )
-        right = member * rows.right[:, None]
-        # A brand with all its photos in one fold was never learned when that fold was predicted.
-        learned = np.array([(total - sums[fold]).any(axis=1) for fold in sums])
-        judged = learned[[list(sums).index(f) for f in folds[used]]] & rows.proposed[used, None]
-        known_name = np.array(
-            [np.median(name_shares[own & clear, b]) > -1 for b, own in enumerate(member.T)]
-        )
-        weights = _fit_weights(clues, right[used], judged, known_name)
-        return cls(brands, weights, centre, matrix, placed[chosen], votes.T, unit(total))
-
-
-def _kernel(placed: Floats, centres: Floats) -> Floats:
+def kernel(placed: Floats, centres: Floats) -> Floats:
     return np.maximum(placed @ centres.T, 0) ** _POLYNOMIAL_DEGREE
 
 
-def _in_turn(member: Array, rng: np.random.Generator) -> Array:
-    """Return the rows that have a brand, shuffled so that the brands take turns."""
-    rows = [rng.permutation(np.flatnonzero(own)) for own in member.T]
-    turns = np.concatenate([np.arange(len(own)) for own in rows])
-    return np.concatenate(rows)[np.argsort(turns, kind="stable")]
-
-
-def _regress(
-    placed: Floats, centres: Floats, wanted: Floats, folds: Array, centre_folds: Array
-) -> tuple[Floats, Floats]:
-    """Return the weights, and each row's prediction from the other folds."""
-    kernel, between = _kernel(placed, centres), _kernel(centres, centres)
-    parts = {fold: (kernel[folds == fold], wanted[folds == fold]) for fold in np.unique(folds)}
-    sums = {fold: (own.T @ own, own.T @ targets) for fold, (own, targets) in parts.items()}
-    gram, moments = (np.sum(part, axis=0) for part in zip(*sums.values(), strict=True))
-    shown = np.zeros_like(wanted)
-    for fold, (own_gram, own_moments) in sums.items():
-        if (kept := centre_folds != fold).any():
-            rest = (gram - own_gram + _PENALTY * between)[np.ix_(kept, kept)]
-            shown[folds == fold] = parts[fold][0][:, kept] @ ridge(
-                rest, (moments - own_moments)[kept], 0.01
-            )
-    return ridge(gram + _PENALTY * between, moments, 0.01), shown
-
-
-def _clues(
-    shown: Floats, likeness: Floats, predicted_ious: Floats, scores: Floats, name_shares: Floats
-) -> Clues:
+def likeness_clues(predicted: Predictions) -> dict[str, Array]:
+    shown = predicted.shown
     second, best = np.sort(np.pad(shown, ((0, 0), (2, 0))), axis=1)[:, -2:].T
     return {
         "regression": np.tanh(1.5 * shown),
         "other_brand": np.where(shown >= best[:, None], second[:, None], best[:, None]),
-        "likeness": likeness,
-        "predicted_iou": predicted_ious[:, None],
-        "proposer_score": logit(scores)[:, None],
-        "name_share": name_shares,
+        "likeness": predicted.likeness,
     }
 
 
-def _fit_weights(clues: Clues, right: Array, judged: Array, known_name: Array) -> dict[str, Array]:
-    """Fit one set of weights for the brands whose names are recognised, and one without names."""
-    names = [*clues, BIAS]
-    rank = np.argsort(np.argsort(-np.asarray(clues["regression"]), axis=1), axis=1)
-    judged = judged & (rank < _CONSIDERED)
-    nameless = stacked({**clues, "name_share": 0})[judged]
-    plain = fit_logistic(nameless, right[judged], np.array([_USUAL_WEIGHTS[n] for n in names]), 1)
-    judged = judged & known_name
-    with_names = fit_logistic(stacked(clues)[judged], right[judged], plain, 1)
-    return dict(zip(names, np.where(known_name[:, None], with_names, plain).T, strict=True))
+def brand_clues(seen: Observations, brands: Labels, predicted: Predictions) -> dict[str, Array]:
+    """Return the clues to whether each brand is at each region's place."""
+    earlier = np.minimum(np.logaddexp(0, seen.earlier.of(brands) + 2), 7)
+    nearby = _most_nearby(seen.together, earlier * (earlier > 0.5))
+    return likeness_clues(predicted) | {
+        "earlier": earlier,
+        "earlier_nearby": nearby,
+        "unrecognised": np.exp(-nearby),
+        "name_share": seen.shares_of(brands, _LEAST_SHARE),
+        "spells_another": seen.spells_another(brands),
+        "adapted": _most_nearby(seen.overlaps, seen.adapted(brands)),
+        "match": _most_nearby(seen.overlaps, seen.matched(brands)),
+        "logo": seen.logo_odds.clip(-4, 2)[:, None],
+        "predicted_iou": predicted.shifts[:, 4:],
+        "proposer_score": logit(seen.regions.scores)[:, None],
+    }
+
+
+def extent_clues(
+    seen: Observations,
+    brand: str,
+    shape: Array,
+    shown: Array,
+    predicted: Predictions,
+    rows: Array,
+    odds: Array,
+) -> dict[str, Array]:
+    """Return the clues to whether the moved boxes of some `rows` frame the brand's logo.
+
+    Args:
+        shape: The brand's row of `shapes`; `shown` is its column of the predictions.
+        odds: The brand's log-odds in those rows.
+    """
+    every = predicted.boxes(seen)
+    boxes, together = every[rows], seen.together[np.ix_(rows, rows)]
+    sides, shown, ious = boxes[:, 2:] - boxes[:, :2], shown[rows], predicted.shifts[rows, 4]
+    votes = together * scipy.special.expit(odds) * np.maximum(shown, 0.05)
+    overlaps, own = box_overlaps(boxes, seen.regions.boxes), np.array([brand])
+    return {
+        "predicted_iou": ious,
+        "regression": shown.clip(0, 1.2),
+        "shortfall": np.where(together, shown, -np.inf).max(axis=1) - shown,
+        "agreement": (votes * box_overlaps(boxes, boxes)).sum(axis=1) / votes.sum(axis=1),
+        "odd_shape": np.minimum(np.abs(np.log(sides[:, 0] / sides[:, 1]) - shape[0]) / shape[1], 3),
+        "adapted": (overlaps**2 * seen.adapted_scores).max(axis=1),
+        "match": _most_nearby(overlaps**2, seen.matched(own))[:, 0],
+    }
+
+
+def _most_nearby(nearness: Array, table: Array) -> Array:
+    """Return (regions, brands): the highest of a sparse table's values, each times its nearness."""
+    most = np.zeros((len(nearness), table.shape[1]), np.float32)
+    for column in np.flatnonzero(table.any(axis=0)):
+        most[:, column] = (nearness * table[:, column]).max(axis=1)
+    return most

@@ -10,13 +10,13 @@ import scipy
 
 from logocli import Array, Brand, Describer, Floats, Labels, State
 from logocli_deep.backbones.embedding import EMBEDDING
-from logocli_deep.backbones.weights import SIGLIP
-from logocli_deep.scoring import spaces
+from logocli_deep.backbones.weights import DIGESTS, SIGLIP
+from logocli_deep.record import among
 from logocli_deep.scoring.claims import Claims, joined
 from logocli_deep.scoring.clues import Clues, Weights
 from logocli_deep.scoring.evidence.base import NamedEvidence
 from logocli_deep.scoring.observations import Observations
-from logocli_deep.scoring.record import among
+from logocli_deep.text.words import spelt_out
 from logocli_deep.vectors import unit
 
 _PROMPTS = ("{} logo", "a blurry close-up photo of the {} logo on a product")
@@ -53,7 +53,7 @@ class Names(NamedEvidence):
     def initial(cls, bundled: State, describer: Describer) -> Self | None:
         names = cls.restored(bundled, cls.key)
         assert names
-        if spaces.known_space(describer) == spaces.space_file(SIGLIP):
+        if describer.spaces[EMBEDDING] == DIGESTS[SIGLIP]:
             return names.focusing([])
         return cls.of_distractors(names.brands, names.weights, describer)
 
@@ -135,5 +135,7 @@ def picked(count: int) -> float:
 
 
 def _place(names: Sequence[str], describer: Describer) -> Floats:
-    rows = describer.describe_text(prompt.format(name) for name in names for prompt in _PROMPTS)
+    rows = describer.describe_text(
+        prompt.format(spelt_out(name)) for name in names for prompt in _PROMPTS
+    )
     return unit(rows[EMBEDDING].reshape(len(names), len(_PROMPTS), -1).mean(axis=1))

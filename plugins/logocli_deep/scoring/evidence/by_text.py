@@ -8,12 +8,12 @@ from typing import Self
 import numpy as np
 
 from logocli import TEXT, Brand, Describer, Floats, Labels, State, brand_key
+from logocli_deep.record import among
 from logocli_deep.scoring.claims import Claims
 from logocli_deep.scoring.clues import Clues, weigh
 from logocli_deep.scoring.evidence.base import NamedEvidence
 from logocli_deep.scoring.evidence.by_name import picked
 from logocli_deep.scoring.observations import Observations, Readings
-from logocli_deep.scoring.record import among
 from logocli_deep.text import ocr
 from logocli_deep.text.matching import Matcher
 

@@ -1,7 +1,7 @@
 """Dataclasses of arrays that go into a plugin's state."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import MISSING, dataclass, fields
 from typing import Any, Self
 
 import numpy as np
@@ -32,9 +32,18 @@ class Record:
 
     @classmethod
     def restored(cls, state: State, prefix: str) -> Self | None:
-        if not (own := _under(state, prefix)):
+        if not (own := under(state, prefix)):
             return None
-        return cls(**{f.name: _under(own, f.name) or own[f.name] for f in fields(cls)})
+        given = (f for f in fields(cls) if f.default_factory is MISSING or under(own, f.name))
+        return cls(**{f.name: under(own, f.name) or own[f.name] for f in given})
+
+    @classmethod
+    def numbered(cls, state: State, prefix: str) -> list[Self]:
+        """Return the records that are stored under `prefix0`, `prefix1` and so on."""
+        records: list[Self] = []
+        while record := cls.restored(state, f"{prefix}{len(records)}"):
+            records.append(record)
+        return records
 
 
 def among(names: Labels, others: Iterable[str]) -> Array:
@@ -43,7 +52,8 @@ def among(names: Labels, others: Iterable[str]) -> Array:
     return np.array([brand_key(name) in keys for name in names], bool)
 
 
-def _under(state: State, prefix: str) -> State:
+def under(state: State, prefix: str) -> State:
+    """Return the arrays whose keys start with `prefix` and a dot, without those."""
     start = f"{prefix}."
     return {key.removeprefix(start): state[key] for key in sorted(state) if key.startswith(start)}
 

@@ -1,0 +1,72 @@
+"""`logocli search`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+import logocli
+from logocli._cli import parameters, run_parameters
+from logocli._cli.console import counted, installed_plugins, print_table, say
+from logocli._cli.run_summary import finish, resumable
+
+_SHOWN = 20
+
+
+@resumable()
+def search(
+    paths: run_parameters.Inputs,
+    like: Annotated[
+        Path | None, Option(metavar="PICTURE", help="A crop or the artwork of a logo to find.")
+    ] = None,
+    text: Annotated[str | None, Option(metavar="WORDS", help="Words to find.")] = None,
+    top: Annotated[int, Option(metavar="N", min=1, help="How many pictures to give.")] = 50,
+    output: parameters.Results = Path("matches.json"),
+    draw: run_parameters.Draw = None,
+    crops: run_parameters.Crops = None,
+    model: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE", help="Compare by this model's features.", show_default="the bundled one"
+        ),
+    ] = None,
+    jobs: parameters.Jobs = None,
+    fps: run_parameters.Fps = 1.0,
+    max_megapixels: run_parameters.MaxMegapixels = 200.0,
+    timeout: run_parameters.Timeout = 600.0,
+    fresh: run_parameters.Fresh = False,
+) -> None:
+    """Rank the regions of photos and videos by their likeness to a picture, or by their text."""
+    found = logocli.search(
+        paths,
+        output,
+        like=like,
+        text=text,
+        top=top,
+        draw=draw,
+        crops=crops,
+        model=model,
+        fps=fps,
+        max_megapixels=max_megapixels,
+        timeout=timeout,
+        fresh=fresh,
+        jobs=jobs,
+        progress=True,
+        registry=installed_plugins(),
+    )
+    title = f"Matches in {len(found.matches):,} of {counted(found.searched, 'picture')}"
+    rows = [
+        (
+            one.title,
+            one.detections.column(logocli.TEXT)[0],
+            f"{one.detections.scores[0]:.2f}",
+            len(one.detections),
+        )
+        for one in found.matches[:_SHOWN]
+    ]
+    if rows:
+        more = f" (the first {_SHOWN})" if len(found.matches) > _SHOWN else ""
+        print_table(title + more, ["Picture", "Text", "Score", "Regions"], rows, text_columns=2)
+    else:
+        say(f"{title}.")
+    finish(found.summary)

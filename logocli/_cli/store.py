@@ -1,0 +1,28 @@
+"""`logocli store`."""
+
+from typer import Typer
+
+import logocli
+from logocli._cli.console import counted, say
+
+app = Typer(no_args_is_help=True, help="Show or empty the store of what was seen in each picture.")
+
+
+@app.command()
+def info() -> None:
+    """Show where the store is, and how much it holds."""
+    store = logocli.store_info()
+    say(f"Folder: {store.folder}")
+    say(f"It holds {counted(store.pictures, 'picture')} in {_size(store.size)}.")
+    say(f"Past {_size(store.limit)}, the oldest are dropped.")
+
+
+@app.command()
+def clear() -> None:
+    """Delete all that the store holds. Results and models are not touched."""
+    store = logocli.clear_store()
+    say(f"Deleted {counted(store.pictures, 'picture')}, {_size(store.size)}, from {store.folder}.")
+
+
+def _size(size: int) -> str:
+    return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{size / 1e6:,.1f} MB"

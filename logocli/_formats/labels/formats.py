@@ -1,0 +1,143 @@
+"""The table of label formats: how each is known, and what reads it."""
+
+import csv
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+
+from logocli._formats import workbooks
+from logocli._formats.labels import flickr_logos, table
+from logocli._formats.labels.annotation_file import AnnotationFile
+from logocli._formats.labels.coco import read_coco
+from logocli._formats.labels.cvat import read_cvat
+from logocli._formats.labels.label_studio import read_label_studio
+from logocli._formats.labels.labelme import read_labelme
+from logocli._formats.labels.voc import read_voc
+from logocli._formats.labels.yolo import read_yolo
+
+NAMES = "COCO, Pascal VOC, YOLO, CSV, Excel, CVAT, Label Studio, LabelMe or FlickrLogos labels"
+_START_CHARACTERS = 1 << 16
+
+
+class Scope(Enum):
+    """What is read together."""
+
+    FILE = auto()
+    FOLDER = auto()  # Each photo has its own file.
+    TREE = auto()
+
+
+@dataclass(frozen=True)
+class Format:
+    """A format is known by a file's `name`, in lower case, and by its `start`.
+
+    Attributes:
+        read: Takes the files of one `scope`, and the folder that the user named.
+        is_results: It is what `detect` writes, and is read as labels only if it is named.
+        is_class_list: It only names classes, as a file beside labels of any format may.
+    """
+
+    name: str
+    start: Callable[[Path, str], object]
+    read: Callable[[Sequence[Path], Path], list[AnnotationFile]]
+    scope: Scope = Scope.FILE
+    is_results: bool = False
+    is_class_list: bool = False
+
+
+def _holding(pattern: str) -> Callable[[Path, str], object]:
+    return lambda _, start: re.search(pattern, start, re.MULTILINE)
+
+
+def _with_column(column: str) -> Callable[[Path, str], object]:
+    def test(_: Path, start: str) -> bool:
+        try:
+            # Most text files here are YOLO's, which hold only numbers.
+            return bool(re.search(r"[^\d\s.eE+-]", start)) and column in getattr(
+                table.find_header(start), "columns", ()
+            )
+        except csv.Error:
+            return False
+
+    return test
+
+
+def _one(
+    read: Callable[[Path], AnnotationFile],
+) -> Callable[[Sequence[Path], Path], list[AnnotationFile]]:
+    return lambda files, _: [read(files[0])]
+
+
+def _is_coco(path: Path, start: str) -> object:
+    is_emptied = "annotations" in path.name.lower() and not start
+    return is_emptied or re.search(r'"(images|annotations|categories)"\s*:\s*\[', start)
+
+
+_JSON, _XML, _TABLE = r".*\.json", r".*\.xml", r".*\.(csv|tsv|txt)"
+_WORKBOOK = ".*({})".format("|".join(map(re.escape, workbooks.SUFFIXES + workbooks.OTHER_SUFFIXES)))
+_ANY = _holding("")
+
+# The first that fits a file reads it. For a file that the user names and whose start fits none, the
+# last that fits its name says what is wrong with it.
+FORMATS = [
+    Format(
+        _JSON, _holding(r'"kind":\s*"(detections|proposals)"'), _one(read_coco), is_results=True
+    ),
+    Format(
+        _JSON,
+        _holding(r'\A\{[\s\S]*"(shapes"\s*:\s*\[|imagePath")'),
+        lambda files, _: [read_labelme(files)],
+        Scope.FOLDER,
+    ),
+    Format(
+        _JSON,
+        _holding(r'\A\[[\s\S]*"(annotations|\w+labels|annotation_id|image_id)"\s*:'),
+        _one(read_label_studio),
+    ),
+    Format(_JSON, _is_coco, _one(read_coco)),
+    Format(_XML, _holding(r"<annotations[\s>]"), lambda files, _: read_cvat(files[0])),
+    Format(_XML, _holding(r"<annotation[\s>]"), lambda files, _: [read_voc(files)], Scope.FOLDER),
+    Format(r".*\.ya?ml", _holding(r"^names\s*:"), lambda files, _: read_yolo(files[0])),
+    Format(
+        r"classes\.txt|.*\.names|_darknet\.labels",
+        _ANY,
+        lambda files, _: read_yolo(files[0]),
+        is_class_list=True,
+    ),
+    Format(
+        r".*\.bboxes\.txt", _ANY, lambda files, _: [flickr_logos.read_flickr32(files)], Scope.TREE
+    ),
+    Format(
+        r".*\.gt_data\.txt",
+        _ANY,
+        lambda files, top: [flickr_logos.read_flickr47(files, top)],
+        Scope.TREE,
+    ),
+    Format(
+        r".*\.txt",
+        _holding(r"\A\S+\.jpg [^\d\n].*( -?\d+){5}\s*$"),
+        _one(flickr_logos.read_flickr27),
+    ),
+    Format(_TABLE, _with_column("skipped"), _one(table.read_table), is_results=True),
+    Format(_TABLE, _with_column("file"), _one(table.read_table)),
+    Format(
+        _WORKBOOK,
+        lambda path, _: table.holds_labels(path),
+        lambda files, _: table.read_workbook(files[0]),
+    ),
+]
+
+
+def formats_by_name(name: str) -> list[Format]:
+    return [own for own in FORMATS if re.fullmatch(own.name, name.lower(), re.DOTALL)]
+
+
+def format_of(path: Path) -> Format | None:
+    """Tell labels from sidecars and whatever else lies among photos."""
+    if not (choices := formats_by_name(path.name)) or not path.is_file():
+        return None
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        start = file.read(_START_CHARACTERS).lstrip()
+    return next((own for own in choices if own.start(path, start)), None)

@@ -1,0 +1,60 @@
+"""LabelMe: a JSON file for each photo."""
+
+import math
+import posixpath
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from logocli._base.errors import MALFORMED, LogocliError, what_is_malformed
+from logocli._formats.labels.annotation_file import (
+    AnnotationFile,
+    LabelledBox,
+    LabelledPhoto,
+    around,
+    not_a_box,
+    number,
+    read_json,
+    stated_size,
+)
+
+_OUTLINED = "rectangle", "polygon", "mask", "rotation", "oriented_rectangle"
+
+
+def read_labelme(files: Sequence[Path]) -> AnnotationFile:
+    """Read the JSON files of one folder."""
+    photos = []
+    for path in files:
+        try:
+            photos.append(_photo(read_json(path), path))
+        except MALFORMED as error:
+            raise LogocliError(
+                f"{path} is not a LabelMe file ({what_is_malformed(error)}). Move it out of the "
+                "labels' folder."
+            ) from None
+    return AnnotationFile(files[0], photos, root=files[0].parent, files=list(files))
+
+
+def _photo(document: Mapping[str, Any], path: Path) -> LabelledPhoto:
+    shapes = enumerate(document["shapes"], 1)
+    boxes = [_box(shape, f"{path}: shape {position}") for position, shape in shapes]
+    sides = (
+        number(str(document.get(key) or 0), str(path), key) for key in ("imageWidth", "imageHeight")
+    )
+    stated = posixpath.normpath(document["imagePath"].replace("\\", "/"))
+    # Files are often renamed in pairs, which leaves the name inside out of date.
+    namesake = path.with_suffix(Path(stated).suffix)
+    name = namesake.name if namesake != path and namesake.is_file() else stated
+    return LabelledPhoto(name, stated_size(*sides), str(path), boxes)
+
+
+def _box(shape: Mapping[str, Any], place: str) -> LabelledBox:
+    kind = shape.get("shape_type") or "polygon"
+    points = [number(str(value), place, "a point") for point in shape["points"] for value in point]
+    if kind == "circle":
+        x, y, *rim = points
+        radius = math.dist((x, y), rim)
+        points = [x - radius, y - radius, x + radius, y + radius]
+    elif kind not in _OUTLINED:
+        raise not_a_box(place, f"shape of the kind '{kind}'")
+    return LabelledBox(str(shape["label"]), around(points), place)

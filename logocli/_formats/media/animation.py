@@ -1,0 +1,46 @@
+"""An animated GIF, WebP, PNG or AVIF, read as `Capture` reads a video."""
+
+from contextlib import ExitStack
+
+from logocli._base.arrays import Pixels
+from logocli._base.errors import PhotoError
+from logocli._formats.media.photos import opened_image, reading, upright_photo
+from logocli._formats.storage import Location
+
+_ANY_SIZE = 1e6  # The caller checks the size.
+# Browsers show a frame of up to 10 ms for 100 ms.
+_SHORTEST_MILLISECONDS, _USUAL_MILLISECONDS = 10, 100
+
+
+class Animation:
+    """It is played once. `end` is the time up to which the frames read so far are shown."""
+
+    frame_count, failures, is_key_frame = 0.0, 0, True
+
+    def __init__(self, location: Location) -> None:
+        self._resources = ExitStack()
+        self._image = self._resources.enter_context(opened_image(location, _ANY_SIZE))
+        self.size = self.stored_size = self._image.size
+        self.rate, self.end, self._next = 1000 / _USUAL_MILLISECONDS, 0.0, 0
+        self.is_cut_short = False
+
+    def close(self) -> None:
+        self._resources.close()
+
+    def advance(self) -> float | None:
+        try:
+            with reading():
+                if self._next >= getattr(self._image, "n_frames", 1):
+                    return None
+                self._image.seek(self._next)
+                self._image.load()
+        except PhotoError:
+            self.is_cut_short = True
+            return None
+        stated = self._image.info.get("duration") or 0
+        shown = stated if stated > _SHORTEST_MILLISECONDS else _USUAL_MILLISECONDS
+        time, self.end, self._next = self.end, round(self.end + shown / 1000, 3), self._next + 1
+        return time
+
+    def pixels(self) -> Pixels:
+        return upright_photo(self._image).pixels

@@ -1,0 +1,84 @@
+"""The pictures of one photo or video, as a worker writes them. The command then puts them in place."""
+
+import os
+import re
+import shutil
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+import numpy as np
+from PIL import Image
+
+from logocli._base.arrays import Array
+from logocli._base.photo import Photo
+from logocli._base.regions import Regions
+from logocli._formats.outputs import digest, replacing
+from logocli._formats.results.drawing import draw_map, draw_regions
+
+DRAFTS = ".logocli-drafts"
+_LONGEST_NAME = 180
+
+
+def draft_folder(folder: Path, kind: str, source: str) -> Path:
+    return folder / DRAFTS / digest([kind, source])[:20]
+
+
+@dataclass(frozen=True)
+class Drafts:
+    """Where one source's pictures go for now. Each folder mirrors the tree of the photos."""
+
+    source: str
+    draw: Path | None
+    crops: Path | None
+
+    @classmethod
+    def begin(cls, source: str, draw: Path | None, crops: Path | None) -> "Drafts":
+        kinds = {"draw": draw, "crops": crops}
+        folders = [own and draft_folder(own, kind, source) for kind, own in kinds.items()]
+        for folder in filter(None, folders):
+            shutil.rmtree(folder, ignore_errors=True)
+        return cls(source, *folders)
+
+    @property
+    def film(self) -> Path | None:
+        return self.draw and self.draw / f"{_picture_name(self.source, None)}.webm"
+
+    def write(self, photo: Photo, regions: Regions, timestamp: float | None = None) -> None:
+        name = _picture_name(self.source, timestamp)
+        if self.draw:
+            # `.jpg` is added unless it is the only suffix, so that no two photos get one name.
+            own = name if PurePosixPath(name).suffixes == [".jpg"] else f"{name}.jpg"
+            _save(draw_regions(photo, regions), self.draw / own)
+        for number, (box, label) in enumerate(zip(regions.boxes, regions.labels, strict=True), 1):
+            (left, top), (right, bottom) = (
+                np.floor(box[:2]).astype(int),
+                np.ceil(box[2:]).astype(int),
+            )
+            if self.crops:
+                path = self.crops / _file_safe(label) / f"{name}.{number}.jpg"
+                _save(photo.pixels[top:bottom, left:right], path)
+
+    def write_map(self, photo: Photo, title: str, scores: Array, timestamp: float | None) -> None:
+        if self.draw:
+            name = f"{_picture_name(self.source, timestamp)}.map-{_file_safe(title)}.jpg"
+            _save(draw_map(photo, scores), self.draw / name)
+
+
+def _picture_name(name: str, timestamp: float | None) -> str:
+    """Return a relative path for a photo's or a frame's pictures, with room for a suffix."""
+    name = "/".join(step if step.strip(".") else "_" for step in name.split("/"))
+    if timestamp is not None:
+        return f"{name}/{timestamp:09.3f}s"
+    folder, slash, own = name.rpartition("/")
+    if len(encoded := os.fsencode(own)) > _LONGEST_NAME:
+        own = f"{encoded[: _LONGEST_NAME - 20].decode(errors='ignore')}~{digest(own)[:12]}"
+    return folder + slash + (own if "." in own else f"{own}.no-suffix")
+
+
+def _file_safe(label: str) -> str:
+    return re.sub(r"[^\w &'+-]", "_", label)[:60].strip() or "_"
+
+
+def _save(pixels: Array, path: Path) -> None:
+    with replacing(path, "pictures") as temporary:
+        Image.fromarray(pixels).save(temporary, "JPEG", quality=90)

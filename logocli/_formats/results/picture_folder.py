@@ -1,0 +1,154 @@
+"""A folder of drawn photos or of crops, with a list of the files that we wrote there."""
+
+import os
+import shutil
+import sqlite3
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from logocli._base.errors import UsageError
+from logocli._formats.outputs import (
+    check_empty,
+    free_name,
+    job_of,
+    mark_folder,
+    put_in_place,
+    stamp_of,
+)
+from logocli._formats.results.drafts import DRAFTS, draft_folder
+from logocli._formats.results.ledger import open_ledger
+
+CROPS, DRAW = "crops", "draw"
+_LIST = ".logocli-pictures"
+_TABLES = """
+    CREATE TABLE IF NOT EXISTS sources (name BLOB, kind TEXT, version TEXT, PRIMARY KEY (name, kind));
+    CREATE TABLE IF NOT EXISTS files (path BLOB PRIMARY KEY, name BLOB, kind TEXT, stamp TEXT);
+    CREATE INDEX IF NOT EXISTS by_source ON files (name);
+"""
+
+
+class PictureFolder:
+    """Only a listed file that nobody has changed is ever replaced, moved or removed.
+
+    A source is a photo or a video, and its version a hash of what it shows. Its crops are written
+    once for each version, since users sort and delete them.
+    """
+
+    def __init__(self, folder: Path, kinds: Sequence[str], database: sqlite3.Connection) -> None:
+        self.folder, self._kinds, self._run = folder, kinds, database.execute
+
+    def has(self, source: str, version: str) -> bool:
+        drawn = self._files(source, DRAW)
+        is_known = all(self._version(source, kind) == version for kind in self._kinds)
+        return is_known and all(path.exists() for path in drawn)
+
+    def publish(self, source: str, version: str, moved: dict[Path, Path]) -> None:
+        """Put a source's drafts in place."""
+        for kind in self._kinds:
+            drafts, name = draft_folder(self.folder, kind, source), os.fsencode(source)
+            if kind == DRAW or self._version(source, kind) != version:
+                self._run("BEGIN")
+                self._remove(source, kind)
+                for draft in sorted(filter(Path.is_file, drafts.rglob("*"))):
+                    path = self.folder / (own := draft.relative_to(drafts))
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    if aside := put_in_place(draft, path):
+                        moved[path] = aside
+                    row = os.fsencode(own), name, kind, stamp_of(path)
+                    self._run("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?)", row)
+                self._run("INSERT INTO sources VALUES (?, ?, ?)", (name, kind, version))
+                self._run("COMMIT")
+            shutil.rmtree(drafts, ignore_errors=True)
+
+    def remove_sources(self, is_gone: Callable[[str], bool]) -> None:
+        for name, kind in self._run("SELECT name, kind FROM sources").fetchall():
+            if is_gone(os.fsdecode(name)):
+                self._remove(os.fsdecode(name), kind)
+
+    def make_way(self) -> Path | None:
+        """Move another job's pictures, which would pass for this one's, and return where to."""
+        listed = self._run("SELECT path, kind, stamp FROM files").fetchall()
+        paths = ((self.folder / os.fsdecode(path), stamp) for path, _, stamp in listed)
+        ours = {path for path, stamp in paths if _is_as_written(path, stamp)}
+        if any(kind == CROPS for _, kind, _ in listed) and (others := set(self._pictures()) - ours):
+            raise UsageError(
+                f"{self.folder} holds another job's crops, which you have sorted or added to "
+                f"({min(others).relative_to(self.folder)}). Give a new folder."
+            )
+        aside = free_name(self.folder.resolve()) if ours else None
+        for path in sorted(ours) if aside else ():
+            assert aside
+            (target := aside / path.relative_to(self.folder)).parent.mkdir(
+                parents=True, exist_ok=True
+            )
+            shutil.move(path, target)
+            self._prune(path)
+        if aside:
+            mark_folder(aside)
+        self._run("DELETE FROM files")
+        self._run("DELETE FROM sources")
+        return aside
+
+    def _pictures(self) -> Iterator[Path]:
+        """Yield the JPEG files, but for those of a folder of ours within this one."""
+        for top, folders, files in os.walk(self.folder):
+            folders[:] = [x for x in folders if x != DRAFTS and not job_of(Path(top, x))]
+            yield from (Path(top, name) for name in files if name.endswith(".jpg"))
+
+    def _version(self, source: str, kind: str) -> str | None:
+        query = "SELECT version FROM sources WHERE name = ? AND kind = ?"
+        return (self._run(query, (os.fsencode(source), kind)).fetchone() or [None])[0]
+
+    def _files(self, source: str, kind: str) -> dict[Path, str]:
+        query = "SELECT path, stamp FROM files WHERE name = ? AND kind = ?"
+        rows = self._run(query, (os.fsencode(source), kind))
+        return {self.folder / os.fsdecode(path): stamp for path, stamp in rows}
+
+    def _remove(self, source: str, kind: str) -> None:
+        for path, stamp in self._files(source, kind).items():
+            if _is_as_written(path, stamp) and path.resolve().is_relative_to(self.folder.resolve()):
+                path.unlink()
+                self._prune(path)
+        for table in "files", "sources":
+            self._run(
+                f"DELETE FROM {table} WHERE name = ? AND kind = ?", (os.fsencode(source), kind)
+            )
+
+    def _prune(self, removed: Path) -> None:
+        with suppress(OSError):
+            for parent in removed.relative_to(self.folder).parents[:-1]:
+                (self.folder / parent).rmdir()
+
+
+def check_picture_folder(folder: Path) -> None:
+    """Refuse a folder unless it is new, empty, or one that `detect` or `search` has drawn in."""
+    if not job_of(folder):
+        check_empty(folder)
+
+
+@contextmanager
+def open_picture_folder(
+    folder: Path, kinds: Sequence[str], job: str, moved: dict[Path, Path]
+) -> Iterator[PictureFolder]:
+    if not (earlier := job_of(folder)):
+        mark_folder(folder, job)
+    elif not (folder / _LIST).exists() and any(folder.rglob("*.jpg")):
+        # Without the list, as from release 0.1.0, our pictures cannot be told from the user's.
+        raise UsageError(
+            f"{folder} holds pictures of an earlier version of logocli. Give a new folder."
+        )
+    with open_ledger(folder / _LIST, folder, _TABLES) as database:
+        pictures = PictureFolder(folder, kinds, database)
+        if earlier not in ("", job):
+            if aside := pictures.make_way():
+                moved[folder] = aside
+            mark_folder(folder, job)
+        try:
+            yield pictures
+        finally:
+            shutil.rmtree(folder / DRAFTS, ignore_errors=True)
+
+
+def _is_as_written(path: Path, stamp: str) -> bool:
+    return path.is_file() and stamp_of(path) == stamp

@@ -1,0 +1,1 @@
+"""Ranking regions by their likeness to a picture, or by their text."""

@@ -1,0 +1,1 @@
+"""What was extracted from each picture, kept so that no picture is looked at twice."""

@@ -1,0 +1,123 @@
+"""Choosing what to look at, so that what a fixed camera has shown is not searched again."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+
+from logocli._base.arrays import Array, Pixels
+from logocli._video.plan import Box, Look, Patch
+
+WORKING_SIDE = 320
+_CELL = 6
+_LEVELS, _PIXELS = 28, 3  # A cell has changed if so many of its pixels differ by so much.
+_OTHER_CAMERA = 0.3
+_MOST_PATCHED = 0.45
+_WHOLE_LOOKS = 0, 3, 9  # A logo is named from several frames, so these of a camera are searched.
+_CAMERAS, _REMEMBERED = 6, 8
+_SETTLED_CELLS, _LEAST_CELLS = 5, 2
+_GUTTER = 12
+_SAMPLES_IN_A_MOSAIC = 10
+
+
+@dataclass
+class _Camera:
+    """The last `seen` pictures of one view, in which all that they show has been searched."""
+
+    number: int
+    seen: deque[Pixels] = field(default_factory=lambda: deque(maxlen=_REMEMBERED))
+    first: Pixels | None = None
+    samples: int = 0
+
+    def unseen(self, picture: Pixels) -> Array:
+        known = [*self.seen, *[self.first] * (self.first is not None)]
+        return np.all([_changed(picture, other) for other in known if other is not None], axis=0)
+
+
+def plan_looks(
+    pictures: Sequence[tuple[Pixels, Pixels] | None], size: tuple[int, int]
+) -> tuple[list[int], list[Look]]:
+    """Return each sample's camera, and the looks.
+
+    Args:
+        pictures: Each sample, shrunk, and a frame just after it; None for one to search whole.
+        size: That of the video's frames.
+    """
+    cameras, numbers, looks, changed = list[_Camera](), [], [], []
+    for sample, pair in enumerate(pictures):
+        camera, boxes = _Camera(sample), None
+        if pair:
+            shares = [_changed(pair[0], other.seen[-1]).mean() for other in cameras]
+            if shares and min(shares) < _OTHER_CAMERA:
+                camera = cameras.pop(int(np.argmin(shares)))
+                if camera.samples not in _WHOLE_LOOKS:
+                    boxes = _moving_boxes(camera.unseen(pair[0]), ~_changed(*pair), size)
+            else:
+                camera.first = pair[0]
+            camera.seen.append(pair[0])
+            camera.samples += 1
+            cameras = [*cameras[1 - _CAMERAS :], camera]
+        numbers.append(camera.number)
+        if boxes is None:
+            looks.append(Look(sample))
+        else:
+            changed += [(sample, box) for box in boxes]
+    return numbers, sorted([*looks, *_mosaics(changed, size)], key=lambda look: look.samples)
+
+
+def _changed(first: Pixels, second: Pixels) -> Array:
+    red, green, blue = cv2.split(cv2.absdiff(first, second))
+    differs = (np.maximum(np.maximum(red, green), blue) > _LEVELS).astype(np.float32)
+    grid = [max(round(side / _CELL), 1) for side in differs.shape[::-1]]
+    return cv2.resize(differs, grid, interpolation=cv2.INTER_AREA) * _CELL**2 > _PIXELS - 0.5
+
+
+def _moving_boxes(unseen: Array, is_still: Array, size: tuple[int, int]) -> list[Box] | None:
+    """Return boxes around what is new, or None if the whole frame should be searched.
+
+    That is so if something new stands still, as a changed board or a caption does: the change may
+    be only a part of it, and what is around it tells a logo from a word.
+    """
+    grown = cv2.dilate(unseen.astype(np.uint8), np.ones((3, 3), np.uint8))
+    count, parts, stats, _ = cv2.connectedComponentsWithStats(grown)
+    boxes, area, to_pixels = [], 0, np.tile(np.array(size) / unseen.shape[::-1], 2)
+    for part in range(1, count):
+        cells, (left, top, width, height, _) = unseen & (parts == part), stats[part]
+        if cells.sum() >= _SETTLED_CELLS and is_still[cells].mean() > 0.9:
+            return None
+        if cells.sum() >= _LEAST_CELLS:
+            box = np.rint(np.array([left, top, left + width, top + height]) * to_pixels)
+            boxes.append(tuple(box.astype(int).tolist()))
+            area += width * height
+    return boxes if area < _MOST_PATCHED * unseen.size else None
+
+
+def _mosaics(changed: Sequence[tuple[int, Box]], size: tuple[int, int]) -> Iterator[Look]:
+    """Pack the boxes of successive samples into pictures no larger than a frame."""
+    waiting: list[tuple[int, Box]] = []
+    for new in changed:
+        is_far = waiting and new[0] - waiting[0][0] >= _SAMPLES_IN_A_MOSAIC
+        if waiting and (is_far or not _packed([*waiting, new], size)):
+            yield Look(patches=_packed(waiting, size))
+            waiting = []
+        waiting.append(new)
+    if waiting:
+        yield Look(patches=_packed(waiting, size))
+
+
+def _packed(boxes: Sequence[tuple[int, Box]], size: tuple[int, int]) -> tuple[Patch, ...]:
+    """Return the boxes on shelves, tallest first, or nothing if they do not fit."""
+    patches, shelves, bottom = [], list[list[int]](), 0
+    for sample, box in sorted(boxes, key=lambda entry: entry[1][1] - entry[1][3]):
+        width, height = box[2] - box[0], box[3] - box[1]
+        shelf = next((shelf for shelf in shelves if shelf[0] + width <= size[0]), None)
+        if shelf is None:
+            if bottom + height > size[1]:
+                return ()
+            shelves.append(shelf := [0, bottom])
+            bottom += height + _GUTTER
+        patches.append(Patch(sample, box, (shelf[0], shelf[1])))
+        shelf[0] += width + _GUTTER
+    return tuple(patches)

@@ -1,0 +1,1 @@
+"""The proposers that learn from a user's own boxes."""

@@ -1,0 +1,93 @@
+"""Running the head over the windows of a photo, and turning its cells into regions."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from logocli import Array, Photo, Regions, box_overlaps, nms
+from logocli_deep.backbones import networks
+from logocli_deep.detector import head, tiles
+from logocli_deep.options import ViewOptions
+
+VOTER = 0.65
+_SAME_BOX = 0.5
+_CELLS_PER_REGION, _MOST_CELLS = 100, 20_000
+_TILE_WEIGHT = 0.85  # Tiles see less context, and are many.
+_SHARED_WINDOWS = 16  # The tokens of more would fill the memory.
+
+
+@dataclass(frozen=True)
+class Window:
+    """One window of a level, as the head sees it. `scale` takes the photo's pixels to the level's."""
+
+    outputs: head.Outputs
+    bounds: Array
+    inner_edges: Array
+    scale: Array
+
+    @property
+    def trust(self) -> float:
+        return _TILE_WEIGHT if self.inner_edges.any() else 1
+
+    def from_photo(self, boxes: Array) -> Array:
+        return boxes * np.tile(self.scale, 2) - np.tile(self.bounds[:2], 2)
+
+    def to_photo(self, regions: Regions) -> Regions:
+        """What a tile cuts off lies whole in its neighbour or in the level before, and is dropped."""
+        boxes = regions.boxes + np.tile(self.bounds[:2], 2)
+        cut = (((boxes - self.bounds) * [1, 1, -1, -1] < 3) & self.inner_edges).any(axis=1)
+        moved = Regions(boxes, regions.scores, regions.labels, regions.data)
+        return moved[~cut].scaled(tuple(1 / self.scale))
+
+
+@dataclass(frozen=True)
+class Scanner:
+    head: head.Head
+    backbone: str
+    options: ViewOptions
+
+    def levels(self, photo: Photo) -> list[tiles.Level]:
+        smallest = self.options.smallest
+        if smallest is None:
+            smallest = tiles.usual_smallest(photo.width, photo.height)
+        return tiles.plan(photo.width, photo.height, self.options.size, smallest)
+
+    def windows(self, photo: Photo, *levels: tiles.Level) -> Iterator[Window]:
+        tower = networks.picture_tower(self.backbone, "tokens", self.options.int8)
+        for level in levels:
+            size = np.array([level.width, level.height])
+            for bounds in level.windows:
+                left, top, right, bottom = bounds
+                pixels = photo.resized(level.width, level.height)[top:bottom, left:right]
+
+                def tokens(pixels: Array = pixels) -> Array:
+                    return tower(pixels[None])[0][0]
+
+                is_shared = len(level.windows) <= _SHARED_WINDOWS
+                seen = photo.shared((tower, *size, bounds), tokens) if is_shared else tokens()
+                inner_edges = np.array(bounds) % np.tile(size, 2) != 0
+                scale = size / (photo.width, photo.height)
+                yield Window(self.head(seen, pixels), np.array(bounds), inner_edges, scale)
+
+
+def lengths(regions: Regions, photo: Photo, whole: tiles.Level) -> Array:
+    """Return each box's longer side, in pixels of the level that shows the `whole` photo."""
+    return (regions.boxes[:, 2:] - regions.boxes[:, :2]).max(axis=1) * whole.width / photo.width
+
+
+def allowance(levels: list[tiles.Level]) -> float:
+    """Return the factor by which tiles raise a limit on regions."""
+    return sum(len(level.windows) for level in levels) ** 0.4
+
+
+def voted(cells: Regions, most: int, voting: float) -> Regions:
+    """Return the best boxes that differ, each averaged over those that overlap it by `voting`.
+
+    This is box voting (Gidaris and Komodakis, 2015).
+    """
+    cells = cells.best_first()[: min(most * _CELLS_PER_REGION, _MOST_CELLS)]
+    kept = cells[nms(cells.boxes, _SAME_BOX, most)]
+    votes = (box_overlaps(kept.boxes, cells.boxes) > voting) * cells.scores**2
+    boxes = votes @ cells.boxes / votes.sum(axis=1, keepdims=True)
+    return Regions(boxes, kept.scores, kept.labels, kept.data)

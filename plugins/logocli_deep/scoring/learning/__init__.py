@@ -1,0 +1,1 @@
+"""Fitting the evidence of labelled boxes."""

@@ -1,0 +1,27 @@
+"""Give a model that learned from the data sets the brands' real names, in place of their labels."""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+import logocli
+from logocli import brand_key
+
+BRANDS = Path(__file__).with_name("brands.txt")
+_MISSPELT = {"guiness": "Guinness"}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", type=Path, help="the file to edit")
+    path = parser.parse_args().model
+    model = logocli.load_model(path)
+    usual = {brand_key(name): name for name in logocli.read_brand_list(BRANDS)} | _MISSPELT
+    names = {label: usual.get(brand_key(label), label.title()) for label in model.brands}
+    thresholds = {names.get(label, label): own for label, own in model.thresholds.items()}
+    others = {name: [label] for label, name in names.items() if label.casefold() != name.casefold()}
+    logocli.save_model(replace(model, thresholds=thresholds, other_names=others), path)
+
+
+if __name__ == "__main__":
+    main()
