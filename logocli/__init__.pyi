@@ -88,7 +88,7 @@ from ._plugins.training_data import Brand as Brand
 from ._plugins.training_data import Describer as Describer
 from ._plugins.training_data import Samples as Samples
 from ._plugins.training_data import TrainingSet as TrainingSet
-from ._report.visibility_page import Report as Report
+from ._report.request import Report as Report
 from ._store.database import StoreInfo as StoreInfo
 from ._training.assessment import Assessment as Assessment
 from ._training.calibration import calibrate as calibrate

@@ -33,9 +33,12 @@ def convert(
         Option("--gt", metavar="DATA", help="For coco-results, the COCO labels whose ids to use."),
     ] = None,
     aliases: parameters.Aliases = None,
+    marks: parameters.Marks = None,
 ) -> None:
     """Write labels or detections in another format."""
     pairs = parameters.parse_aliases(aliases)
-    done = logocli.convert(data, output, to=to, min_score=min_score, truth=truth, aliases=pairs)
+    done = logocli.convert(
+        data, output, to=to, min_score=min_score, truth=truth, aliases=pairs, marks=marks or ()
+    )
     say(f"Converted {counted(done.boxes, 'logo')} in {counted(done.photos, 'picture')}.")
     say_written(output, done.moved_aside)

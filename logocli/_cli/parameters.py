@@ -11,6 +11,10 @@ Data = Annotated[
     list[Path],
     Argument(metavar="DATA...", help="Labels: files, exported folders, or crops by brand."),
 ]
+Marks = Annotated[
+    list[Path] | None,
+    Option(metavar="FILE", help="Corrections from a report: its marks, or a page saved with them."),
+]
 Results = Annotated[Path, Option("--output", "-o", metavar="FILE", help="The results file.")]
 MethodName = Annotated[
     str | None,

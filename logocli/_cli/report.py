@@ -16,11 +16,19 @@ def report(
         Path, Argument(metavar="[RESULTS]", help="A file from 'logocli detect'.")
     ] = Path("detections.json"),
     output: Annotated[
-        Path, Option("--output", "-o", metavar="FILE.html", help="The page to write.")
+        Path, Option("--output", "-o", metavar="FILE", help="The .html page or .xlsx workbook.")
     ] = Path("report.html"),
     title: Annotated[
         str | None, Option(metavar="TEXT", help="The heading.", show_default="the folder's name")
     ] = None,
+    brand: Annotated[
+        str | None, Option(metavar="NAME", help="Make this sponsor's report, to send to them.")
+    ] = None,
+    price: Annotated[
+        float | None,
+        Option(metavar="AMOUNT", min=0, help="The price of 30 seconds, for a media value."),
+    ] = None,
+    marks: parameters.Marks = None,
     photos: Annotated[
         str | None, Option(metavar="DIR", help="Where the photos are now, if they have moved.")
     ] = None,
@@ -37,11 +45,14 @@ def report(
     ] = 15,
     jobs: parameters.Jobs = None,
 ) -> None:
-    """Make a page of brand totals and crops, where detections can be corrected."""
+    """Make a page of brand totals and crops, where detections can be corrected; or a workbook."""
     written = logocli.report(
         results,
         output,
         title=title,
+        brand=brand,
+        price=price,
+        marks=marks or (),
         photos=photos,
         model=model,
         picture_size=picture_size,
@@ -54,6 +65,9 @@ def report(
         names = some_of([f"{item.name} ({item.reason})" for item in written.unread], 3)
         say(f"Counted but not shown: {counted(len(written.unread), 'file')}. {names}.")
     beside = f" Keep the folder {written.pictures} beside it." if written.pictures else ""
-    say(f"Wrote {output}.{beside} Open it in a browser.")
+    if written.corrected:
+        say(f"Took in the marks of {counted(written.corrected, 'picture')}.")
+    opening = "" if output.suffix.lower() == ".xlsx" else " Open it in a browser."
+    say(f"Wrote {output}.{beside}{opening}")
     if written.unread:
         raise typer.Exit(Exit.SKIPPED)

@@ -17,10 +17,12 @@ from logocli._formats.labels.voc import PHOTO_FOLDER, write_image_set, write_voc
 from logocli._formats.labels.yolo import write_yolo
 from logocli._formats.media.pages import split_page
 from logocli._formats.outputs import check_output, mark_folder, publishing, replacing
+from logocli._formats.results.corrections import corrected
 from logocli._formats.results.entries import PhotoResult
 from logocli._formats.results.reader import Results, read_results
 from logocli._formats.storage import Location, locate, relative_name, shared_start
-from logocli._jobs.paths import PathLike, optional_path
+from logocli._jobs.paths import PathLike, Paths, as_paths
+from logocli._jobs.review import take_marks
 from logocli._metrics.pairing import pair_brands, pair_photos
 
 # The suffix of each format that can be a file without its photos.
@@ -44,7 +46,7 @@ def convert(
     min_score: float | None = None,
     truth: PathLike | None = None,
     aliases: Mapping[str, str] | None = None,
-    marks: PathLike | None = None,
+    marks: Paths = (),
 ) -> Converted:
     """Write labels or a results file as `coco`, `voc`, `yolo`, `csv` or `coco-results`.
 
@@ -54,10 +56,11 @@ def convert(
         min_score: One threshold in place of the model's, for results.
         truth: For `coco-results`, the COCO ground truth whose ids to use.
         aliases: Pairs of names for one brand, in `data` and in `truth`.
+        marks: Files of a review's corrections to the results, or pages that were saved with them.
     """
     to, output = to.lower(), Path(output)
     _check_request(to, output, truth)
-    source, dataset = _read(Path(data), min_score)
+    source, dataset = _read(Path(data), min_score, as_paths(marks))
     labelled = dataset if truth is None else read_dataset([truth])
     boxes = sum(len(photo.detections) for photo in source.photos)
     named = {split for split in dataset.splits if split} if dataset else set()
@@ -67,7 +70,7 @@ def convert(
         return Converted(len(source.photos), boxes)
 
     inputs = [path for known in (dataset, labelled) if known for path in known.files()]
-    check_output(output, [Path(data), *inputs, *filter(None, [optional_path(marks)])])
+    check_output(output, [Path(data), *inputs, *as_paths(marks)])
     if to != "coco-results" and source.root:
         check_unchanged(_present(source.photos, source.root), source.root)
     moved: dict[Path, Path] = {}
@@ -100,11 +103,17 @@ def _check_request(to: str, output: Path, truth: PathLike | None) -> None:
         raise UsageError(f"{output} does not suit the format {to}. Give {wanted}a new folder.")
 
 
-def _read(data: Path, min_score: float | None) -> tuple[Results, Dataset | None]:
+def _read(
+    data: Path, min_score: float | None, marks: Sequence[Path]
+) -> tuple[Results, Dataset | None]:
     if is_results_file(data):
         results = read_results(data)
+        if marks:
+            return corrected(results, take_marks(marks, results)[0], min_score), None
         photos = [replace(photo, detections=photo.scoring(min_score)) for photo in results.photos]
         return replace(results, photos=photos), None
+    if marks:
+        raise UsageError(f"{data} holds labels, and marks correct results. Drop --marks.")
     if min_score is not None:
         raise UsageError(f"{data} holds labels, which have no scores. Drop --min-score.")
     dataset = read_dataset([data])

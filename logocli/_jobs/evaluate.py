@@ -76,7 +76,8 @@ def evaluate_each(
             temporary.write_text(json.dumps(document, indent=2))
     if report is not None:
         title = ", ".join(_title(path.resolve()) for path in as_paths(truth))
-        runs = [_as_run(name, evaluation) for name, evaluation in evaluations.items()]
+        unsought = {brand for own in evaluations.values() for brand in own.not_sought}
+        runs = [_as_run(name, evaluation, unsought) for name, evaluation in evaluations.items()]
         write_accuracy_page(Path(report), title, dataset.examples, runs, iou, progress)
     return evaluations
 
@@ -113,7 +114,7 @@ def _title(truth: Path) -> str:
     return truth.name if truth.is_dir() else f"{truth.parent.name}/{truth.name}"
 
 
-def _as_run(name: str, evaluation: Evaluation) -> Run:
+def _as_run(name: str, evaluation: Evaluation, unsought: set[str]) -> Run:
     remarks = {
         "Photos that the model was trained on": evaluation.trained_on,
         "Unknown logos, scored apart": evaluation.unknown,
@@ -122,4 +123,5 @@ def _as_run(name: str, evaluation: Evaluation) -> Run:
         "Photos without labels, left out": evaluation.without_labels,
     }
     scored = evaluation.overall, evaluation.per_brand, evaluation.comparisons
-    return Run(name, *scored, evaluation.unscored, remarks)
+    shared = evaluation.scores_without(unsought) if unsought else None
+    return Run(name, *scored, evaluation.unscored, remarks, evaluation.not_sought, shared)

@@ -1,8 +1,8 @@
 """One results file set against the ground truth."""
 
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -50,6 +50,21 @@ class Evaluation:
     unscored: list[Regions] = field(repr=False)
     trained_on: int = 0
     not_sought: list[str] = field(default_factory=list)
+
+    def scores_without(self, brands: Iterable[str]) -> Scores | None:
+        """Return the scores as if these brands were not labelled; None if that leaves no logo."""
+        names = {brand: brand for brand in self.per_brand.keys() - set(brands)}
+        kept = [
+            replace(
+                one,
+                truth=_renamed(one.truth, names),
+                detections=_renamed(one.detections, names),
+                candidates=_renamed(one.candidates, names),
+            )
+            for one in self.comparisons
+        ]
+        scores, _ = score_photos(kept, self.iou)
+        return scores if scores.logos else None
 
     def as_json(self) -> dict[str, Any]:
         nested = ("overall", "per_brand", "comparisons", "unscored")

@@ -1,23 +1,31 @@
-"""Turning a results file into a page."""
+"""Turning a results file into a page or a workbook."""
 
 import logging
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from logocli._base.errors import LogocliError, UsageError
+from logocli._base.errors import LogocliError, UsageError, suggest
+from logocli._base.names import UNKNOWN, brand_key
 from logocli._batch.pool import Pool
 from logocli._formats.model_file import load_model
-from logocli._formats.results.reader import read_results
+from logocli._formats.outputs import check_output
+from logocli._formats.results.corrections import corrected
+from logocli._formats.results.reader import Results, read_results
 from logocli._formats.storage import as_location
-from logocli._jobs.paths import PathLike
+from logocli._jobs.paths import PathLike, Paths, as_paths
+from logocli._jobs.review import take_marks
+from logocli._pipeline.brand_names import brands_by_key
 from logocli._plugins.parts import Parts
 from logocli._plugins.registry import Registry
 from logocli._report.likeness import Likeness, by_edges, by_features
-from logocli._report.page import check_page
-from logocli._report.visibility_page import PageOptions, Report, write_visibility_page
+from logocli._report.request import Report, Request
+from logocli._report.sponsor_page import write_sponsor_page
+from logocli._report.visibility_page import write_visibility_page
+from logocli._report.workbook import write_workbook
 
 _log = logging.getLogger("logocli")
+_MOST_PRICE = 1e15
 
 
 def report(
@@ -25,6 +33,9 @@ def report(
     output: PathLike = "report.html",
     *,
     title: str | None = None,
+    brand: str | None = None,
+    price: float | None = None,
+    marks: Paths = (),
     photos: PathLike | None = None,
     model: PathLike | None = None,
     picture_size: int = 1280,
@@ -36,6 +47,10 @@ def report(
     """Write a page that shows how visible each brand was, and where detections can be reviewed.
 
     Args:
+        output: A page, or a workbook if the name ends in `.xlsx`.
+        brand: Make one sponsor's report, with no review tools.
+        price: The price of 30 seconds of advertising, which gives each brand a media value.
+        marks: Files of a review's corrections, or pages that were saved with them.
         title: The heading; by default the name of the photos' folder.
         photos: That folder, if it is not where the results say.
         model: The model whose features group unknown logos; by default the one in the results.
@@ -47,7 +62,16 @@ def report(
         raise UsageError(
             f"{results} holds proposals, which name no brands. Give a file from 'logocli detect'."
         )
-    check_page(Path(output), [Path(results)])
+    output, marked = Path(output), as_paths(marks)
+    is_workbook = output.suffix.lower() == ".xlsx"
+    if price is not None and not 0 <= price < _MOST_PRICE:
+        raise UsageError(f"The price of 30 seconds cannot be {price}.")
+    if output.suffix.lower() not in (".html", ".htm", ".xlsx"):
+        raise UsageError(
+            f"Give a name that ends in .html, or in .xlsx for a workbook, not {output}."
+        )
+    check_output(output, [Path(results), *marked])
+    review, reviewed = take_marks(marked, found)
     root = (found.root or Path(results).parent) if photos is None else as_location(photos)
     root = root.resolve() if isinstance(root, Path) else root
     named_model = None if model is None else load_model(model, registry)
@@ -61,9 +85,23 @@ def report(
             return by_edges()
 
     heading = title or Path(str(root)).name or Path(results).name
-    options = PageOptions(heading, picture_size, inside_megabytes * 1e6)
     pool = Pool(jobs, progress)
-    return write_visibility_page(Path(output), found, root, options, find_likeness, pool)
+    request = Request(output, heading, picture_size, inside_megabytes * 1e6, price, reviewed, pool)
+    if brand is None and not is_workbook:
+        return write_visibility_page(request, found, root, review, find_likeness)
+    found = corrected(found, review)
+    sponsor = None if brand is None else _brand_called(brand, found)
+    if sponsor and not is_workbook:
+        return write_sponsor_page(request, found, root, sponsor)
+    return write_workbook(request, found, root, sponsor)
+
+
+def _brand_called(name: str, results: Results) -> str:
+    brands = [brand for brand in results.brands if brand != UNKNOWN]
+    others = {brand: names for brand, names in results.other_names.items() if brand in brands}
+    if brand := brands_by_key(brands, others).get(brand_key(name)):
+        return brand
+    raise UsageError(f"The results have no brand called '{name}'. {suggest(name, brands)}")
 
 
 def _parts_of(info: Mapping[str, Any], results: PathLike, registry: Registry | None) -> Parts:

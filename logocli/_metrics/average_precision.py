@@ -27,7 +27,11 @@ def precision_curves(photos: Sequence[Comparison], brands: Sequence[str], ious: 
         {x: n for n, x in enumerate(brands)},
     )
     logos = Counter(label for photo in photos for label in photo.truth.labels.tolist())
-    owners, scores, verdicts = list[int](), [np.empty(0, np.float32)], [np.empty((len(ious), 0), np.int8)]
+    owners, scores, verdicts = (
+        list[int](),
+        [np.empty(0, np.float32)],
+        [np.empty((len(ious), 0), np.int8)],
+    )
     for photo in photos:
         if len(found := _counted(photo)):
             is_hit = match_at_each(photo.truth, found, np.minimum(ious, 1 - 1e-10)) >= 0

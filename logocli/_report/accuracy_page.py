@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ from logocli._report.page import write_page
 from logocli._report.verdicts import Verdict, Verdicts, judge
 
 _GALLERY_LENGTH = 18
+_UNSOUGHT = "Not looked for"
 _VIEW_SIDE = 360
 _PREVIEW_SIDE = 1024
 
@@ -29,6 +30,8 @@ class Run:
     Attributes:
         unscored: Each photo's detections of brands that are not labelled.
         remarks: Counts of what was left out, by title.
+        not_sought: The labelled brands that it never looked for.
+        shared: Its scores on the brands that every file looked for, unless those are all or none.
     """
 
     name: str
@@ -37,6 +40,8 @@ class Run:
     comparisons: Sequence[Comparison]
     unscored: Sequence[Regions]
     remarks: Mapping[str, int]
+    not_sought: Sequence[str]
+    shared: Scores | None
 
 
 @dataclass(frozen=True)
@@ -56,7 +61,7 @@ def write_accuracy_page(
     iou: float,
     progress: bool,
 ) -> None:
-    verdicts = [judge(run.comparisons, run.unscored, iou) for run in runs]
+    verdicts = [_verdicts(run, iou) for run in runs]
     galleries = [_galleries(own, verdicts[0], runs[0].name) for own in verdicts]
     shown = [verdict for own in galleries for gallery in own for verdict in gallery.shown]
     previews, views = _pictures(examples, shown, progress)
@@ -81,9 +86,15 @@ def write_accuracy_page(
     )
 
 
+def _verdicts(run: Run, iou: float) -> Verdicts:
+    own, unsought = judge(run.comparisons, run.unscored, iou), set(run.not_sought)
+    logos = [replace(x, cause=_UNSOUGHT) if x.brand in unsought else x for x in own.logos]
+    return replace(own, logos=logos)
+
+
 def _galleries(own: Verdicts, first: Verdicts, first_name: str) -> list[_Gallery]:
     def largest(title: str, logos: Iterable[Verdict]) -> _Gallery:
-        ordered = sorted(logos, key=lambda logo: -logo.side)
+        ordered = sorted(logos, key=lambda logo: (logo.cause == _UNSOUGHT, -logo.side))
         return _Gallery(title, "largest", len(ordered), _varied(ordered))
 
     alarms = sorted((one for one in own.detections if not one.right), key=lambda one: -one.score)

@@ -57,13 +57,13 @@ class Album:
 
 @dataclass(frozen=True)
 class Camera:
-    """Writes `PREFIX-N.jpg` and `PREFIX-N-crops.jpg` for each shot."""
+    """Writes `PREFIX-N-crops.jpg` for each shot and, given its `longest` side, `PREFIX-N.jpg`."""
 
     root: Location
     folder: Path
     prefix: str
-    longest: int
-    describe: Describe
+    longest: int | None
+    describe: Describe | None = None
 
     def __call__(self, shots: Sequence[Shot]) -> Album:
         """Picture one photo, or some frames of one video."""
@@ -80,10 +80,11 @@ class Camera:
 
     def _take(self, shot: Shot, photo: Photo, album: Album) -> None:
         stem = f"{self.prefix}-{shot.number}"
-        self._save(f"{stem}.jpg", preview(photo, self.longest))
+        if self.longest:
+            self._save(f"{stem}.jpg", preview(photo, self.longest))
         if len(shot.logos):
             self._save(f"{stem}-crops.jpg", crop_sheet(photo, shot.logos.boxes))
-        if shot.unknown:
+        if shot.unknown and self.describe:
             boxes = Regions([*shot.logos.boxes[shot.unknown], *shot.plain]).clipped(*shot.size)
             album.rows[shot.number] = self.describe(photo, boxes)
         album.pictured.add(shot.number)

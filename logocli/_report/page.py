@@ -1,5 +1,6 @@
 """Writing a page. Its styles and scripts go inside it, and all that fills it is escaped."""
 
+import hashlib
 from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import version
@@ -9,7 +10,7 @@ from typing import Any
 import jinja2
 
 from logocli._base.errors import UsageError
-from logocli._formats.outputs import check_output, publishing
+from logocli._formats.outputs import check_output, publishing, stamp_of
 
 
 def check_page(path: Path, inputs: Iterable[Path]) -> None:
@@ -21,11 +22,30 @@ def check_page(path: Path, inputs: Iterable[Path]) -> None:
 
 def write_page(path: Path, template: str, **content: Any) -> None:
     page = _environment().get_template(f"templates/{template}")
-    with publishing(path) as temporary:
+    with publishing(path, stamp=stamp_of(path) if _is_untouched(path) else "") as temporary:
         # A file name that is not valid Unicode is shown with its odd bytes spelt out.
         page.stream(version=version("logocli"), **content).dump(
             str(temporary), "utf-8", "backslashreplace"
         )
+        seal = _seal(temporary.read_bytes())
+        with temporary.open("ab") as file:
+            file.write(seal)
+
+
+def _is_untouched(path: Path) -> bool:
+    """Whether a file is a page of ours that nobody has edited, and that holds no marks."""
+    page = path.read_bytes() if path.is_file() else b""
+    return page.endswith(_seal(page[: -len(_seal(b""))])) and b'"changed":' not in page
+
+
+def _seal(page: bytes) -> bytes:
+    return f"\n<!-- {hashlib.sha256(page).hexdigest()[:16]} -->\n".encode()
+
+
+def _clock(time: float) -> str:
+    minutes, tenths = divmod(round(time * 10), 600)
+    start = f"{minutes // 60}:{minutes % 60:02}" if minutes >= 60 else minutes
+    return f"{start}:{'0' * (tenths < 100)}{tenths / 10:g}"
 
 
 @cache
@@ -41,5 +61,7 @@ def _environment() -> jinja2.Environment:
     environment.globals["source"] = lambda name: (folder / name).read_text("utf-8")
     environment.filters["count"] = "{:,}".format
     environment.filters["percent"] = "{:.1%}".format
+    environment.filters["seconds"] = lambda time: f"{round(time, 1):,.10g} s"
+    environment.filters["clock"] = _clock
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment

@@ -12,6 +12,7 @@ from logocli._formats.outputs import OUTPUT_MARKER, mark_folder
 from logocli._report.pictures import data_address
 
 _OUR_PICTURE = re.compile(r"[0-9a-f]{12}-\d+(-crops)?\.jpg")
+_PAGE_ID = re.compile(rb'id="data">\{"id":"([0-9a-f]{12})"')
 
 
 class PictureStore:
@@ -24,6 +25,7 @@ class PictureStore:
     def __init__(self, page: Path, staging: Path) -> None:
         self.staging = staging
         self.folder: Path | None = None
+        self._page = page
         self._beside = page.with_name(f"{page.stem}-pictures")
         self._kept: set[str] = set()
 
@@ -38,12 +40,21 @@ class PictureStore:
         return {"folder": quote(self.folder.name, errors="surrogateescape")}
 
     def remove_stale(self) -> None:
-        """Delete the pictures of the page that was replaced, and nothing else."""
+        """Delete our pictures that no page beside the folder shows, such as a saved copy."""
         folder = self._own_folder()
         if not folder.exists():
             return
-        for file in folder.iterdir():
-            if _OUR_PICTURE.fullmatch(file.name) and file.name not in self._kept:
+        ours = (file for file in folder.iterdir() if _OUR_PICTURE.fullmatch(file.name))
+        stale = [file for file in ours if file.name not in self._kept]
+        pages = (page for page in folder.parent.glob("*.[hH][tT][mM]*") if page != self._page)
+        shown = {
+            x
+            for page in pages
+            if stale and page.is_file()
+            for x in _PAGE_ID.findall(page.read_bytes())
+        }
+        for file in stale:
+            if file.name[:12].encode() not in shown:
                 file.unlink()
         if [file.name for file in folder.iterdir()] == [OUTPUT_MARKER]:
             (folder / OUTPUT_MARKER).unlink()
@@ -61,7 +72,13 @@ class PictureStore:
 @contextmanager
 def picture_store(page: Path) -> Iterator[PictureStore]:
     """Yield a store. An earlier page keeps its pictures unless the block succeeds."""
-    with tempfile.TemporaryDirectory(".partial", ".", page.parent) as staging:
-        store = PictureStore(page, Path(staging))
+    with staging_folder(page) as staging:
+        store = PictureStore(page, staging)
         yield store
         store.remove_stale()
+
+
+@contextmanager
+def staging_folder(output: Path) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(".partial", ".", output.parent) as staging:
+        yield Path(staging)

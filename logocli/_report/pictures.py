@@ -2,6 +2,8 @@
 
 import base64
 import io
+from collections.abc import Iterable
+from pathlib import Path
 
 import numpy as np
 from PIL import Image
@@ -34,6 +36,14 @@ def crop_sheet(photo: Photo, boxes: Array) -> bytes:
         left = column * CROP_SIDE + (CROP_SIDE - width) // 2
         sheet[top : top + height, left : left + width] = crop.resized(width, height)
     return _jpeg(sheet)
+
+
+def sheet_cells(path: Path, numbers: Iterable[int]) -> dict[int, bytes]:
+    """Return some crops of a `crop_sheet`, each as a JPEG."""
+    with Image.open(path) as image:
+        sheet = np.asarray(image)
+    corners = {n: np.multiply(divmod(n, CROP_COLUMNS), CROP_SIDE) for n in numbers}
+    return {n: _jpeg(sheet[y : y + CROP_SIDE, x : x + CROP_SIDE]) for n, (y, x) in corners.items()}
 
 
 def surroundings(photo: Photo, box: Array, longest: int) -> tuple[bytes, list[int]]:

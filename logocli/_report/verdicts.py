@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from logocli._base.arrays import Array
-from logocli._base.boxes import box_overlaps
+from logocli._base.boxes import box_areas, box_intersections, box_overlaps
 from logocli._base.regions import Regions
 from logocli._metrics.comparison import Comparison, match
 
@@ -109,6 +109,11 @@ def _judge_detections(
 def _why_false(box: Array, brand: str, truth: Regions, iou: float) -> str:
     overlaps = _overlaps(box, truth)
     if overlaps.max(initial=0) < _LOOSE:
+        shared = box_intersections(box[None], truth.boxes)[0]
+        if shared.max(initial=0) > box_areas(box[None])[0] / 2:
+            return f"Inside the label of {truth.labels[shared.argmax()]}"
+        if (held := shared > box_areas(truth.boxes) / 2).any():
+            return f"Around the label of {truth.labels[held.argmax()]}"
         return "No logo is labelled here"
     overlap, true_brand = overlaps.max(), truth.labels[overlaps.argmax()]
     if true_brand != brand:

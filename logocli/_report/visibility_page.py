@@ -2,19 +2,16 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from logocli._base.boxes import to_xywh
-from logocli._base.errors import LogocliError
 from logocli._base.names import UNKNOWN
-from logocli._base.regions import TEXT, Regions
-from logocli._batch.pool import Pool
-from logocli._formats.results.entries import PhotoResult, Skipped
+from logocli._base.regions import TEXT, TRACK, Regions
+from logocli._formats.marks import Marks, PictureMarks
+from logocli._formats.results.corrections import marks_by_photo, reviewed_logos
 from logocli._formats.results.exposure import Totals, totals_by_brand
 from logocli._formats.results.reader import Results
 from logocli._formats.storage import Location, without_password
@@ -23,85 +20,80 @@ from logocli._report.album import Camera, Shot, take_pictures
 from logocli._report.likeness import Likeness, by_edges, choose_crops, group_alike
 from logocli._report.page import write_page
 from logocli._report.picture_store import picture_store
+from logocli._report.request import Report, Request, unread_files
 
-_LEAST_CANDIDATE = 0.05
 _MOST_EMPTY_PHOTOS = 2000
 
 
-@dataclass(frozen=True)
-class Report:
-    """A page that was written.
-
-    Attributes:
-        pictures: The folder that must stay beside the page; None if they are inside it.
-        unread: Photos that are counted but not shown, since they could not be read again.
-    """
-
-    output: Path
-    pictures: Path | None
-    unread: list[Skipped]
-
-
-@dataclass(frozen=True)
-class PageOptions:
-    title: str
-    picture_size: int
-    inside_bytes: float
-
-
 def write_visibility_page(
-    path: Path,
+    request: Request,
     results: Results,
     root: Location,
-    options: PageOptions,
+    marks: Marks,
     find_likeness: Callable[[], Likeness],
-    pool: Pool,
 ) -> Report:
     """Write the page. `find_likeness` is called only if there are unknown logos to group."""
-    shots = [Shot(number, photo, _logos_of(photo)) for number, photo in enumerate(results.photos)]
+    shots = [Shot(n, photo, reviewed_logos(photo)) for n, photo in enumerate(results.photos)]
     choose_crops(shots)
     likeness = find_likeness() if sum(len(shot.unknown) for shot in shots) > 1 else by_edges()
-    data = _data(shots, str(results.root or root)) | {"root": without_password(root)}
-    with picture_store(path) as store:
-        camera = Camera(root, store.staging, data["id"], options.picture_size, likeness.describe)
-        album = take_pictures(camera, _worth_picturing(shots), pool)
-        faults = {shots[number].result.name: why for number, why in sorted(album.faults.items())}
-        unread = [Skipped(name, reason) for name, reason in faults.items()]
-        if unread and not album.pictured:
-            raise LogocliError(
-                f"No photo can be read in {data['root']} ({unread[0].name}: {unread[0].reason}). "
-                "If they have moved, give their folder with --photos."
-            )
+    searched = without_password(results.root or root)
+    by_photo = marks_by_photo(results.photos, marks)
+    data = _data(shots, str(results.root or root))
+    with picture_store(request.output) as store:
+        camera = Camera(root, store.staging, data["id"], request.picture_size, likeness.describe)
+        album = take_pictures(camera, _worth_picturing(shots, by_photo), request.pool)
+        unread = unread_files(shots, album, root)
         data |= {
+            "root": without_password(root),
+            "searched": searched,
+            "listed": results.listed_brands,
+            "price": request.price,
+            "origins": [(photo.digest, photo.shot) for photo in results.photos],
+            "tracks": [(shot.number, *row) for shot in shots for row in _tracks(shot)],
             "pictured": sorted(album.pictured),
             "groups": group_alike(shots, album, likeness.distance),
             "texts": [
                 (shot.number, *read) for shot in shots for read in _unknown_texts(shot.logos)
             ],
             "skipped": [(item.name, item.reason) for item in results.skipped],
-            "unread": list(faults.items()),
+            "unread": [(item.name, item.reason) for item in unread],
             "cropColumns": pictures.CROP_COLUMNS,
-            "pictures": store.place(options.inside_bytes),
+            "pictures": store.place(request.inside_bytes),
         }
         stills = sum(photo.timestamp is None for photo in results.photos)
         write_page(
-            path,
+            request.output,
             "visibility.html",
-            title=options.title,
+            title=request.title,
             stills=stills,
             frames=len(shots) - stills,
             videos=len({photo.name for photo in results.photos if photo.timestamp is not None}),
             brands_sought=sum(brand != UNKNOWN for brand in results.brands),
+            price=request.price,
             data=data,
+            marks=_saved_marks(shots, by_photo, marks, searched),
         )
-    return Report(path, store.folder, unread)
+    return Report(request.output, store.folder, unread, request.corrected)
 
 
-def _logos_of(photo: PhotoResult) -> Regions:
-    likely = photo.candidates.scores >= _LEAST_CANDIDATE
-    if not likely.any():
-        return photo.detections
-    return Regions.merge([photo.detections, photo.candidates[likely]])
+def _saved_marks(
+    shots: Sequence[Shot], by_photo: Mapping[int, PictureMarks], marks: Marks, root: str
+) -> dict[str, Any]:
+    """Return the marks as if they had been made in this page."""
+    moved = [
+        own.model_copy(update={"root": root, "name": shots[number].result.name})
+        for number, own in by_photo.items()
+    ]
+    renames = marks.renames and marks.renames.model_copy(update={"root": root})
+    return Marks(pictures=moved, renames=renames).model_dump()
+
+
+def _tracks(shot: Shot) -> list[tuple[int, int, float, float]]:
+    """Return the row, the track and the seconds from and to of each logo in a frame."""
+    if shot.result.timestamp is None:
+        return []
+    tracks, spans = shot.logos.column(TRACK, int).tolist(), shot.result.spans(shot.logos).tolist()
+    return [(row, tracks[row], start, end) for row, (start, end) in enumerate(spans)]
 
 
 def _unknown_texts(logos: Regions) -> list[tuple[int, str]]:
@@ -109,11 +101,11 @@ def _unknown_texts(logos: Regions) -> list[tuple[int, str]]:
     return [(row, text) for row, text in enumerate(texts) if text]
 
 
-def _worth_picturing(shots: Sequence[Shot]) -> list[Shot]:
-    """Return every shot with a logo, and an even spread of the rest, to review for misses."""
+def _worth_picturing(shots: Sequence[Shot], marked: Iterable[int]) -> list[Shot]:
+    """Return every shot with a logo or marks, and an even spread of the rest, to review for misses."""
     empty = [shot.number for shot in shots if not len(shot.logos)]
     places = np.linspace(0, len(empty) - 1, min(len(empty), _MOST_EMPTY_PHOTOS)).round()
-    chosen = {empty[int(place)] for place in places}
+    chosen = {empty[int(place)] for place in places} | set(marked)
     return [shot for shot in shots if len(shot.logos) or shot.number in chosen]
 
 
@@ -133,6 +125,6 @@ def _data(shots: Sequence[Shot], searched: str) -> dict[str, Any]:
         return [*place, len(photo.detections), listed]
 
     data = {"brands": brands, "photos": [photo_row(shot) for shot in shots]}
-    # Marks are stored under the hash, so they return with the same results and with no others.
+    # The hash names the pictures. Browsers also hold marks of version 1 under it.
     digest = hashlib.sha256(json.dumps([searched, data]).encode()).hexdigest()[:12]
     return {"id": digest, **data}

@@ -51,7 +51,10 @@ def is_results_file(path: Path) -> bool:
 
 def _only(annotations: AnnotationFile, split: str) -> AnnotationFile:
     kept = [(photo.split or annotations.split or "train") == split for photo in annotations.photos]
-    photos, ids = list(compress(annotations.photos, kept)), list(compress(annotations.photo_ids, kept))
+    photos, ids = (
+        list(compress(annotations.photos, kept)),
+        list(compress(annotations.photo_ids, kept)),
+    )
     return replace(annotations, photos=photos, photo_ids=ids)
 
 

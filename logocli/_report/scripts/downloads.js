@@ -1,10 +1,10 @@
-// What a review leaves the browser as: labels, or a copy of the page.
+// What a review leaves the browser as: labels, marks, or a copy of the page.
 
 /** Return the confirmed photos as COCO labels. Any other photo may hold a logo without a box. */
 function cocoLabels() {
   const confirmed = photos.filter((photo) => photo.confirmed);
   const imageIds = new Map(confirmed.map((photo, place) => [photo, place + 1]));
-  const reviewed = confirmed.flatMap((photo) => photo.logos.filter((logo) => isShown(logo) && !(logo.drawn && logo.wrong)));
+  const reviewed = confirmed.flatMap((photo) => photo.logos.filter(isShown));
   // A brand whose every box was wrong is listed too, so that `logocli eval` judges it.
   const brands = [...new Set(reviewed.map((logo) => logo.brand))].sort();
   return {
@@ -32,8 +32,8 @@ function cocoLabels() {
 function pageWithMarks() {
   const copy = document.documentElement.cloneNode(true);
   // With "<" escaped, no name can end the script element that holds it.
-  copy.querySelector("#saved-marks").textContent = JSON.stringify(Object.fromEntries(marks)).replaceAll("<", "\\u003c");
-  for (const built of copy.querySelectorAll("#view, #tabs, #boxes, #viewer-list")) built.replaceChildren();
+  copy.querySelector("#saved-marks").textContent = JSON.stringify(allMarks()).replaceAll("<", "\\u003c");
+  for (const built of copy.querySelectorAll("#view, #tabs, #boxes, #viewer-list, .said")) built.replaceChildren();
   copy.querySelector("#stage img").removeAttribute("src");
   copy.querySelector("#notice").hidden = true;
   return `<!doctype html>\n${copy.outerHTML}`;
@@ -46,4 +46,5 @@ function download(name, type, text) {
 }
 
 byId("download").onclick = () => download("labels.json", "application/json", JSON.stringify(cocoLabels()));
+byId("save-marks").onclick = () => download("marks.json", "application/json", JSON.stringify(allMarks()));
 byId("save-copy").onclick = () => download("report-reviewed.html", "text/html", pageWithMarks());

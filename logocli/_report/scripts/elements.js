@@ -12,6 +12,12 @@ function element(tag, { style = {}, ...properties } = {}, ...children) {
   return node;
 }
 
+/** Return a function of one argument that works out each answer once. */
+function remembering(compute) {
+  const answers = new Map();
+  return (argument) => answers.get(argument) ?? answers.set(argument, compute(argument)).get(argument);
+}
+
 const numberFormat = new Intl.NumberFormat("en");
 const count = (number) => numberFormat.format(number);
 const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
@@ -32,11 +38,20 @@ function card(title, remark, ...content) {
   return element("section.card", {}, heading, remark && element("p.quiet", {}, remark), ...content);
 }
 
+/** Return a card that is printed on one sheet if it fits. */
+function wholeCard(...content) {
+  const own = card(...content);
+  own.classList.add("whole");
+  return own;
+}
+
 const lengthsShown = new Map();
+let isPrinting = false;
+const UNPRINTABLE = ["logos", "photos"]; // Whole, these lists would fill thousands of sheets.
 
 /** Return the first items and a button for more, so that a long list never builds many elements. */
 function paged(key, items, first, noun) {
-  const length = lengthsShown.get(key) ?? first;
+  const length = isPrinting && !UNPRINTABLE.includes(noun) ? items.length : (lengthsShown.get(key) ?? first);
   const onclick = () => {
     lengthsShown.set(key, length + Math.max(length, 4 * first));
     render();
@@ -58,7 +73,7 @@ function groupBy(items, keyOf) {
 
 /** Return the key that was pressed for a shortcut, or null if it is meant for something else. */
 function shortcut(event) {
-  const typing = event.target.matches("input, select");
+  const typing = event.target.matches("input:not([type=checkbox]), select");
   return typing || event.ctrlKey || event.metaKey || event.altKey ? null : event.key.toLowerCase();
 }
 

@@ -2,7 +2,7 @@
 
 const choices = new Map();
 
-/** Return a menu of [title, value] pairs, and the value that is chosen. */
+/** Return a menu of [title, value] pairs, the value that is chosen, and its title unless it is the first. */
 function menu(id, label, options) {
   const chosen = choices.get(id) ?? 0;
   const onchange = (event) => {
@@ -10,7 +10,7 @@ function menu(id, label, options) {
     render();
   };
   const items = options.map(([title], place) => element("option", { selected: place === chosen }, title));
-  return [element("select", { id, ariaLabel: label, onchange }, items), options[chosen][1]];
+  return [element("select", { id, ariaLabel: label, onchange }, items), options[chosen][1], chosen && options[chosen][0]];
 }
 
 function tileHint() {
@@ -33,11 +33,13 @@ function logoGallery(logos) {
   ]);
   const byBrand = groupBy(logos.filter((logo) => logo.brand !== UNKNOWN), (logo) => logo.brand);
   if (!byBrand.size) return [nothingHere("named logos")];
-  const exact = (brand) => folded(brand) === filter.search;
-  const brands = [...byBrand.keys()].sort((one, other) => exact(other) - exact(one) || rankOf(one) - rankOf(other));
+  const brands = [...byBrand.keys()].sort((one, other) => rankOf(one) - rankOf(other));
   const [shown, more] = paged("brands", brands, 12, "brands");
   const first = brands.length === 1 ? 60 : 20;
-  const cards = shown.map((brand) => listCard(brandLabel(brand), byBrand.get(brand).sort(compare), `brand ${brand}`, first));
+  const cards = shown.map((brand) => {
+    const renaming = element("button", { onclick: () => askToRenameBrand(brand) }, "Rename brand");
+    return listCard(brandLabel(brand), byBrand.get(brand).sort(compare), `brand ${brand}`, first, renaming);
+  });
   return [element("div.list-top", {}, tileHint(), order), ...cards, more];
 }
 
@@ -61,7 +63,7 @@ function unknownGallery(logos) {
 
 function photoGallery(logos) {
   const boxed = groupBy(logos.filter((logo) => !logo.wrong), (logo) => logo.photo);
-  const [choice, passes] = menu("which-photos", "Which photos", [
+  const [choice, passes, chosen] = menu("which-photos", "Which photos", [
     ["All", () => true],
     ["With a logo", (photo) => boxed.has(photo)],
     ["Without a logo", (photo) => !boxed.has(photo)],
@@ -69,27 +71,30 @@ function photoGallery(logos) {
     ["Not confirmed", (photo) => !photo.confirmed],
     ["Confirmed", (photo) => photo.confirmed],
   ]);
-  const listed = photos.filter((photo) => photo.pictured && passes(photo) && (boxed.has(photo) || isSought(photo.name)));
+  const listed = photos.filter((photo) => photo.pictured && passes(photo) && isSoughtFile(photo.name) && (!filter.brand || boxed.has(photo)));
   const [shown, more] = paged("photos", listed, 30, "photos");
   const cards = shown.map((photo) => {
     const frame = element("span.frame", { style: { "--shape": photo.width / photo.height } },
       picture(pictureOf(photo)), (boxed.get(photo) ?? []).map(outline));
-    const caption = element("span.caption", {}, element("bdi", {}, photo.title), photo.confirmed && element("b", {}, "✓"));
+    const time = photo.span && element("span", {}, ` at ${clock(photo.timestamp)}`);
+    const caption = element("span.caption", {}, element("bdi", {}, photo.name), time, photo.confirmed && element("b", {}, "✓"));
     const properties = { id: `photo-${photo.number}`, title: photo.title, onclick: () => openViewer(listed, photo) };
     return element("button.photo", properties, element("span.mount", {}, frame), caption);
   });
   const unseen = photos.length - data.pictured.length;
   const advice = `Open a photo to correct and confirm it.${unseen ? ` Not pictured in this report: ${count(unseen)}.` : ""}`;
   const top = element("div.list-top", {}, element("p.quiet", {}, advice), choice);
+  if (!listed.length) return [top, nothingHere("pictures", chosen && `the choice “${chosen}”`)];
   return [top, card(counted(listed.length, "picture"), null, element("div.photos", {}, cards), more)];
 }
 
-const awaitsConfirming = (photo) => !photo.confirmed && photo.logos.some((logo) => logo.named || logo.wrong);
+const awaitsConfirming = (photo) => !photo.confirmed && isCorrected(photo);
 
 function skippedLists() {
   const list = (title, remark, entries) => {
-    const [shown, more] = paged(title, entries.filter(([name]) => isSought(name)), 100, "files");
+    const [shown, more] = paged(title, entries.filter(([name]) => isSoughtFile(name)), 100, "files");
     const rows = shown.map(([name, reason]) => element("tr", {}, element("th", {}, name), element("td.quiet", {}, reason)));
+    if (entries.length && !rows.length) return card(title, `Nothing matches the file search “${filter.file}”.`);
     return entries.length && card(title, remark, element("table.files", {}, rows), more);
   };
   return [

@@ -1,97 +1,96 @@
-// The review's marks. Each photo's are stored apart, so that two tabs never overwrite each other.
-//
-// A photo's marks: `names` by logo index, `wrong` indexes, `drawn` boxes (whose indexes follow the
-// model's), and `confirmed`: the indexes that had a box when it was confirmed, or null.
+// What a reviewer can do. Each deed is one step, which can be undone and redone.
 
-const STORE_PREFIX = `logocli:${data.id}:`;
-const marks = new Map();
-const undoSteps = [];
+const steps = { done: [], undone: [] };
 
-const marksOf = (photo) => marks.get(photo.number) ?? { names: {}, wrong: [], drawn: [], confirmed: null };
+// Never earlier than what it replaces, whatever the clocks of two reviewers say.
+const later = (before) => Math.max(Date.now(), (before?.changed ?? 0) + 1);
 
-function applyMarks(photo, own) {
-  marks.set(photo.number, own);
-  const drawn = own.drawn.map((box, place) => ({ photo, box, index: photo.found.length + place, score: 1, drawn: true }));
-  photo.logos = [...photo.found, ...drawn];
-  photo.confirmed = own.confirmed;
-  for (const logo of photo.logos) {
-    logo.named = logo.index in own.names;
-    logo.brand = own.names[logo.index] ?? logo.called;
-    logo.wrong = own.wrong.includes(logo.index);
+/** Put a state in place: `pictures` as [photo, marks], and the `pairs` of renames if they change. */
+function enact({ pictures, pairs }) {
+  for (const [photo, marks] of pictures) {
+    applyMarks(photo, { ...marks, ...identityOf(photo), changed: later(photo.marks) });
+    storePicture(photo.marks);
   }
+  if (!pairs) return;
+  setRenames({ ...renames, pairs, changed: later(renames) });
+  store(RENAMES_KEY, renames);
 }
 
-function storeMarks(photo, own) {
-  applyMarks(photo, own);
-  try {
-    localStorage.setItem(STORE_PREFIX + photo.number, JSON.stringify(own));
-  } catch {
-    warn("This browser is not keeping your marks. Use “Save page with marks” before you close it.");
-    window.onbeforeunload = (event) => event.preventDefault();
-  }
-}
-
-/** Change the marks of some photos, as one step that can be undone. */
-function mark(changed, change) {
-  undoSteps.push(changed.map((photo) => [photo, marksOf(photo)]));
-  for (const photo of changed) {
-    const own = structuredClone(marksOf(photo));
+/** Change the marks of some photos. `deed` says what is done, for the message of an undo. */
+function mark(deed, changed, change, pairs) {
+  const before = changed.map((photo) => [photo, photo.marks ?? emptyMarks(photo)]);
+  const after = before.map(([photo, marks]) => {
+    const own = structuredClone(marks);
     change(own, photo);
-    storeMarks(photo, own);
-  }
-  render();
-}
-
-/** Take back the last step, and return its first photo. */
-function undo() {
-  const step = undoSteps.pop() ?? [];
-  for (const [photo, own] of step) storeMarks(photo, own);
-  render();
-  return step[0]?.[0];
-}
-
-function toggleWrong(logo) {
-  mark([logo.photo], (own) => {
-    own.wrong = logo.wrong ? own.wrong.filter((index) => index !== logo.index) : [...own.wrong, logo.index];
+    own.logos = own.logos.filter((one) => one && (one.named || one.wrong || own.confirmed));
+    return [photo, own];
   });
+  const where = changed.length === 1 ? ` in ${changed[0].title}` : changed.length ? ` in ${count(changed.length)} pictures` : "";
+  steps.done.push({ deed: deed + where, before: { pictures: before, pairs: pairs && renames.pairs }, after: { pictures: after, pairs } });
+  steps.undone = [];
+  enact(steps.done.at(-1).after);
+  announce(changed.length > 1 || pairs ? `Done: ${deed}${where}.` : "");
+  render();
 }
 
-function nameLogos(logos, brand) {
+/** Undo or redo the last step, say so, and return the photos that it changed. */
+function retrace(from, to, state, verb) {
+  const step = from.pop();
+  announce(step ? `${verb}: ${step.deed}.` : "There is nothing further.");
+  if (!step) return [];
+  to.push(step);
+  enact(step[state]);
+  render();
+  return step[state].pictures.map(([photo]) => photo);
+}
+
+const undo = () => retrace(steps.done, steps.undone, "before", "Undone");
+const redo = () => retrace(steps.undone, steps.done, "after", "Redone");
+
+function announce(text) {
+  for (const line of document.querySelectorAll(".said")) line.textContent = text;
+}
+
+/** Return a logo's mark among its photo's marks, where it is added if it has none. */
+function markOf(own, { mark, at, called, box, brand }) {
+  return own.logos[mark ?? own.logos.push({ at, called, box, brand, named: false, wrong: false }) - 1];
+}
+
+function markLogos(deed, logos, change, pairs) {
   const byPhoto = groupBy(logos, (logo) => logo.photo);
-  mark([...byPhoto.keys()], (own, photo) => {
-    for (const { index } of byPhoto.get(photo)) {
-      own.names[index] = brand;
-      own.wrong = own.wrong.filter((other) => other !== index);
-    }
-  });
+  const changeEach = (own, photo) => byPhoto.get(photo).forEach((logo) => Object.assign(markOf(own, logo), change));
+  mark(deed, [...byPhoto.keys()], changeEach, pairs);
 }
+
+/** Mark logos wrong, or restore them if the first is. A box that only the marks have is deleted. */
+function toggleWrong(logos) {
+  const [first] = logos;
+  if (first.added) mark(`deleting a box of ${first.brand}`, [first.photo], (own) => (own.logos[first.mark] = null));
+  else markLogos(first.wrong ? `restoring ${first.brand}` : `marking ${first.brand} wrong`, logos, { wrong: !first.wrong });
+}
+
+const nameLogos = (logos, brand) => markLogos(`naming ${brand}`, logos, { brand, named: true, wrong: false });
+const moveLogo = (logo, box) => markLogos(`moving a box of ${logo.brand}`, [logo], { box, named: true, wrong: false });
 
 function addLogo(photo, box, brand) {
-  mark([photo], (own) => {
-    own.names[photo.logos.length] = brand;
-    own.drawn.push(box);
-  });
+  mark(`drawing ${brand}`, [photo], (own) => own.logos.push({ at: null, called: null, box, brand, named: true, wrong: false }));
+}
+
+/** Give a brand another name everywhere, in guesses under the threshold and in later results too. */
+function renameBrand(brand, name) {
+  const called = [...new Set([...data.brands, ...data.listed])].filter((own) => renamed(own) === brand);
+  const pairs = [...renames.pairs.filter(([own]) => !called.includes(own)), ...called.map((own) => [own, name])];
+  const marked = photos.flatMap((photo) => photo.logos.filter((logo) => logo.mark !== null && logo.brand === brand));
+  if (brandKey(filter.brand) === brandKey(brand)) filter.brand = name;
+  markLogos(`renaming ${brand} to ${name}`, marked, { brand: name }, pairs);
 }
 
 function setConfirmed(photo, confirmed) {
-  const boxed = photo.logos.filter(isShown).map((logo) => logo.index);
-  mark([photo], (own) => (own.confirmed = confirmed ? boxed : null));
+  const boxed = photo.logos.filter(isShown);
+  mark(confirmed ? "confirming" : "withdrawing", [photo], (own) => {
+    own.confirmed = confirmed;
+    for (const logo of boxed) markOf(own, logo);
+  });
 }
 
-function loadMarks() {
-  const entries = Object.entries(JSON.parse(byId("saved-marks").textContent));
-  try {
-    for (const [key, text] of Object.entries(localStorage)) {
-      if (key.startsWith(STORE_PREFIX)) entries.push([key.slice(STORE_PREFIX.length), JSON.parse(text)]);
-    }
-  } catch {
-    // Storage is switched off. The first mark says so.
-  }
-  for (const [number, own] of entries) applyMarks(photos[number], own);
-}
-
-window.addEventListener("storage", ({ key, newValue }) => {
-  if (!key?.startsWith(STORE_PREFIX) || !newValue) return;
-  applyMarks(photos[key.slice(STORE_PREFIX.length)], JSON.parse(newValue));
-  render();
-});
+const isCorrected = (photo) => photo.marks?.logos.some((one) => one.named || one.wrong);

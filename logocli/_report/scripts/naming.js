@@ -1,21 +1,13 @@
-// Asking for a brand's name.
+// Asking the reviewer: for a brand's name, and what to do with unknown logos.
 
-/** What two spellings of one brand share, as in `logocli.brand_key`. */
-function brandKey(name) {
-  const lower = name.normalize("NFKC").toUpperCase().toLowerCase();
-  return lower.replace(/[^\p{L}\p{M}\p{N}]/gu, "") || lower.trim();
-}
-
-/** Resolve to the name that was typed, in the spelling that the page has for it, or to null. */
-function askBrand(question, suggestion = "") {
+/** Resolve to the name that was typed, or to null. Leaving the field as it is takes `suggestion`. */
+function askName(question, suggestion = "") {
   const [dialog, input] = [byId("naming"), byId("brand")];
-  const given = [...marks.values()].flatMap((own) => Object.values(own.names));
-  const known = [...new Set([...data.brands, ...given, UNKNOWN])];
-  byId("known-brands").replaceChildren(...known.map((value) => element("option", { value })));
+  byId("known-brands").replaceChildren(...[...spellings.values()].map((value) => element("option", { value })));
   dialog.querySelector("label").textContent = question;
-  input.value = suggestion;
+  // A browser lists only the options that match the field, so the suggestion stays out of it.
+  Object.assign(input, { value: "", placeholder: suggestion, required: !suggestion });
   dialog.showModal();
-  input.select();
   return new Promise((resolve) => {
     const finish = (event, name) => {
       event.preventDefault();
@@ -23,18 +15,35 @@ function askBrand(question, suggestion = "") {
       resolve(name);
     };
     dialog.oncancel = dialog.querySelector("button").onclick = (event) => finish(event, null);
-    dialog.onsubmit = (event) => {
-      const typed = input.value.trim();
-      finish(event, known.find((name) => brandKey(name) === brandKey(typed)) ?? typed);
-    };
+    dialog.onsubmit = (event) => finish(event, input.value.trim() || suggestion);
   });
 }
+
+const knownSpelling = (name) => spellings.get(brandKey(name)) ?? name;
+const isRespelling = (brand, name) => brand !== UNKNOWN && name !== brand && brandKey(name) === brandKey(brand);
 
 /** Ask for a name and give it to the logos. Resolve to whether one was given. */
 async function rename(logos) {
   if (!logos.length) return false;
+  const [{ brand, text }] = logos;
   const question = logos.length === 1 ? "Which brand is this?" : `Which brand are these ${count(logos.length)} logos?`;
-  const brand = await askBrand(question, logos[0].brand === UNKNOWN ? (logos[0].text ?? "") : logos[0].brand);
-  if (brand) nameLogos(logos, brand);
-  return Boolean(brand);
+  const name = await askName(question, brand === UNKNOWN ? text : brand);
+  // One brand has one spelling, so a new one is for all its logos.
+  if (name && isRespelling(brand, name)) renameBrand(brand, name);
+  else if (name) nameLogos(logos, knownSpelling(name));
+  return Boolean(name);
+}
+
+async function askToRenameBrand(brand) {
+  const name = await askName(`What should every ${brand} logo be called?`, brand);
+  if (name && name !== brand) renameBrand(brand, isRespelling(brand, name) ? name : knownSpelling(name));
+}
+
+/** Resolve to "name", to "keep" or, if the reviewer backs out, to "". */
+function askAboutUnknown(logos) {
+  const dialog = byId("unnamed");
+  dialog.querySelector("p").textContent = `This picture has ${counted(logos.length, "unknown logo")}. Training takes an unknown logo for none of your brands.`;
+  dialog.returnValue = "";
+  dialog.showModal();
+  return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue)));
 }

@@ -4,7 +4,7 @@ const tileLogos = new WeakMap();
 
 function picture(source, style = {}) {
   const onerror = () => warn(`Some pictures are missing. Keep the folder “${unescapedFolder()}” beside this page.`);
-  return element("img", { loading: "lazy", alt: "", src: source, style, onerror });
+  return element("img", { loading: isPrinting ? "eager" : "lazy", alt: "", src: source, style, onerror });
 }
 
 const unescapedFolder = () => new URLSearchParams(`name=${data.pictures.folder}`).get("name");
@@ -14,7 +14,7 @@ function crop(logo) {
   const { photo, index } = logo;
   if (!photo.pictured) return element("span.crop");
   const place = (left, top, width, side) => ({ left: along(-left, side), top: along(-top, side), width: along(width, side) });
-  if (logo.drawn) {
+  if (logo.added || String(logo.box) !== String(logo.at)) {
     const [x, y, width, height] = logo.box;
     const side = 1.2 * Math.max(width, height);
     const style = place(x + (width - side) / 2, y + (height - side) / 2, photo.width, side);
@@ -28,8 +28,9 @@ function crop(logo) {
 
 function standingOf(logo) {
   if (logo.wrong) return "wrong";
-  if (logo.drawn) return "drawn";
-  if (logo.named) return logo.brand === logo.called ? "accepted" : "renamed";
+  if (logo.added) return logo.at ? "kept" : "drawn";
+  if (logo.named && logo.brand !== renamed(logo.called)) return "renamed";
+  if (logo.named) return String(logo.box) === String(logo.at) ? "accepted" : "moved";
   return logo.score.toFixed(2);
 }
 
@@ -69,8 +70,9 @@ byId("view").addEventListener("keydown", async (event) => {
     ["arrowright", () => after.focus()],
     ["arrowup", () => tileBeyond(tiles, tile, -1).focus()],
     ["arrowdown", () => tileBeyond(tiles, tile, 1).focus()],
-    ["x", () => toggleWrong(logo)],
+    ["x", () => toggleWrong([logo])],
     ["z", undo],
+    ["y", redo],
     // The renamed logo leaves for its new brand, and the review stays here.
     ["r", async () => (await rename([logo])) && byId((after === tile ? before : after).id)?.focus()],
   ]);

@@ -3,13 +3,15 @@
 const TICK_STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600];
 
 function timelines(ranked) {
-  const logos = ranked.flatMap((totals) => totals.logos.filter((logo) => logo.photo.timestamp !== null));
+  const logos = ranked.flatMap((totals) => totals.logos.filter((logo) => logo.photo.span));
+  const isListed = (name) => byVideo.has(name) || (!filter.brand && isSoughtFile(name));
   const byVideo = groupBy(logos, (logo) => logo.photo.name);
-  const [shown, more] = paged("videos", [...videos.keys()].filter((name) => byVideo.has(name)), 4, "videos");
-  return [...shown.map((name) => timeline(name, brandTotals(byVideo.get(name)))), more];
+  const [shown, more] = paged("videos", [...videos.keys()].filter(isListed), 4, "videos");
+  return [...shown.map((name) => timeline(name, brandTotals(byVideo.get(name) ?? []))), more];
 }
 
 function timeline(name, brands) {
+  if (!brands.length) return wholeCard(`Timeline: ${name}`, "No brand is seen.");
   const last = videos.get(name).at(-1);
   const length = last.timestamp + last.duration || 1;
   brands.sort((one, other) => other.seconds - one.seconds);
@@ -17,11 +19,11 @@ function timeline(name, brands) {
   const rows = shown.flatMap((totals) => [
     brandLabel(totals.brand), track(totals, length), element("span.quiet", {}, seconds(totals.seconds)),
   ]);
-  const step = TICK_STEPS.find((one) => length / one <= 6) ?? 3600 * Math.ceil(length / 21600);
+  const step = TICK_STEPS.find((one) => length / one <= 4) ?? 3600 * Math.ceil(length / 14400);
   const ticks = Array.from({ length: Math.floor(length / step) + 1 }, (_, place) =>
     element("span", { style: { left: along(place * step, length) } }, clock(place * step)));
   const chart = element("div.timeline", {}, rows, element("div.ticks.quiet", {}, ticks));
-  return card(`Timeline: ${name}`, "Click a bar to see that frame.", chart, more);
+  return wholeCard(`Timeline: ${name}`, element("span.on-screen", {}, "Click a bar to see that frame."), chart, more);
 }
 
 function track({ brand, appearances, logos }, length) {

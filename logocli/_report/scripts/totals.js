@@ -1,7 +1,10 @@
-// Totals by brand. They are defined as in `logocli._formats.exposure`, and a test holds them to it.
+// Totals by brand. They are defined as in `logocli._formats.results.exposure`, and a test holds them to it.
 
 // Timestamps and durations are each rounded to the millisecond.
 const ROUNDING = 0.0025;
+const FULL_SIZE = 0.1;
+
+const sumOf = (items, valueOf) => items.reduce((sum, item) => sum + valueOf(item), 0);
 
 /** Return the area that boxes cover, with overlaps counted once. */
 function coveredArea(boxes) {
@@ -20,32 +23,57 @@ function coveredArea(boxes) {
   return area;
 }
 
+/** Return the boxes' nearness to the centre, weighed by their areas: 1 in the middle, 0 in a corner. */
+function centralityOf(boxes, photo) {
+  let [sum, area] = [0, 0];
+  for (const [x, y, width, height] of boxes) {
+    const [across, down] = [(2 * x + width) / photo.width - 1, (2 * y + height) / photo.height - 1];
+    sum += width * height * (1 - Math.sqrt((across ** 2 + down ** 2) / 2));
+    area += width * height;
+  }
+  return Math.max(0, sum / (area || 1));
+}
+
 /** Return the totals of one brand's logos, which come in the order of their photos. */
 function totalsOf(brand, logos) {
-  const totals = { brand, logos, photos: 0, frames: 0, seconds: 0, shareSum: 0, appearances: [] };
+  const totals = { brand, logos, photos: 0, photoArea: 0, appearances: [] };
+  let [pictures, shares, centralities] = [0, 0, 0];
   for (let start = 0, end = 0; start < logos.length; start = end) {
     const { photo } = logos[start];
     const boxes = [];
     while (logos[end]?.photo === photo) boxes.push(logos[end++].box);
-    totals.shareSum += coveredArea(boxes) / (photo.width * photo.height);
-    if (photo.timestamp === null) totals.photos++;
-    else addFrame(totals, photo);
+    const [share, centrality] = [coveredArea(boxes) / (photo.width * photo.height), centralityOf(boxes, photo)];
+    pictures++;
+    shares += share;
+    centralities += centrality;
+    if (photo.timestamp === null) {
+      totals.photos++;
+      totals.photoArea += share;
+    } else {
+      const prominence = (Math.min(1, Math.sqrt(share / FULL_SIZE)) * (1 + centrality)) / 2;
+      addFrame(totals.appearances, logos.slice(start, end), prominence);
+    }
   }
-  totals.share = totals.shareSum / (totals.photos + totals.frames);
-  for (const { start, end } of totals.appearances) totals.seconds += end - start;
+  totals.size = shares / (pictures || 1);
+  totals.centrality = centralities / (pictures || 1);
+  totals.seconds = sumOf(totals.appearances, (run) => run.end - run.start);
+  totals.weighted = sumOf(totals.appearances, (run) => ((run.end - run.start) * run.weightedSpans) / (run.spans || 1));
   return totals;
 }
 
-function addFrame(totals, frame) {
-  const last = totals.appearances.at(-1);
-  if (last?.video !== frame.name || frame.timestamp > last.end + ROUNDING) {
-    totals.appearances.push({ video: frame.name, start: frame.timestamp });
+function addFrame(runs, logos, prominence) {
+  const [{ photo }] = logos;
+  const [start, end] = [Math.min(...logos.map((logo) => logo.span[0])), Math.max(...logos.map((logo) => logo.span[1]))];
+  const run = { video: photo.name, shot: photo.shot, start, end, spans: end - start, weightedSpans: (end - start) * prominence };
+  const joins = (last) => last?.video === run.video && last.shot === run.shot && run.start <= last.end + ROUNDING;
+  while (joins(runs.at(-1))) {
+    const last = runs.pop();
+    [run.start, run.end] = [Math.min(run.start, last.start), Math.max(run.end, last.end)];
+    run.spans += last.spans;
+    run.weightedSpans += last.weightedSpans;
   }
-  totals.appearances.at(-1).end = frame.timestamp + frame.duration;
-  totals.frames++;
+  runs.push(run);
 }
 
-function brandTotals(logos) {
-  const counting = logos.filter((logo) => !logo.wrong && logo.brand !== UNKNOWN);
-  return [...groupBy(counting, (logo) => logo.brand)].map((pair) => totalsOf(...pair));
-}
+const isCounted = (logo) => !logo.wrong && logo.brand !== UNKNOWN;
+const brandTotals = (logos) => [...groupBy(logos.filter(isCounted), (logo) => logo.brand)].map((pair) => totalsOf(...pair));

@@ -17,7 +17,7 @@ from logocli_deep.options import HeadOptions
 _SYMBOL_WEIGHT = 0.85  # A whole logo ranks before the symbol or initial within it.
 _CORE, _CORE_WEIGHT = 0.68, 0.6
 _LIKELY = 0.35
-GATE = float(__import__("os").environ.get("GATE", -1))
+_FAIRLY_LONG = 0.45  # A logo too long for the head shows up as a part of at least this share.
 
 
 class HeadProposer(Proposer):
@@ -84,7 +84,7 @@ class HeadProposer(Proposer):
         def shares(regions: Regions) -> Array:
             return lengths(regions, photo, whole) / longest
 
-        if max(whole.width, whole.height) <= longest or not (shares(found) > GATE).any():
+        if max(whole.width, whole.height) <= longest or not (shares(found) > _FAIRLY_LONG).any():
             return found
         large = Regions.merge(self._search(photo, tiles.overview(whole, longest)))
         large = large[shares(large) > 0.5]

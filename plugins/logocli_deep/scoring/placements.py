@@ -3,7 +3,7 @@
 import numpy as np
 import scipy
 
-from logocli import HINT, Array, Regions, at_one_place, box_areas, box_overlaps, nms
+from logocli import HINT, Array, Regions, at_one_place, box_areas, box_overlaps, box_sides, nms
 from logocli_deep.scoring import lockups
 from logocli_deep.scoring.clues import Logistic, both, logit
 from logocli_deep.scoring.evidence.by_example import Examples, Predictions, extent_clues
@@ -14,6 +14,7 @@ LEAST_ODDS = -7.0
 _VOTER, _LEARNED_VOTER = 0.6, 0.5
 _BARE_VOTER = 0.45  # A bare symbol is often boxed with its tag, so its middle has a vote too.
 _CLEAR_SYMBOL = 0.45
+_BESIDE, _FRAMED = 0.3, 1.0
 
 
 class Place:
@@ -83,7 +84,12 @@ class Place:
         voters = box_overlaps(self.boxes[kept], self.boxes) > _LEARNED_VOTER
         votes = voters * np.exp(framing - framing.max())
         boxes = votes @ self.boxes / votes.sum(axis=1, keepdims=True)
-        return Regions(boxes, odds[kept], [self._brand] * len(kept))
+        # A doubtful box beside a better one is a part of that logo which the labels leave out.
+        sure = both(odds[kept], framing[kept] + 1.5)
+        reach = boxes + _BESIDE * box_sides(boxes).min(axis=1, keepdims=True) * [-1, -1, 1, 1]
+        is_part = ((box_overlaps(reach, reach) > 0) & (sure > sure[:, None])).any(axis=1)
+        odds = np.where(is_part & (sure < _FRAMED), np.minimum(sure, odds[kept]) - 1, odds[kept])
+        return Regions(boxes, odds, [self._brand] * len(kept))
 
     def _best_boxes(self, framing: Array) -> tuple[Array, Array, Array]:
         """Return one row for each place, every row's log-odds, and which rows are at one place."""

@@ -1,0 +1,119 @@
+"""Reading a review's marks, from a file of them or from a page that was saved with them."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field, FiniteFloat
+
+from logocli._base.errors import MALFORMED, LogocliError, what_is_malformed
+
+FORMAT_VERSION = 2
+
+_Side = Annotated[FiniteFloat, Field(ge=0, le=1e7)]
+_Box = tuple[FiniteFloat, FiniteFloat, _Side, _Side]
+_SCRIPT = '<script type="application/json" id="{}">(.*?)</script>'
+
+
+class Mark(BaseModel):
+    """What a reviewer said of one logo. Boxes are x, y, width and height.
+
+    Attributes:
+        at: Where the model found it, and `called` as what. Both are None for a drawn box.
+        named: Its brand or box was set by hand. With neither this nor `wrong`, it was confirmed.
+    """
+
+    at: _Box | None = None
+    called: str | None = None
+    box: _Box
+    brand: str = Field(min_length=1)
+    named: bool = False
+    wrong: bool = False
+
+
+class PictureMarks(BaseModel):
+    """The marks of one photo or frame. `changed` is in milliseconds since 1970."""
+
+    root: str
+    name: str
+    timestamp: FiniteFloat | None
+    digest: str
+    size: tuple[int, int]
+    changed: int
+    confirmed: bool
+    logos: list[Mark]
+
+
+class Renames(BaseModel):
+    """New names for whole brands: pairs of the model's name and the reviewer's."""
+
+    root: str
+    changed: int
+    pairs: list[tuple[str, Annotated[str, Field(min_length=1)]]]
+
+
+class Marks(BaseModel):
+    marks_version: int = FORMAT_VERSION
+    pictures: list[PictureMarks] = []
+    renames: Renames | None = None
+
+
+def read_marks(paths: Iterable[Path]) -> Marks:
+    """Return the marks of all the files. Of their new names for brands, the newest hold."""
+    every = [_read(path) for path in paths]
+    renames = (own.renames for own in every if own.renames)
+    return Marks(
+        pictures=[picture for own in every for picture in own.pictures],
+        renames=max(renames, key=lambda own: own.changed, default=None),
+    )
+
+
+def _read(path: Path) -> Marks:
+    try:
+        text = path.read_text("utf-8-sig")
+        saved = re.search(_SCRIPT.format("saved-marks"), text)
+        document = json.loads(saved[1] if saved else text)
+        if saved and "marks_version" not in document:
+            (data,) = re.findall(_SCRIPT.format("data"), text)
+            document = {"pictures": list(_from_version_1(document, json.loads(data)))}
+        elif document["marks_version"] > FORMAT_VERSION:
+            raise LogocliError(f"{path} holds the marks of a newer logocli. Upgrade logocli.")
+        return Marks.model_validate(document)
+    except OSError as error:
+        raise LogocliError(f"Cannot read the marks {path}: {error.strerror}.") from None
+    except MALFORMED as error:
+        raise LogocliError(
+            f"{path} does not hold a report's marks ({what_is_malformed(error).splitlines()[0]}). "
+            "Give the file from 'Download marks' or from 'Save page with marks'."
+        ) from None
+
+
+def _from_version_1(marks: Mapping[str, Any], data: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+    """Those marks count the photos and logos of their own page."""
+    for number, own in marks.items():
+        name, width, height, timestamp, _, _, rows = data["photos"][int(number)]
+        found = [{"at": box, "called": data["brands"][brand]} for brand, _, *box in rows]
+        boxes = [*(logo["at"] for logo in found), *own["drawn"]]
+        origins = [*found, *[{}] * len(own["drawn"])]
+        marked = {*map(int, own["names"]), *own["wrong"], *(own["confirmed"] or ())}
+        logos = [
+            origins[index]
+            | {
+                "box": boxes[index],
+                "brand": own["names"].get(str(index)) or origins[index]["called"],
+                "named": str(index) in own["names"],
+                "wrong": index in own["wrong"],
+            }
+            for index in sorted(marked)
+            if index < len(found) or index not in own["wrong"]
+        ]
+        place = {"root": data["root"], "name": name, "timestamp": timestamp, "digest": ""}
+        confirmed = own["confirmed"] is not None
+        yield place | {
+            "size": (width, height),
+            "changed": 0,
+            "confirmed": confirmed,
+            "logos": logos,
+        }

@@ -1,0 +1,27 @@
+"""Taking a review's marks into a command."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+from logocli._base.errors import LogocliError
+from logocli._formats.marks import Marks, read_marks
+from logocli._formats.results.corrections import marks_by_photo
+from logocli._formats.results.reader import Results
+
+
+def take_marks(paths: Sequence[Path], results: Results) -> tuple[Marks, int]:
+    """Return the marks in the files, and how many of the results' pictures they are about."""
+    marks = read_marks(paths)
+    used = marks_by_photo(results.photos, marks).values()
+    if paths and not used and (marks.pictures or not (marks.renames and marks.renames.pairs)):
+        cause = "are of other pictures than these results" if marks.pictures else "are empty"
+        raise LogocliError(
+            f"The marks in {paths[0]} {cause}. In the reviewed page, use 'Download marks'."
+        )
+    places = [{(own.name, own.timestamp) for own in some} for some in (marks.pictures, used)]
+    if unused := len(places[0] - places[1]):
+        logging.getLogger("logocli").warning(
+            "Marked pictures that these results lack, or that have changed since: %d.", unused
+        )
+    return marks, sum(own.confirmed or bool(own.logos) for own in used)

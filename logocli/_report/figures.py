@@ -1,0 +1,60 @@
+"""The table of brands that a sponsor's page and a workbook share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from logocli._base.names import UNKNOWN
+from logocli._formats.results.exposure import Totals, shares_of_seconds, totals_by_brand
+from logocli._formats.results.reader import Results
+
+_PRICED_SECONDS = 30
+
+
+class Measure(NamedTuple):
+    """A column. `unit` is count, seconds or share."""
+
+    title: str
+    unit: str
+    of: Callable[[str], float]
+
+
+@dataclass(frozen=True)
+class Figures:
+    """The named brands' totals, in the order of their share, and the measures that apply."""
+
+    totals: dict[str, Totals]
+    measures: list[Measure]
+
+
+def figures_of(results: Results, price: float | None) -> Figures:
+    """`price` is that of 30 seconds of advertising."""
+    every = {brand: Totals() for brand in results.listed_brands} | totals_by_brand(results.photos)
+    every.pop(UNKNOWN, None)
+    stills = [photo for photo in results.photos if photo.timestamp is None]
+    areas = {b: own.share_sum for b, own in totals_by_brand(stills).items() if b != UNKNOWN}
+    area, shares = sum(areas.values()) or 1, shares_of_seconds(every)
+
+    def value(brand: str) -> float:
+        return every[brand].weighted_seconds * (price or 0) / _PRICED_SECONDS
+
+    of_video = [
+        Measure("On screen", "seconds", lambda brand: every[brand].seconds),
+        Measure("Share of seconds", "share", shares.__getitem__),
+        Measure("Appearances", "count", lambda brand: len(every[brand].appearances)),
+        Measure("Weighted", "seconds", lambda brand: every[brand].weighted_seconds),
+        *[Measure("Media value", "count", value)] * (price is not None),
+    ]
+    of_photos = [
+        Measure("Photos", "count", lambda brand: every[brand].photos),
+        Measure("Share in photos", "share", lambda brand: areas.get(brand, 0) / area),
+    ]
+    measures = [
+        *of_video * (len(stills) < len(results.photos)),
+        *of_photos * bool(stills),
+        Measure("Logos", "count", lambda brand: every[brand].logos),
+        Measure("Size", "share", lambda brand: every[brand].mean_share),
+        Measure("Centrality", "share", lambda brand: every[brand].mean_centrality),
+    ]
+    ranked = sorted(every, key=lambda brand: (-shares[brand], -areas.get(brand, 0), brand))
+    return Figures({brand: every[brand] for brand in ranked}, measures)

@@ -1,0 +1,105 @@
+"""One sponsor's page. It has no script, and holds nothing that it does not show."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import PurePosixPath
+from typing import Any
+
+from logocli._base.boxes import to_xywh
+from logocli._base.names import brand_key
+from logocli._formats.results.entries import PhotoResult
+from logocli._formats.results.exposure import (
+    Appearance,
+    covered_area,
+    totals_by_file,
+)
+from logocli._formats.results.reader import Results
+from logocli._formats.storage import Location
+from logocli._report import pictures
+from logocli._report.album import Camera, Shot, take_pictures
+from logocli._report.figures import figures_of
+from logocli._report.page import write_page
+from logocli._report.picture_store import staging_folder
+from logocli._report.request import Report, Request, unread_files
+
+_BEST_PICTURES = 9
+_LONGEST_SIDE = 960
+_TICK_STEPS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600)
+
+
+def write_sponsor_page(request: Request, results: Results, root: Location, brand: str) -> Report:
+    """`results` are corrected already, and `brand` is spelt as they have it."""
+    listed = replace(results, brands=[*results.listed_brands, brand], info={"listed": True})
+    figures = figures_of(listed, request.price)
+    shots = _best_shots(results.photos, brand)
+    with staging_folder(request.output) as folder:
+        camera = Camera(root, folder, "best", min(request.picture_size, _LONGEST_SIDE))
+        album = take_pictures(camera, shots, request.pool)
+        unread = unread_files(shots, album, root)
+        best = [
+            _picture(shot, (folder / f"best-{shot.number}.jpg").read_bytes())
+            for shot in shots
+            if shot.number in album.pictured
+        ]
+    write_page(
+        request.output,
+        "sponsor.html",
+        title=request.title,
+        brand=brand,
+        figures=figures,
+        price=request.price,
+        stills=sum(photo.timestamp is None for photo in results.photos),
+        videos=_videos(results.photos, brand),
+        best=best,
+        skipped=len({item.name for item in results.skipped}),
+        corrected=request.corrected,
+    )
+    return Report(request.output, None, unread, request.corrected)
+
+
+def _best_shots(photos: Sequence[PhotoResult], brand: str) -> list[Shot]:
+    """Return the pictures where the brand is largest and surest. Shots of a video take turns."""
+    key, shots = brand_key(brand), []
+    for number, photo in enumerate(photos):
+        own = photo.detections[[brand_key(x) == key for x in photo.detections.labels.tolist()]]
+        if len(own):
+            share = covered_area(own.boxes) / (photo.width * photo.height)
+            shots.append((-math.sqrt(share) * own.scores.mean() ** 2, Shot(number, photo, own)))
+    turns: Counter[tuple[str, int | None]] = Counter()
+    ranked = []
+    for _, shot in sorted(shots, key=lambda pair: pair[0]):
+        place = shot.result.name, shot.result.shot
+        turns[place] += 1
+        # A third frame of one shot shows nothing new.
+        ranked += [(turns[place], shot)] * (turns[place] <= 2)
+    best = sorted(ranked, key=lambda pair: pair[0])[:_BEST_PICTURES]
+    return sorted((shot for _, shot in best), key=lambda shot: shot.number)
+
+
+def _picture(shot: Shot, jpeg: bytes) -> dict[str, Any]:
+    return {
+        "address": pictures.data_address(jpeg),
+        "name": PurePosixPath(shot.result.name).name,
+        "timestamp": shot.result.timestamp,
+        "shape": shot.size[0] / shot.size[1],
+        "boxes": (to_xywh(shot.logos.boxes) / (shot.size * 2)).tolist(),
+    }
+
+
+def _videos(photos: Sequence[PhotoResult], brand: str) -> list[dict[str, Any]]:
+    frames = [photo for photo in photos if photo.timestamp is not None]
+    lengths: dict[str, float] = defaultdict(float)
+    for frame in frames:
+        lengths[frame.name] = (frame.timestamp or 0) + (frame.duration or 0) or 1
+    videos = []
+    for name, totals in totals_by_file(frames):
+        length = lengths[name]
+        runs: list[Appearance] = totals[brand].appearances if brand in totals else []
+        step = next((x for x in _TICK_STEPS if length / x <= 4), 3600 * math.ceil(length / 14400))
+        ticks = range(0, int(length) + 1, step)
+        videos.append(
+            {"name": PurePosixPath(name).name, "length": length, "runs": runs, "ticks": ticks}
+        )
+    return videos
