@@ -7,6 +7,7 @@ python3 run.py setup [--parity]
 
 import hashlib
 import os
+import platform
 import subprocess
 import sys
 import venv
@@ -15,7 +16,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-LOCK = ROOT / "requirements" / "dev.lock"
+MAC_LOCK = "mac-x86_64.lock" if platform.machine() == "x86_64" else "mac-aarch64.lock"
+LOCK = ROOT / "requirements" / (MAC_LOCK if sys.platform == "darwin" else "dev.lock")
 
 
 def python(*arguments):

@@ -13,20 +13,11 @@ from pathlib import Path
 
 import logocli
 from common import make_parser, print_table, remembered
-from deep_bench import Bench
+from deep_bench import SETS, Bench
 from prose_pages import draw_pages
 
 ROOT = Path(__file__).resolve().parents[1]
 RELEASE = "95dd7c3"
-# Labels, and the photos or the video that they are of.
-SETS = {
-    "new-brands/test": "",
-    "football": "",
-    "squash/test": "",
-    "clips/doubles-test.csv": "clips/doubles.mp4",
-    "shoes/test": "",
-    "flickr32/val": "",
-}
 _TIMED_PHOTOS = 60
 
 
@@ -47,7 +38,7 @@ def accuracy(bench: Bench, sets: list[str]) -> None:
 
 def proposals(bench: Bench) -> None:
     photos, output = bench.data / "squash/test", bench.work / "proposals.json"
-    logocli.propose(photos, output, proposer="deep", registry=bench.registry, progress=True)
+    logocli.propose(photos, output, proposer="deep", progress=True)
     evaluation = logocli.evaluate(photos, output)
     regions = evaluation.overall.detections / evaluation.photos
     row = ["squash/test", f"{evaluation.overall.coverage:.1%}", f"{regions:.0f}"]
@@ -70,7 +61,7 @@ def score_bar(bench: Bench) -> None:
 
 
 def speed(bench: Bench) -> None:
-    """Time the whole command, without any memory, in turns with release 0.1.0 from git."""
+    """Time the whole command, without the store, in turns with release 0.1.0 from git."""
     files = sorted((bench.data / "flickr32/val").glob("*.jpg"))
     files = files[:: len(files) // _TIMED_PHOTOS]
 
@@ -90,7 +81,7 @@ def speed(bench: Bench) -> None:
 
 def _timed(source: Path, photos: list[Path], bench: Bench) -> float:
     brands = ",".join(bench.brands("flickr32/val"))
-    command = [sys.executable, "-m", "logocli", "detect", *photos, "--brands", brands]
+    command = [sys.executable, "-m", "logocli", "detect", *photos, "--brands", brands, "--fresh"]
     environment = os.environ | {"PYTHONPATH": f"{source}{os.pathsep}{source / 'plugins'}"}
     with tempfile.TemporaryDirectory() as folder:
         started = time.perf_counter()

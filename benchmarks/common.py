@@ -2,6 +2,11 @@
 
 import argparse
 import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -28,7 +33,22 @@ def remembered(work: Path, step: str, measure: Callable[[], Any]) -> Any:
     return json.loads(path.read_text())
 
 
+def run_command(*arguments: object) -> tuple[float, float]:
+    """Run logocli in an empty folder. Return its seconds, and its largest process's gigabytes."""
+    with tempfile.TemporaryDirectory() as folder:
+        started, command = (
+            time.perf_counter(),
+            [sys.executable, "-m", "logocli", *map(str, arguments)],
+        )
+        process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
+        _, status, usage = os.wait4(process.pid, 0)
+        if status:
+            raise SystemExit(f"logocli {arguments[0]} failed.")
+        unit = 1e9 if sys.platform == "darwin" else 1e6
+        return time.perf_counter() - started, usage.ru_maxrss / unit
+
+
 def print_table(title: str, headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     print(f"\n{title}\n")
     for row in [headers, ["---"] * len(headers), *rows]:
-        print("| " + " | ".join(map(str, row)) + " |")
+        print("| " + " | ".join(map(str, row)) + " |", flush=True)

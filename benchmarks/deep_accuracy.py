@@ -1,14 +1,12 @@
-"""The accuracy of the deep method from artwork and from labelled photos. See by_name.py too.
+"""The accuracy of the deep method from artwork, and further checks. See by_name.py and trained.py.
 
 Every row uses the default options unless it says otherwise.
 """
 
-import numpy as np
-
 import logocli
 from common import make_parser, print_table, remembered
 from deep_bench import Bench
-from logocli import Evaluation, Model, box_overlaps, brand_key
+from logocli import Evaluation, brand_key
 from logocli_deep.backbones.weights import DINO
 
 MEASURES = {
@@ -26,19 +24,8 @@ def figures(evaluation: Evaluation) -> list[str]:
     return [f"{getattr(evaluation.overall, name):.3f}" for name in MEASURES]
 
 
-def misnamed(bench: Bench, model: Model) -> str:
-    """Return the share of other brands' logos that lie under one of the model's detections."""
-    known, wrong = [brand_key(name) for name in model.brands], []
-    for photo in bench.score(VAL, "others", model=model).comparisons:
-        keys = [brand_key(name).replace("guiness", "guinness") for name in photo.truth.labels]
-        if len(others := photo.truth[~np.isin(keys, known)]):
-            overlaps = box_overlaps(others.boxes, photo.detections.boxes)
-            wrong += (overlaps.max(axis=1, initial=0) >= 0.3).tolist()
-    return f"{np.mean(wrong):.1%}"
-
-
 def artwork(bench: Bench) -> None:
-    marked = bench.only(VAL, list(bench.marks), "marked")
+    marked = bench.subset(VAL, "marked", brands=list(bench.marks))
     rows = [
         [
             f"Artwork, {title}",
@@ -61,25 +48,14 @@ def unlisted(bench: Bench) -> None:
             brands[1::2]
         ).looking_for(brands[::2]),
     }
-    rows = [[title, misnamed(bench, model)] for title, model in models.items()]
+    rows = [[title, f"{bench.misnamed(VAL, model):.1%}"] for title, model in models.items()]
     print_table("Logos of brands left out that get another's name", ["Model", "Share"], rows)
-
-
-def trained(bench: Bench) -> None:
-    sets = {"flickr32/train": VAL, "shoes/learn": "shoes/test"}
-    rows = []
-    for learned, tested in sets.items():
-        model = bench.trained(learned, learned.partition("/")[0])
-        rows.append(
-            [f"{learned}, on {tested}", *figures(bench.score(tested, "trained", model=model))]
-        )
-    print_table("From labelled photos", HEADERS, rows)
 
 
 def cross_validation(bench: Bench) -> None:
     def measure() -> list[str]:
         shoes = [bench.data / "shoes/learn", bench.data / "shoes/test"]
-        measures = logocli.crossval(shoes, progress=True, registry=bench.registry).measures
+        measures = logocli.crossval(shoes, progress=True).measures
         shown = (measures[name] for name in ("paper_recall", "paper_precision", "paper_f", "map50"))
         return [f"{100 * spread.mean:.1f} ± {100 * spread.std:.1f}" for spread in shown]
 
@@ -89,8 +65,12 @@ def cross_validation(bench: Bench) -> None:
 
 def small_backbone(bench: Bench) -> None:
     small = {"embedding": {"backbone": DINO}}
-    model = bench.trained("flickr32/train", "small", settings=small)
-    marked, drawn = bench.only(VAL, list(bench.marks), "marked"), bench.from_artwork(False, DINO)
+    if not (model := bench.work / "small.model").exists():
+        logocli.train(bench.data / "flickr32/train", model, settings=small, progress=True)
+    marked, drawn = (
+        bench.subset(VAL, "marked", brands=list(bench.marks)),
+        bench.from_artwork(False, DINO),
+    )
     rows = [
         ["flickr32/train", *figures(bench.score(VAL, "small", model=model))],
         ["Artwork", *figures(bench.score(marked, "small", VAL, model=drawn))],
@@ -99,7 +79,7 @@ def small_backbone(bench: Bench) -> None:
 
 
 def main() -> None:
-    steps = [all_brands, unlisted, artwork, trained, cross_validation, small_backbone]
+    steps = [all_brands, unlisted, artwork, cross_validation, small_backbone]
     parser = make_parser(__doc__)
     parser.add_argument("--only", nargs="*", choices=[step.__name__ for step in steps])
     arguments = parser.parse_args()

@@ -1,26 +1,38 @@
-"""The deep method's models, and runs of `detect` and `eval` that share the networks' outputs."""
+"""The deep method's models, and runs of `detect` and `eval` that share a store."""
 
 import json
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 import logocli
-from deep_memory import remembering_registry
-from logocli import Evaluation, Model, Summary, brand_key
+from logocli import Evaluation, Model, Summary, box_overlaps, brand_key
 from logocli_deep.backbones.weights import SIGLIP
 from logocli_deep.record import among
 
 _MISSPELT = {"guiness": "Guinness"}
+# Labels, and the video that they are of, if any.
+SETS = {
+    "new-brands/test": "",
+    "football": "",
+    "squash/test": "",
+    "clips/doubles-test.csv": "clips/doubles.mp4",
+    "shoes/test": "",
+    "flickr32/val": "",
+}
 
 
 class Bench:
     def __init__(self, data: Path, work: Path) -> None:
         self.data, self.work = data.resolve(), work.resolve()
-        self.registry = remembering_registry(work / "deep-memory")
+        self.work.mkdir(parents=True, exist_ok=True)
+        os.environ["LOGOCLI_STORE"] = str(self.work / "store")
         self.marks = {file.stem: file for file in sorted((data / "marks").glob("*.svg"))}
-        self.bundled = logocli.info("deep", registry=self.registry)
+        self.bundled = logocli.info("deep")
 
     def brands(self, labels: Path | str) -> list[str]:
         """Return a set's brands as a user would type them: `Stella Artois`, not `stellaartois`."""
@@ -32,9 +44,7 @@ class Bench:
         output = self.work / f"{title}-{str(photos).replace('/', '-')[-40:]}.json"
         # A changed model would have each run move the last one's file aside.
         output.unlink(missing_ok=True)
-        return logocli.detect(
-            self.data / photos, output, registry=self.registry, progress=True, **choices
-        )
+        return logocli.detect(self.data / photos, output, progress=True, **choices)
 
     def score(
         self, labels: Path | str, title: str, photos: Path | str = "", **choices: Any
@@ -50,6 +60,19 @@ class Bench:
         named = [set(photo.detections.labels) - {logocli.UNKNOWN} for photo in results]
         return sum(map(bool, named)) / len(results)
 
+    def misnamed(self, labels: str, model: Model) -> float:
+        """Return the share of other brands' logos that lie under one of the model's detections."""
+
+        def keys(names: Sequence[str]) -> list[str]:
+            return [brand_key(_MISSPELT.get(name, name)) for name in names]
+
+        wrong = []
+        for photo in self.score(labels, "others", model=model).comparisons:
+            if len(others := photo.truth[~np.isin(keys(photo.truth.labels), keys(model.brands))]):
+                overlaps = box_overlaps(others.boxes, photo.detections.boxes)
+                wrong += (overlaps.max(axis=1, initial=0) >= 0.3).tolist()
+        return float(np.mean(wrong))
+
     def forgetting(self, brands: Sequence[str]) -> Model:
         """Return the bundled model without these names, even as distractors."""
         classifier = self.bundled.parts.classifier
@@ -63,39 +86,30 @@ class Bench:
         file.unlink(missing_ok=True)
         for brand, mark in self.marks.items():
             settings = {} if file.exists() else {"embedding": {"backbone": backbone}}
-            logocli.add_brand(
-                file, brand, [mark], use_name=names, settings=settings, registry=self.registry
-            )
-        return logocli.load_model(file, self.registry)
+            logocli.add_brand(file, brand, [mark], use_name=names, settings=settings)
+        return logocli.load_model(file)
 
-    def trained(self, labels: Path | str, title: str, **choices: Any) -> Model:
-        """Return what `logocli train LABELS --negatives no-logo/train` makes."""
-        if not (file := self.work / f"deep-trained-{title}.model").exists():
-            choices = {"negatives": self.data / "no-logo/train", **choices}
-            logocli.train(
-                self.data / labels, file, registry=self.registry, progress=True, **choices
-            )
-        return logocli.load_model(file, self.registry)
-
-    def only(self, folder: str, brands: Sequence[str], title: str) -> Path:
-        """Return a labels file with just those photos of a set that show these brands."""
-        document = json.loads((self.data / folder / "annotations.json").read_text("utf-8"))
-        keys = {brand_key(name) for name in brands}
+    def subset(
+        self, labels: str, title: str, photos: Sequence[int] = (), brands: Sequence[str] = ()
+    ) -> Path:
+        """Return a labels file with just these photos of a set, or just the boxes of these brands."""
+        file = self.work / f"labels-{title}-{labels.replace('/', '-')}.json"
+        file.unlink(missing_ok=True)
+        logocli.convert(self.data / labels, file, to="coco")
+        document, keys = json.loads(file.read_text("utf-8")), {brand_key(x) for x in brands}
         categories = [
             one
             for one in document["categories"]
-            if brand_key(_MISSPELT.get(one["name"], one["name"])) in keys
+            if not keys
+            or keys & {brand_key(_MISSPELT.get(one["name"], "")), brand_key(one["name"])}
         ]
         ids = {one["id"] for one in categories}
         boxes = [box for box in document["annotations"] if box["category_id"] in ids]
-        shown = {box["image_id"] for box in boxes}
-        images = [
-            image | {"file_name": str(self.data / folder / image["file_name"])}
-            for image in document["images"]
-            if image["id"] in shown
-        ]
-        file = self.work / f"labels-{title}.json"
-        file.write_text(
-            json.dumps({"images": images, "categories": categories, "annotations": boxes})
-        )
+        shown = {document["images"][n]["id"] for n in photos} or {box["image_id"] for box in boxes}
+        document |= {
+            "images": [image for image in document["images"] if image["id"] in shown],
+            "categories": categories,
+            "annotations": [box for box in boxes if box["image_id"] in shown],
+        }
+        file.write_text(json.dumps(document))
         return file

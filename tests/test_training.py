@@ -1,4 +1,6 @@
 import json
+import shutil
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -8,7 +10,7 @@ from PIL import Image
 import logocli
 from logocli import Example, Photo, Regions
 from logocli._training.options import TrainingOptions
-from logocli._training.splits import assign_folds, group_copies
+from logocli._training.splits import survey
 from logocli._training.views import make_views
 from logocli_toy import Blobs
 from support import install_plugin, toy_pixels, write_toy_folder
@@ -57,21 +59,48 @@ def test_boxes_follow_their_logos_into_altered_copies(padded):
     assert (len(copies), sides.min() < 45, sides.max() > 140) == (20, True, True)
 
 
-def test_copies_of_a_photo_share_a_fold_and_brands_are_spread():
+def test_brighter_copies_share_a_fold_and_brands_are_spread():
     rng = np.random.default_rng(0)
     pictures = [Image.fromarray(rng.integers(0, 256, (6, 8, 3), np.uint8)) for _ in range(12)]
     pictures = [picture.resize((320, 240)) for picture in pictures]
-    pictures.append(pictures[0].resize((200, 150)))
+    pictures.append(pictures[0].resize((200, 150)).point(lambda level: 40 + level * 0.8))
     examples = [
         example(np.asarray(picture), Regions([[0, 0, 9, 9]], labels=["ab"[number % 2]]))
         for number, picture in enumerate(pictures)
     ]
-    groups = group_copies(examples, in_process)
-    assert len(set(groups)) == 12
+    splitter = survey(examples, in_process)
+    assert len(set(splitter.groups)) == 12
     for _ in range(5):
-        folds = assign_folds(examples, groups, 3, rng)
+        folds = splitter.deal(range(13), 3, rng)
         assert folds[0] == folds[12]
         assert np.bincount(folds[:12:2]).tolist() == np.bincount(folds[1::2]).tolist() == [2, 2, 2]
+
+
+def test_the_frames_of_a_shot_share_a_fold_and_a_single_shot_is_told():
+    rng, truth = np.random.default_rng(0), Regions([[0, 0, 9, 9]], labels=["a"])
+    walls = [Image.fromarray(rng.integers(0, 256, (12, 32, 3), np.uint8)) for _ in range(2)]
+    frames = [
+        replace(example(np.asarray(wall.resize((640, 240)))[:, left:][:, :320], truth), name=f"{n}-{left}")
+        for n, wall in enumerate(walls)
+        for left in (0, 25, 50)
+    ]
+    both, single = survey(frames, in_process), survey(frames[:3], in_process)
+    assert (both.groups.tolist(), both.is_one_shot) == ([0, 0, 0, 1, 1, 1], False)
+    assert (len(set(single.groups)), single.is_one_shot) == (3, True)
+
+
+def test_training_tells_how_well_it_did_and_fails_on_labels_that_teach_nothing(toy_data, tmp_path):
+    trained = logocli.train(toy_data, tmp_path / "good.model", method="toy", jobs=1)
+    ruby = trained.assessment.brands["Ruby"]
+    assert (ruby.logos, ruby.proposed, ruby.precision, ruby.recall) == (4, 1, 1, 1)
+    labels = shutil.copytree(toy_data, tmp_path / "astray") / "annotations.json"
+    document = json.loads(labels.read_text())
+    for entry in document["annotations"]:
+        entry["bbox"] = [120, 2, 10, 10]
+    labels.write_text(json.dumps(document))
+    with pytest.raises(logocli.LogocliError, match="finds 0%"):
+        logocli.train(labels, tmp_path / "bad.model", method="toy", jobs=1)
+    assert not (tmp_path / "bad.model").exists()
 
 
 def outcomes(scores, hits):

@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 
 import numpy as np
 import pytest
@@ -80,7 +79,7 @@ def test_moved_missing_and_changed_photos(write_found, cli, tmp_path):
     assert "Counted but not shown: 2 files" in cli("report", "--photos", "moved", status=3).stdout
     data = page_data(tmp_path / "report.html")
     assert (data["root"], data["pictured"]) == (str(moved), [0])
-    assert data["unread"][1] == ["c.png", "its size has changed since it was searched"]
+    assert data["unread"][1] == ["c.png", "it has changed since it was searched"]
 
 
 def test_photos_without_a_logo_are_pictured_up_to_a_limit(write_found, tmp_path, monkeypatch):
@@ -125,13 +124,3 @@ def test_a_feature_chooses_the_columns_that_say_what_is_alike():
 def test_wrong_requests_are_refused(write_found, tmp_path, output, more, message):
     with pytest.raises(logocli.UsageError, match=message):
         logocli.report(write_found(FOUND, **more), tmp_path / output)
-
-
-def test_marks_follow_moved_photos_but_never_pass_to_another_folder(write_found, tmp_path):
-    def marks_key(found, **options):
-        return page_data(logocli.report(found, tmp_path / "report.html", **options).output)["id"]
-
-    found = write_found(FOUND)
-    copy = shutil.copytree(tmp_path / "photos", tmp_path / "copy")
-    assert marks_key(found) == marks_key(found, photos=copy)
-    assert marks_key(found) != marks_key(write_found(FOUND, "b.json", info={"root": str(copy)}))

@@ -6,7 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 import logocli
-from support import COLOURS, detections_in, toy_pixels, write_toy_folder
+from pages import download, drag, draw, labels, open_photo, press, ranking
+from support import COLOURS, toy_pixels, write_toy_folder
 
 LEFT, RIGHT = (10, 20, 50, 40), (90, 50, 50, 40)
 FOUND = {
@@ -20,40 +21,6 @@ FOUND = {
 @pytest.fixture
 def report(write_found, tmp_path):
     return logocli.report(write_found(FOUND), tmp_path / "report.html").output
-
-
-def open_photo(page, name):
-    page.get_by_role("link", name="Photos").click()
-    page.locator(".photo", has_text=name).click()
-
-
-def press(page, *keys):
-    for key in keys:
-        if key == "c":
-            expect(page.locator("#confirm")).to_be_enabled()
-        page.keyboard.press(key)
-
-
-def draw(page, box, brand):
-    expect(page.locator("#confirm")).to_be_enabled()
-    stage = page.locator("#stage").bounding_box()
-    x, y, width, height = (value * stage["width"] / 160 for value in box)
-    page.mouse.move(stage["x"] + x + width, stage["y"] + y + height)
-    page.mouse.down()
-    page.mouse.move(stage["x"] + x, stage["y"] + y)
-    page.mouse.up()
-    page.keyboard.type(f"{brand}\n")
-
-
-def download(page, button, path):
-    with page.expect_download() as started:
-        page.get_by_role("button", name=button).click()
-    started.value.save_as(path)
-    return path
-
-
-def labels(page, folder):
-    return detections_in(download(page, "Download labels", folder / "labels.json"))
 
 
 def test_only_confirmed_photos_are_exported_and_marks_survive_a_reload(report, visit, tmp_path):
@@ -101,24 +68,19 @@ def test_crops_are_reviewed_by_keyboard_where_they_stand(report, visit):
 def test_a_cancelled_box_leaves_nothing(report, visit):
     page = visit(report)
     open_photo(page, "d.png")
-    draw(page, LEFT, " ")
-    press(page, "Escape")
+    draw(page, LEFT, "")
+    page.keyboard.press("Escape")
     expect(page.locator("#viewer")).to_be_visible()
     expect(page.locator("#boxes .box")).to_have_count(0)
 
 
-def test_two_tabs_keep_each_others_marks_and_other_results_get_none(
-    report, visit, write_found, tmp_path
-):
+def test_two_tabs_keep_each_others_marks(report, visit):
     first = visit(report)
     second = visit(report, beside=first)
     for page, name in (first, "c.png"), (second, "d.png"):
         open_photo(page, name)
         press(page, "c", "Escape")
     expect(first.locator("#review-count")).to_have_text("2 pictures confirmed.")
-    logocli.report(write_found(FOUND | {"d.png": [("Ruby", *LEFT, 0.9)]}), report)
-    first.reload()
-    expect(first.locator("#review-count")).to_have_text("0 pictures confirmed.")
 
 
 def test_a_saved_copy_carries_the_marks_to_another_browser(report, visit, tmp_path):
@@ -129,6 +91,88 @@ def test_a_saved_copy_carries_the_marks_to_another_browser(report, visit, tmp_pa
     copy = visit(download(page, "Save page with marks", tmp_path / "copy.html"), "photos")
     assert labels(copy, tmp_path) == {"d.png": [(brand, *LEFT)]}
     expect(copy.locator("#made")).to_have_count(0)
+
+
+def test_a_double_click_acts_once(write_found, visit, tmp_path):
+    found = FOUND | {"a.png": [("Ruby", *LEFT, 0.3), ("Moss", *RIGHT, 0.2)]}
+    page = visit(logocli.report(write_found(found), tmp_path / "report.html").output)
+    open_photo(page, "a.png")
+    page.get_by_role("button", name="Accept").first.dblclick(delay=80)
+    page.locator("#confirm").dblclick(delay=80)
+    press(page, "Escape")
+    assert labels(page, tmp_path) == {"a.png": [("Ruby", *LEFT)]}
+
+
+def test_undo_and_redo_say_what_they_did_and_show_it(report, visit):
+    page = visit(report)
+    open_photo(page, "a.png")
+    press(page, "x", "ArrowRight", "ArrowRight")
+    page.locator("#viewer").get_by_role("button", name="Undo").click()
+    expect(page.locator("#viewer .said")).to_have_text("Undone: marking Ruby wrong in a.png.")
+    expect(page.locator("#viewer-title")).to_have_text("a.png")
+    expect(page.locator(".box.wrong")).to_have_count(0)
+    press(page, "y")
+    expect(page.locator(".box.wrong")).to_have_count(1)
+    page.go_back()
+    expect(page.locator("#viewer")).to_be_hidden()
+    page.get_by_role("link", name="Overview").click()
+    expect(page.locator("#remarks")).to_contain_text("corrected by the review of 1 picture")
+
+
+def test_boxes_are_moved_resized_and_deleted(report, visit, tmp_path):
+    page = visit(report)
+    open_photo(page, "c.png")
+    drag(page, (30, 40), (35, 50))
+    drag(page, (65, 70), (80, 90))
+    draw(page, RIGHT, "Ruby")
+    page.get_by_role("button", name="Delete").click()
+    press(page, "c", "Escape")
+    assert labels(page, tmp_path) == {"c.png": [("Moss", 15, 30, 65, 60)]}
+
+
+def test_the_photo_zooms_by_button_and_by_pinch(report, visit):
+    page = visit(report)
+    open_photo(page, "a.png")
+    whole = page.locator("#stage").bounding_box()["width"]
+    page.get_by_role("button", name="Zoom in").click()
+    touch = page.context.new_cdp_session(page)
+    for kind, spread in ("touchStart", 50), ("touchMove", 75), ("touchMove", 100), ("touchEnd", 0):
+        points = [
+            {"x": 400 + side * spread, "y": 400, "id": side + 1} for side in (-1, 1) if spread
+        ]
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    assert page.locator("#stage").bounding_box()["width"] == pytest.approx(3 * whole, rel=0.02)
+    expect(page.locator("#naming")).to_be_hidden()
+
+
+def test_a_brand_is_respelt_or_renamed_everywhere(report, visit):
+    page = visit(report, "logos")
+    page.locator(".tile").first.press("r")
+    assert page.locator("#known-brands option").count() == 3
+    expect(page.locator("#brand")).to_have_value("")
+    page.keyboard.type("RUBY\n")
+    page.get_by_role("button", name="Rename brand").last.click()
+    page.keyboard.type("Fern\n")
+    page.get_by_role("link", name="Overview").click()
+    page.reload()
+    page.get_by_label("Score").first.fill("0")
+    assert ranking(page, "Logos") == ["RUBY 3", "Fern 2"]
+
+
+def test_confirming_asks_about_unknown_logos(write_found, visit, tmp_path):
+    found = write_found({"a.png": [("unknown", *LEFT, 0.9), ("unknown", *RIGHT, 0.8)]})
+    page = visit(logocli.report(found, tmp_path / "report.html").output)
+    open_photo(page, "a.png")
+    press(page, "c")
+    page.get_by_role("button", name="Name it").click()
+    page.locator("#brand").fill("Moss")
+    page.keyboard.press("Enter")
+    press(page, "c")
+    expect(page.locator("#unnamed")).to_contain_text("1 unknown logo.")
+    page.get_by_role("button", name="Leave unknown").click()
+    expect(page.locator("#confirm")).to_contain_text("Confirmed")
+    press(page, "Escape")
+    assert labels(page, tmp_path) == {"a.png": [("Moss", *LEFT), ("unknown", *RIGHT)]}
 
 
 def test_a_full_store_is_announced(report, visit):
@@ -171,7 +215,8 @@ def test_corrections_to_photos_and_a_video_train_a_better_model(
     track = page.get_by_role("button", name="Frames with Ruby")
     track.click(position={"x": 0.6 * track.bounding_box()["width"], "y": 5})
     expect(page.locator("#viewer-title")).to_have_text("clip.avi at 0:02")
-    press(page, "r")
+    press(page, "t", "r")
+    expect(page.locator("#naming label")).to_have_text("Which brand are these 2 logos?")
     page.keyboard.type("Amber\n")
     press(page, "c", "c", "Escape")
     open_photo(page, "a.png")

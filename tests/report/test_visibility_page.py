@@ -1,5 +1,6 @@
 import json
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -7,7 +8,8 @@ from playwright.sync_api import expect
 
 import logocli
 from draw_examples import MARKS, write_folder
-from logocli._formats.results.exposure import totals_by_brand
+from logocli._report.figures import figures_of
+from pages import ranking
 
 FOUND = {
     "north/a.png": [("Ruby", 0, 0, 80, 60, 0.9), ("Ruby", 40, 0, 80, 60, 0.6)],
@@ -23,34 +25,44 @@ def report(write_found, tmp_path):
     return logocli.report(write_found(FOUND, skipped=skipped), tmp_path / "report.html").output
 
 
-def ranking(page):
-    rows = page.locator("#ranking tbody tr").all_inner_texts()
-    return [" ".join(row.split()) for row in rows]
-
-
-def test_brands_are_ranked_by_any_measure(report, visit):
+def test_brands_are_ranked_by_any_measure_and_the_chart_follows(report, visit):
     page = visit(report)
     # Ruby covers three eighths of one photo, with the overlap counted once, and one of the other.
-    assert ranking(page) == ["Ruby 2 3 25.0%", "Moss 1 1 50.0%"]
+    figures = "Photos", "Logos", "Size", "Share in photos"
+    assert ranking(page, *figures) == ["Ruby 2 3 25.0% 50.0%", "Moss 1 1 50.0% 50.0%"]
     expect(page.locator(".headlines b")).to_have_text(["2", "4", "2"])
-    page.get_by_role("button", name="Share of picture").click()
-    assert ranking(page) == ["Moss 1 1 50.0%", "Ruby 2 3 25.0%"]
-    page.get_by_role("link", name="Skipped").click()
+    page.get_by_role("button", name="Size").click()
+    assert ranking(page, "Centrality") == ["Moss 64.6%", "Ruby 48.6%"]
+    expect(page.locator(".legend bdi")).to_have_text(["Moss", "Ruby"])
+    page.get_by_role("link", name="1 file could not be searched").click()
     expect(page.locator(".files tr > *")).to_have_text(["south/e.jpg", "cut short"])
 
 
-def test_the_slider_and_the_search_narrow_totals_and_crops(report, visit):
+def test_the_slider_and_the_searches_narrow_totals_and_crops(report, visit):
     page = visit(report)
     page.get_by_label("Score").first.fill("0.75")
-    assert ranking(page) == ["Moss 1 1 50.0%", "Ruby 1 1 25.0%"]
+    assert ranking(page, "Logos") == ["Moss 1", "Ruby 1"]
     page.get_by_label("Score").first.fill("0.3")
-    page.get_by_role("searchbox").fill("CAFE")
-    assert ranking(page) == ["Café 1 1 1.0%"]
+    page.get_by_label("Search brands").fill("C a-FE")
+    assert ranking(page, "Logos") == ["Café 1"]
     page.get_by_role("button", name="Reset").click()
-    page.get_by_role("searchbox").fill("north/b")
-    expect(page.locator(".headlines")).to_contain_text("1of 1 photo")
+    expect(page.locator("#view")).to_contain_text("Nothing matches the brand search “C a-FE”.")
+    page.get_by_label("Search brands").fill("")
+    page.get_by_label("Search files").fill("North B")
+    assert ranking(page, "Share in photos") == ["Moss 50.0%", "Ruby 12.5%"]
+    expect(page.locator(".headlines")).to_contain_text("1of 4 photos")
     page.get_by_role("link", name="Logos").click()
     expect(page.locator(".tile")).to_have_text(["0.80", "0.70"])
+
+
+def test_choosing_a_brand_keeps_its_share_and_matches_nothing_else(write_found, visit, tmp_path):
+    found = {"IMG_1.png": [("AMG", 0, 0, 60, 40, 0.9)], "b.png": [("MG", 0, 0, 20, 40, 0.9)]}
+    page = visit(logocli.report(write_found(found), tmp_path / "report.html").output)
+    page.get_by_role("button", name="MG", exact=True).click()
+    expect(page.locator(".tile")).to_have_count(1)
+    page.go_back()
+    expect(page.locator(".legend > span")).to_have_text(["MG 25.0%", "All the rest 75.0%"])
+    assert ranking(page, "Share in photos") == ["MG 25.0%"]
 
 
 @pytest.mark.parametrize("width", [1280, 390])
@@ -84,24 +96,29 @@ def test_totals_equal_those_of_the_summary(write_found, visit, tmp_path):
     for video in "one.mp4", "two.mp4":
         times = rng.uniform(0.1, 1, 16).cumsum()
         images += [
-            {"file_name": video, "timestamp": round(start, 3), "duration": round(length, 3)}
+            {
+                "file_name": video,
+                "timestamp": round(start, 3),
+                "duration": round(length, 3),
+                "shot": int(start // 3),
+            }
             for start, length in zip(times, np.diff(times), strict=False)
         ]
     images = [{"id": n, "width": 160, "height": 120, **image} for n, image in enumerate(images)]
     path = write_found({f"{image['id']}.png": logos() for image in images}, images=images)
-    page = visit(logocli.report(path, tmp_path / "report.html").output)
+    page = visit(logocli.report(path, tmp_path / "report.html", price=9000).output)
     for score in None, 0.2, 0.8:
         if score:
             page.get_by_label("Score").first.fill(str(score))
-        expected = totals_by_brand(logocli.read_results(path).photos, score)
-        shown = {brand: figures for brand, *figures in map(str.split, ranking(page))}
-        assert shown.keys() == expected.keys()
-        for brand, (photos, seconds, _, appearances, count, share) in shown.items():
-            own = expected[brand]
-            counts = own.photos, len(own.appearances), own.logos
-            assert tuple(map(int, (photos, appearances, count))) == counts
-            assert float(seconds) == pytest.approx(own.seconds, abs=0.051)
-            assert share == f"{own.mean_share:.1%}"
+        results = logocli.read_results(path)
+        photos = [replace(photo, detections=photo.scoring(score)) for photo in results.photos]
+        figures = figures_of(replace(results, photos=photos), 9000)
+        for title, unit, measure in figures.measures:
+            shown = dict(row.rstrip("%s ").replace(",", "").split() for row in ranking(page, title))
+            assert list(shown) == list(figures.totals)
+            expected = [measure(brand) * (100 if unit == "share" else 1) for brand in shown]
+            slack = 0.51 if unit == "count" else 0.051
+            assert list(map(float, shown.values())) == pytest.approx(expected, abs=slack), title
 
 
 def test_unknown_logos_are_grouped_by_likeness(tmp_path, visit):
@@ -119,7 +136,8 @@ def test_unknown_logos_are_grouped_by_likeness(tmp_path, visit):
     page.get_by_role("button", name="Name all").first.click()
     page.keyboard.type("Newcomer\n")
     page.get_by_role("link", name="Overview").click()
-    expect(page.locator("#ranking tbody tr")).to_have_text([re.compile(r"Newcomer\s*4\s*4")])
+    expect(page.locator("#ranking bdi")).to_have_text(["Newcomer"])
+    assert ranking(page, "Photos") == ["Newcomer 4"]
 
 
 def test_names_stay_text(write_found, visit, tmp_path):
@@ -170,4 +188,4 @@ def test_unknown_logos_are_ranked_by_their_text_and_named_from_it(write_found, t
     rows.first.get_by_role("button", name="Name all").click()
     page.get_by_role("button", name="Save", exact=True).click()
     expect(rows).to_have_count(1)
-    assert ranking(page) == ["Zel Mira 2 3 6.3%"]
+    assert ranking(page, "Photos", "Logos") == ["Zel Mira 2 3"]

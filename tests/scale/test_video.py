@@ -4,11 +4,11 @@ import json
 
 import numpy as np
 import pytest
+from logocli._formats.media.sampling import sample_video
 
 import logocli
 from clips import steady, write_clip
 from logocli._formats.media.containers import is_cut_short
-from logocli._formats.media.sampling import sample_video
 from logocli._formats.media.video import read_frames
 from logocli._formats.results.exposure import covered_area, totals_by_brand, totals_by_file
 

@@ -3,6 +3,7 @@
 import colorsys
 import re
 import zlib
+from collections.abc import Callable
 
 import cv2
 import numpy as np
@@ -31,7 +32,7 @@ def brand_colour(brand: str) -> tuple[int, int, int]:
 def draw_regions(photo: Photo, regions: Regions, longest: int = _LONGEST_DRAWN) -> Pixels:
     """Return the photo with each box, its brand and its score."""
     pixels, (x_factor, y_factor) = photo.shrunk(longest)
-    pixels, font = pixels.copy(), cv2.FontFace("sans")
+    pixels = pixels.copy()
     line = max(2, round(max(pixels.shape) / 450))
     drawn = regions.scaled((1 / x_factor, 1 / y_factor)).best_first()[::-1]
     boxes = drawn.boxes.round().astype(int).tolist()
@@ -42,15 +43,25 @@ def draw_regions(photo: Photo, regions: Regions, longest: int = _LONGEST_DRAWN) 
         text = _NO_GLYPH.sub(lambda found: anyascii(found[0]), f"{name} {score:.2f}")
         # Large captions would hide the neighbours of a small logo.
         size = max(12, min(8 * line, round((box[3] - box[1]) / 3)))
-        width, height = (
-            cv2.getTextSize((0, 0), text, (0, 0), font, size)[2] + 2 * line,
-            size * 5 // 4,
-        )
+        length, write = _lettering(text, size)
+        width, height = length + 2 * line, size * 5 // 4
         x, y = max(0, min(box[0], pixels.shape[1] - width)), max(0, box[1] - height)
         cv2.rectangle(pixels, box[:2], box[2:], colour, line)
         cv2.rectangle(pixels, (x, y), (x + width, y + height), colour, cv2.FILLED)
-        cv2.putText(pixels, text, (x + line, y + size), _WHITE, font, size)
+        write(pixels, (x + line, y + size))
     return pixels
+
+
+def _lettering(text: str, size: int) -> tuple[int, Callable[[Pixels, tuple[int, int]], object]]:
+    """Return a text's width, and a function that writes it from a point on its baseline."""
+    if hasattr(cv2, "FontFace"):
+        font = cv2.FontFace("sans")
+        width = cv2.getTextSize((0, 0), text, (0, 0), font, size)[2]
+        return width, lambda pixels, at: cv2.putText(pixels, text, at, _WHITE, font, size)
+    # OpenCV 4, the last for Intel Macs with macOS 13, has ASCII alone.
+    plain, face, scale = anyascii(text), cv2.FONT_HERSHEY_SIMPLEX, size / 30
+    width = cv2.getTextSize(plain, face, scale, 1)[0][0]
+    return width, lambda pixels, at: cv2.putText(pixels, plain, at, face, scale, _WHITE, 1, cv2.LINE_AA)
 
 
 def draw_map(photo: Photo, scores: Array) -> Array:
