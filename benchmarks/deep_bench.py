@@ -92,7 +92,7 @@ class Bench:
     def subset(
         self, labels: str, title: str, photos: Sequence[int] = (), brands: Sequence[str] = ()
     ) -> Path:
-        """Return a labels file with just these photos of a set, or just the boxes of these brands."""
+        """Return a labels file with just these photos of a set, or these brands' boxes."""
         file = self.work / f"labels-{title}-{labels.replace('/', '-')}.json"
         file.unlink(missing_ok=True)
         logocli.convert(self.data / labels, file, to="coco")

@@ -1,4 +1,4 @@
-"""How well training does at default options: from each set's `train` part, and from two photos a brand.
+"""How well training does: from each set's `train` part, and from two photos a brand.
 
 A training's time counts only if its photos are new to the store: delete --work for that.
 """

@@ -80,7 +80,10 @@ def test_the_frames_of_a_shot_share_a_fold_and_a_single_shot_is_told():
     rng, truth = np.random.default_rng(0), Regions([[0, 0, 9, 9]], labels=["a"])
     walls = [Image.fromarray(rng.integers(0, 256, (12, 32, 3), np.uint8)) for _ in range(2)]
     frames = [
-        replace(example(np.asarray(wall.resize((640, 240)))[:, left:][:, :320], truth), name=f"{n}-{left}")
+        replace(
+            example(np.asarray(wall.resize((640, 240)))[:, left:][:, :320], truth),
+            name=f"{n}-{left}",
+        )
         for n, wall in enumerate(walls)
         for left in (0, 25, 50)
     ]

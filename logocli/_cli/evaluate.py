@@ -125,7 +125,7 @@ def _remarks(evaluation: "Evaluation") -> Iterator[str]:
     if evaluation.trained_on:
         yield (
             f"The model was trained on {evaluation.trained_on:,} of these "
-            f"{counted(evaluation.photos, 'photo')}, so the figures are too high. Score other photos."
+            f"{counted(evaluation.photos, 'photo')}, so the figures are too high. Score others."
         )
     if evaluation.not_sought:
         yield f"Never looked for, so counted as missed: {some_of(evaluation.not_sought, 10)}."

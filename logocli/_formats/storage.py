@@ -35,7 +35,7 @@ def locate(root: Location, name: str) -> Location:
 
 
 def split_chain(url: str) -> tuple[str, str]:
-    """Part `zip://photos::s3://bucket/all.zip` before its `::`. In any other URL, that is a name's."""
+    """Part `zip://photos::s3://bucket/all.zip` before its `::`. Elsewhere, that is in a name."""
     if not url.lower().startswith(_ARCHIVES):
         return url, ""
     outer = _OUTER_URL.search(url)

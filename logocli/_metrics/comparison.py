@@ -1,4 +1,4 @@
-"""One photo's truth beside what was found in it. Memory grows with the boxes, not with their pairs."""
+"""One photo's truth beside what was found in it. Memory grows with the boxes, not their pairs."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field

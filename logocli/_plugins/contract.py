@@ -53,7 +53,7 @@ class Plugin:
         """Fetch or build what the workers will need. Runs in the main process, before them."""
 
     def fingerprint(self) -> str:
-        """Return text that changes with whatever else bears on its output, such as a file of weights.
+        """Return text that changes with whatever else bears on its output, such as its weights.
 
         The store already tells plugins apart by their options, state and source.
         """

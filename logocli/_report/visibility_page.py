@@ -102,7 +102,7 @@ def _unknown_texts(logos: Regions) -> list[tuple[int, str]]:
 
 
 def _worth_picturing(shots: Sequence[Shot], marked: Iterable[int]) -> list[Shot]:
-    """Return every shot with a logo or marks, and an even spread of the rest, to review for misses."""
+    """Return every shot with a logo or marks, and an even spread of the rest, for misses."""
     empty = [shot.number for shot in shots if not len(shot.logos)]
     places = np.linspace(0, len(empty) - 1, min(len(empty), _MOST_EMPTY_PHOTOS)).round()
     chosen = {empty[int(place)] for place in places} | set(marked)

@@ -47,7 +47,7 @@ _DETECTIONS = {
 
 
 def write_workbook(request: Request, results: Results, root: Location, brand: str | None) -> Report:
-    """`results` are corrected already. With a `brand`, only its boxes and appearances are listed."""
+    """`results` are corrected already. With a `brand`, only the totals list the others."""
     shots = [
         Shot(number, photo, own)
         for number, photo in enumerate(results.photos)
@@ -86,7 +86,7 @@ def write_workbook(request: Request, results: Results, root: Location, brand: st
 
 
 def _worth_a_thumbnail(shots: Sequence[Shot]) -> dict[int, list[int]]:
-    """Return rows by shot. Brands take turns, the surest logos first, and unknown ones come last."""
+    """Return rows by shot. Brands take turns, the surest logos first, and unknown ones last."""
     by_brand = defaultdict(list)
     for shot in shots:
         for row, (label, score, _) in enumerate(box_rows(shot.logos)):

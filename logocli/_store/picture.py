@@ -61,7 +61,7 @@ class Picture:
     def remembered(
         self, key: bytes, compute: Callable[[Photo], Mapping[str, Array]]
     ) -> Mapping[str, Array]:
-        """Return what `compute` makes of the pixels. `key` stands for all else that it depends on."""
+        """Return what `compute` makes of the pixels. `key` stands for all else that bears on it."""
         if packed := self.store.get(Table.ARRAYS, hashed(self.content.digest, key)):
             return unpack(packed)
         arrays, self.was_computed = compute(self.photo), True

@@ -17,7 +17,7 @@ def thumbnail(pixels: Pixels) -> Array:
 
 
 def find_cuts(times: Array, thumbnails: Array) -> Array:
-    """Return which frames begin a shot: most of the picture changes there, and far more than nearby.
+    """Return which frames begin a shot: most of the picture changes, and far more than nearby.
 
     A pan changes much in every frame, and after a flash the picture comes back.
     """

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -20,7 +21,7 @@ _ZOOMS = 0.94, 1.06
 
 @dataclass
 class Trail:
-    """Where a logo is, or would be, in each probe, and its `likeness` there: 0 if it is not seen."""
+    """Where a logo is, or would be, in each probe, and its `likeness` there: 0 if unseen."""
 
     boxes: Array
     likeness: Array
@@ -35,7 +36,7 @@ class Trail:
 
 
 def follow(footage: Footage, seed: int, box: Array, shots: Collection[int]) -> Trail:
-    """Follow the logo in a box of one probe, both ways. In other `shots`, look at the same place."""
+    """Follow the logo in a box of one probe, both ways. In other `shots`, look in its place."""
     count, template = len(footage.frames), _Template(footage.pictures[seed], box)
     trail = Trail(np.tile(box, (count, 1)), np.zeros(count))
     trail.likeness[seed] = 1
@@ -67,7 +68,7 @@ def cut_out(picture: Pixels, box: Array, size: tuple[int, int]) -> Array:
 def _follow_on(footage: Footage, template: "_Template", trail: Trail, probes: list[int]) -> None:
     times, size, drift = footage.times, footage.size, np.zeros(4)
     seen = probes[0]
-    for before, probe in zip(probes, probes[1:], strict=False):
+    for before, probe in pairwise(probes):
         picture, hidden_for = footage.pictures[probe], abs(times[before] - times[seen])
         carried = footage.carried(trail.boxes[before], before, probe)
         if hidden_for > _CARRIED_SECONDS and footage.motions[max(before, probe)] is not None:

@@ -130,7 +130,7 @@ def _name(logo: Logo, plan: Plan, footage: Footage, thresholds: Mapping[str, flo
 
 
 def _is_lone(logo: Logo, plan: Plan, footage: Footage) -> bool:
-    """Return whether, in a long shot, it is in one sample alone, or many looks could have seen it."""
+    """Return whether, in a long shot, it is in one sample, or many looks could have seen it."""
     probes = [footage.probe_at(sample.timestamp) for sample in plan.samples]
     shown, chances = logo.trail.is_visible[probes], 0
     for look in plan.looks:

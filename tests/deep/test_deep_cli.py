@@ -1,4 +1,4 @@
-"""The method through the real commands, on the real DINOv2 and on a random stand-in for SigLIP."""
+"""The method through the real commands, mostly with the small backbone."""
 
 import json
 import shutil
@@ -15,7 +15,6 @@ from logocli_deep.backbones import weights
 from logocli_deep.detector.proposer import HeadProposer
 from logocli_deep.options import HeadOptions
 from support import detections_in, run_cli
-from tiny_networks import write_siglip
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 QUICK = {
@@ -23,6 +22,7 @@ QUICK = {
     "embedding": {"backbone": weights.DINO, "size": 70},
     "words": {"size": 200},
     "text": {"size": 200},
+    "adapted": {"size": 280, "steps": 100},
     "training": {"scenes": 0, "closeups": 4, "held_back": 1},
 }
 
@@ -32,23 +32,6 @@ def dino_model(tmp_path_factory):
     path = tmp_path_factory.mktemp("dino") / "dino.model"
     logocli.train(EXAMPLES / "train", path, settings=QUICK, jobs=1)
     return path
-
-
-@pytest.fixture(scope="module")
-def stand_ins(tmp_path_factory):
-    """A folder of weights for the bundled model, with a one-layer SigLIP of the right width."""
-    folder = tmp_path_factory.mktemp("weights")
-    write_siglip(folder / "siglip-base-patch16-224", width=768, layers=1)
-    (folder / "dinov2-small").mkdir()
-    for name in ("config.json", "model.safetensors"):
-        shutil.copy(weights.fetch(weights.DINO, name), folder / "dinov2-small")
-    return folder
-
-
-@pytest.fixture
-def offline(stand_ins, monkeypatch):
-    monkeypatch.setenv("LOGOCLI_WEIGHTS", str(stand_ins))
-    monkeypatch.setenv("LOGOCLI_CACHE", str(stand_ins / "cache"))
 
 
 def map50(model, tmp_path):
@@ -149,7 +132,6 @@ def test_odd_photos_give_no_error(dino_model, shape):
     assert not logocli.load_model(dino_model).find(Photo(pixels)).detections
 
 
-@pytest.mark.usefixtures("offline")
 def test_names_are_spelt_as_typed(tmp_path):
     photo = EXAMPLES / "photos/street-01.jpg"
     run_cli("detect", photo, "--brands", "red BULL,Quillfin", "--min-score", 0, cwd=tmp_path)
@@ -158,7 +140,6 @@ def test_names_are_spelt_as_typed(tmp_path):
     assert detections_in(tmp_path / "detections.json")[photo.name]
 
 
-@pytest.mark.usefixtures("offline")
 def test_brands_are_added_to_a_new_model_listed_and_removed(cli, tmp_path):
     cli("brands", "add", "Voltano", EXAMPLES / "artwork/voltano.png", "--model", "new.model")
     logocli.add_brand(tmp_path / "new.model", "Nike")

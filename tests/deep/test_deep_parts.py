@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from logocli import BACKGROUND, Features, Regions, Samples, box_overlaps
+from logocli_deep.backbones import spaces
 from logocli_deep.backbones.embedding import EMBEDDING, LAYOUT
 from logocli_deep.detector import head, tiles
 from logocli_deep.detector.proposer import voted
-from logocli_deep.backbones import spaces
 from logocli_deep.scoring.classifier import EvidenceClassifier
 from logocli_deep.scoring.clues import Logistic
 from logocli_deep.scoring.evidence import rendering

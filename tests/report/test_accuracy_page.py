@@ -154,7 +154,9 @@ def test_a_detection_within_a_crowd_is_no_false_alarm(truth, write_found, visit,
 
 def test_files_are_compared_on_the_brands_that_all_looked_for(truth, write_found, visit, tmp_path):
     inner = {"weak.png": [("Ruby", 30, 30, 8, 8, 0.6)]}
-    only_ruby = {name: [(*x, 0.9) for x in logos if x[0] == "Ruby"] for name, logos in TRUTH.items()}
+    only_ruby = {
+        name: [(*x, 0.9) for x in logos if x[0] == "Ruby"] for name, logos in TRUTH.items()
+    }
     files = [write_found(AFTER, "all.json"), write_found(only_ruby | inner, "ruby.json")]
     logocli.evaluate_each(truth, files, report=tmp_path / "eval.html")
     page = visit(tmp_path / "eval.html")

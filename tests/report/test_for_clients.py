@@ -24,7 +24,7 @@ MIDDLE = (56, 40, 48, 40)  # A tenth of the picture, which counts in full.
 
 @pytest.fixture
 def season(write_found, tmp_path):
-    """One photo, and six videos of 4 s. The first brand is on all along, the others for 1 s each."""
+    """One photo, and six videos of 4 s. The first brand is on all along, the others for 1 s."""
     folder = write_toy_folder(tmp_path / "photos", {"still.png": []})
     images, logos = [{"file_name": "still.png"}], [[("=1+1", 0, 0, 40, 30, 0.9)]]
     for name in VIDEOS:

@@ -22,7 +22,10 @@ def folder(tmp_path):
 def test_another_question_is_answered_from_the_store_as_a_fresh_run_would(folder, detect, store):
     assert detect(folder).stored == 0
     question = {"brands": ["Moss"], "min_score": 0.2}
-    second, fresh = detect(folder, "b.json", **question), detect(folder, "c.json", fresh=True, **question)
+    second, fresh = (
+        detect(folder, "b.json", **question),
+        detect(folder, "c.json", fresh=True, **question),
+    )
     assert (second.stored, fresh.stored) == (3, 0)
     assert second.output.read_bytes() == fresh.output.read_bytes()
     assert {stat.S_IMODE(path.stat().st_mode) & 0o77 for path in (store, *store.iterdir())} == {0}
@@ -54,7 +57,9 @@ def test_a_damaged_store_costs_only_time(folder, detect, store, monkeypatch, har
     assert detect(folder, "b.json").output.read_bytes() == first.output.read_bytes()
 
 
-def test_the_oldest_entries_go_at_the_limit_and_the_rest_on_request(cli, detect, monkeypatch, tmp_path):
+def test_the_oldest_entries_go_at_the_limit_and_the_rest_on_request(
+    cli, detect, monkeypatch, tmp_path
+):
     photos = {f"{n:03}.png": [("Ruby", n % 100, n // 100, 30, 30)] for n in range(400)}
     folder = write_toy_folder(tmp_path / "many", photos)
     monkeypatch.setenv("LOGOCLI_STORE_GB", "0.0001")

@@ -20,7 +20,9 @@ def wall(seed, *logos):
     pixels = np.dstack([cv2.resize(greys, (640, 180), interpolation=cv2.INTER_CUBIC)] * 3)
     for brand, x, y in logos:
         pixels[y : y + 40, x : x + 60] = COLOURS[brand]
-        cv2.putText(pixels, brand[:3], (x + 6, y + 28), 0, 0.7, np.add(COLOURS[brand], 35).tolist(), 2)
+        cv2.putText(
+            pixels, brand[:3], (x + 6, y + 28), 0, 0.7, np.add(COLOURS[brand], 35).tolist(), 2
+        )
     return pixels
 
 
@@ -65,7 +67,11 @@ def spans(summary):
             0.01,
         ),
         (passer_by, {"Ruby": [(0, 8)]}, 0.01),
-        (lambda t: view(CHANGED if t >= 4.4 else RUBY), {"Ruby": [(0, 4.4)], "Moss": [(4.4, 8)]}, 0.1),
+        (
+            lambda t: view(CHANGED if t >= 4.4 else RUBY),
+            {"Ruby": [(0, 4.4)], "Moss": [(4.4, 8)]},
+            0.1,
+        ),
     ],
     ids=["pan", "zoom", "cuts", "passer-by", "changing board"],
 )
@@ -88,7 +94,10 @@ def test_a_still_logo_has_one_track_a_weight_and_a_drawn_clip(detect, tmp_path):
     assert totals["Ruby"]["weighted_seconds"] == pytest.approx(4 * weight, rel=0.03)
     with av.open(next(tmp_path.glob("drawn/**/*.webm"))) as film:
         assert film.duration / av.time_base == pytest.approx(4, abs=0.1)
-    assert detect(clip, "two.json", brands=["Ruby", "Moss"], jobs=2, fresh=True).output.read_bytes() == summary.output.read_bytes()
+    assert (
+        detect(clip, "two.json", brands=["Ruby", "Moss"], jobs=2, fresh=True).output.read_bytes()
+        == summary.output.read_bytes()
+    )
 
 
 def test_wide_pixels_are_stretched(detect, tmp_path):
@@ -100,12 +109,20 @@ def test_wide_pixels_are_stretched(detect, tmp_path):
 @pytest.mark.parametrize("suffix", ["gif", "webp"])
 def test_an_animation_is_a_clip(detect, tmp_path, suffix):
     first, second = (Image.fromarray(toy_pixels([(x, 20, 20, 60, 40)])) for x in ("Ruby", "Moss"))
-    first.save(tmp_path / f"ad.{suffix}", append_images=[second], save_all=True, duration=[2000, 3000], lossless=True)
+    first.save(
+        tmp_path / f"ad.{suffix}",
+        append_images=[second],
+        save_all=True,
+        duration=[2000, 3000],
+        lossless=True,
+    )
     assert spans(detect(tmp_path / f"ad.{suffix}")) == {"Ruby": [(0, 2)], "Moss": [(2, 5)]}
 
 
 def test_timestamps_that_restart_neither_add_nor_lose_seconds(detect, tmp_path):
-    halves = [write(tmp_path / "half.ts", lambda t, x=x: view(x), 3).read_bytes() for x in (RUBY, MOSS)]
+    halves = [
+        write(tmp_path / "half.ts", lambda t, x=x: view(x), 3).read_bytes() for x in (RUBY, MOSS)
+    ]
     (tmp_path / "joined.ts").write_bytes(b"".join(halves))
     summary = detect(tmp_path / "joined.ts")
     assert (spans(summary), summary.skipped) == ({"Ruby": [(0, 3)], "Moss": [(3, 6)]}, [])

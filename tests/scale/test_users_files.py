@@ -89,7 +89,12 @@ def test_eval_tells_of_photos_that_were_trained_on(toy_data, folder, detect):
 
 def write_workbook(folder):
     book = openpyxl.Workbook()
-    for row in ["Labels"], [], ["File", "Brand", "xmin", "ymin", "xmax", "ymax"], ["a.jpg", "Ruby", 20, "10", 60, 40]:
+    for row in (
+        ["Labels"],
+        [],
+        ["File", "Brand", "xmin", "ymin", "xmax", "ymax"],
+        ["a.jpg", "Ruby", 20, "10", 60, 40],
+    ):
         book.active.append(row)
     book.save(folder / "labels.xlsx")
 
@@ -115,7 +120,10 @@ def test_further_label_formats(tmp_path, files):
     for name, text in files(tmp_path) or () if callable(files) else files.items():
         (tmp_path / name).write_text(text)
     (example,) = logocli.read_dataset([tmp_path]).examples
-    assert (example.truth.labels.tolist(), example.truth.boxes.tolist()) == (["Ruby"], [[20, 10, 60, 40]])
+    assert (example.truth.labels.tolist(), example.truth.boxes.tolist()) == (
+        ["Ruby"],
+        [[20, 10, 60, 40]],
+    )
 
 
 @pytest.mark.parametrize(
@@ -163,7 +171,9 @@ def test_white_on_transparent_and_floating_point_are_not_blank(tmp_path):
     white = np.full((40, 40, 4), (255, 255, 255, 0), np.uint8)
     white[10:30, 10:30, 3] = 255
     Image.fromarray(white).save(tmp_path / "white.png")
-    Image.fromarray(np.linspace(0, 255, 1600, dtype=np.float32).reshape(40, 40)).save(tmp_path / "f.tif")
+    Image.fromarray(np.linspace(0, 255, 1600, dtype=np.float32).reshape(40, 40)).save(
+        tmp_path / "f.tif"
+    )
     assert np.ptp(logocli.read_photo(tmp_path / "white.png").pixels) > 200
     assert logocli.read_photo(tmp_path / "f.tif").pixels.mean() == pytest.approx(127.5, abs=1)
 
@@ -209,7 +219,7 @@ def test_tables_survive_an_old_encoding(folder, detect):
     assert (done.returncode, b"Moss" in done.stdout) == (0, True)
 
 
-@pytest.mark.parametrize("names", [("Сбер", "Луко"), ("三菱", "电机")])
+@pytest.mark.parametrize("names", [("Жиль", "Луко"), ("三菱", "电机")])
 def test_names_in_other_scripts_are_drawn(names):
     photo = logocli.Photo(toy_pixels([], (320, 240)))
     regions = (logocli.Regions([[40, 60, 200, 160]], [0.9], [name]) for name in names)

@@ -83,5 +83,6 @@ def check_unchanged(photos: Sequence[PhotoResult], root: Location) -> None:
 
 def _unusable(location: Location, error: PhotoError) -> LogocliError:
     return LogocliError(
-        f"Cannot use {without_password(location)}: {error}. Restore it, or run 'logocli detect' again."
+        f"Cannot use {without_password(location)}: {error}. "
+        "Restore it, or run 'logocli detect' again."
     )

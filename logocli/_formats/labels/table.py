@@ -31,7 +31,9 @@ _TITLE_ROWS = 30
 # Each column's spellings, best first, without case, spaces or punctuation.
 _COLUMNS = {
     "file": "filename file imagename imagefile imagepath filepath image photo path picture img",
-    "brand": "brand brandname sponsor classname labelname categoryname class label category logo name",
+    "brand": (
+        "brand brandname sponsor classname labelname categoryname class label category logo name"
+    ),
     "xmin": "xmin x1 left xtl minx x bboxx",
     "ymin": "ymin y1 top ytl miny y bboxy",
     "xmax": "xmax x2 right xbr maxx",

@@ -135,7 +135,7 @@ def _pair_files(top: Path) -> tuple[list[str], dict[str, str]]:
         if may_hold_labels(name) and _stem(name) in unlabelled and head_of(entries[name]).strip():
             raise LogocliError(
                 f"{top / name} seems to label a photo, but is no YOLO file beside it or under "
-                "'labels'. Convert it or move it, so that the photo is not taken for one without logos."
+                "'labels'. Convert it or move it, or the photo would count as free of logos."
             )
     return photos, labels
 

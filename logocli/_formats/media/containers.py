@@ -1,4 +1,4 @@
-"""What a video's container says of it. FFmpeg passes over damage, and stops early, without a word."""
+"""What a video's container says of it. FFmpeg passes over damage and stops early in silence."""
 
 import os
 import re

@@ -31,7 +31,9 @@ UNREADABLE_SUFFIXES = {
         "a bare video stream, which has no times; put it in an MP4 file": (
             ".h264 .264 .avc .h265 .265 .hevc .m2v .m1v .mjpeg .mjpg .obu .yuv"
         ),
-        "a kind of video that is not read; convert it to MP4": ".rm .rmvb .dv .y4m .ivf .swf .r3d .braw",
+        "a kind of video that is not read; convert it to MP4": (
+            ".rm .rmvb .dv .y4m .ivf .swf .r3d .braw"
+        ),
     }.items()
     for suffix in suffixes.split()
 }

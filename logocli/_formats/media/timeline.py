@@ -29,7 +29,7 @@ _SAMPLES, _SAMPLE_BYTES = 8, 1 << 14
 
 @dataclass(frozen=True)
 class Timeline:
-    """A video runs from 0 to `end` seconds. `fault` says what is wrong with the rest, if anything."""
+    """A video runs from 0 to `end` seconds. `fault` says what is wrong with any rest."""
 
     clock: Clock
     end: float

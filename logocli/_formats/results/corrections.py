@@ -98,7 +98,7 @@ def _logos(
 
 
 def _claims(marks: Sequence[Mark], found: Regions, detected: Array) -> dict[int, int]:
-    """Return the row of `found` that each mark is about, if any. Another model may have moved it."""
+    """Return the row of `found` that each mark is about. Another model may have moved it."""
     keys, pairs = [brand_key(label) for label in found.labels.tolist()], []
     for number, mark in enumerate(marks):
         before, after = box_overlaps(_corners([mark.at or mark.box, mark.box]), found.boxes)

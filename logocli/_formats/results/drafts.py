@@ -1,4 +1,4 @@
-"""The pictures of one photo or video, as a worker writes them. The command then puts them in place."""
+"""The pictures of one photo or video, as a worker writes them. The command places them."""
 
 import os
 import re

@@ -16,7 +16,7 @@ from logocli._base.regions import TEXT, Regions
 
 _LONGEST_DRAWN = 2400
 _WHITE = 255, 255, 255
-# What OpenCV's fonts lack, beside Latin, Greek, Cyrillic, Chinese, Japanese and Korean, is spelt out.
+# OpenCV's fonts have Latin, Greek, Cyrillic, Chinese, Japanese and Korean. The rest is spelt out.
 _NO_GLYPH = re.compile(
     r"[^ -\u017f\u0391-\u03c9\u0400-\u045f\u3041-\u30ff\u4e00-\u9fa5\uac00-\ud7a3]"
 )
@@ -61,7 +61,9 @@ def _lettering(text: str, size: int) -> tuple[int, Callable[[Pixels, tuple[int, 
     # OpenCV 4, the last for Intel Macs with macOS 13, has ASCII alone.
     plain, face, scale = anyascii(text), cv2.FONT_HERSHEY_SIMPLEX, size / 30
     width = cv2.getTextSize(plain, face, scale, 1)[0][0]
-    return width, lambda pixels, at: cv2.putText(pixels, plain, at, face, scale, _WHITE, 1, cv2.LINE_AA)
+    return width, lambda pixels, at: cv2.putText(
+        pixels, plain, at, face, scale, _WHITE, 1, cv2.LINE_AA
+    )
 
 
 def draw_map(photo: Photo, scores: Array) -> Array:

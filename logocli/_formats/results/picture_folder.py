@@ -22,7 +22,8 @@ from logocli._formats.results.ledger import open_ledger
 CROPS, DRAW = "crops", "draw"
 _LIST = ".logocli-pictures"
 _TABLES = """
-    CREATE TABLE IF NOT EXISTS sources (name BLOB, kind TEXT, version TEXT, PRIMARY KEY (name, kind));
+    CREATE TABLE IF NOT EXISTS sources
+        (name BLOB, kind TEXT, version TEXT, PRIMARY KEY (name, kind));
     CREATE TABLE IF NOT EXISTS files (path BLOB PRIMARY KEY, name BLOB, kind TEXT, stamp TEXT);
     CREATE INDEX IF NOT EXISTS by_source ON files (name);
 """

@@ -19,7 +19,7 @@ _SHARED_WINDOWS = 16  # The tokens of more would fill the memory.
 
 @dataclass(frozen=True)
 class Window:
-    """One window of a level, as the head sees it. `scale` takes the photo's pixels to the level's."""
+    """One window of a level, as the head sees it. `scale` takes the photo to the level."""
 
     outputs: head.Outputs
     bounds: Array
@@ -34,7 +34,7 @@ class Window:
         return boxes * np.tile(self.scale, 2) - np.tile(self.bounds[:2], 2)
 
     def to_photo(self, regions: Regions) -> Regions:
-        """What a tile cuts off lies whole in its neighbour or in the level before, and is dropped."""
+        """What a tile cuts off lies whole in its neighbour or the level before, and is dropped."""
         boxes = regions.boxes + np.tile(self.bounds[:2], 2)
         cut = (((boxes - self.bounds) * [1, 1, -1, -1] < 3) & self.inner_edges).any(axis=1)
         moved = Regions(boxes, regions.scores, regions.labels, regions.data)

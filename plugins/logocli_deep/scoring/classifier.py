@@ -208,7 +208,7 @@ class EvidenceClassifier(OpenClassifier):
         return claims
 
     def _untrained_claims(self, seen: Observations, nameless: Iterable[str]) -> Claims:
-        """Return the log-odds from names, text and artwork. Those of `nameless` brands lack names."""
+        """Return the log-odds from names, text and artwork. `nameless` brands get only artwork's."""
         count, present = len(seen.regions), [k for k in self.evidence.values() if len(k.claimants)]
         recognised = [
             kind.claims(seen).without(nameless if isinstance(kind, NamedEvidence) else [])
@@ -227,7 +227,7 @@ class EvidenceClassifier(OpenClassifier):
         return joined(verdicts, count, np.maximum)
 
     def _meet(self, samples: Samples) -> list[View]:
-        """Take in the names of the labelled brands, and say what is known of each picture so far."""
+        """Take in the labelled brands' names, and say what is known of each picture so far."""
         self._start(samples.describer)
         if self.options.names:
             new = [Brand(name) for name in samples.brands if not self._ignores_name(name)]

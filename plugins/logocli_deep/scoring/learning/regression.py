@@ -25,9 +25,10 @@ class TrainingCrops(NamedTuple):
 
 
 class Regression(NamedTuple):
-    """The `tables` of `Examples` from `centre` to `prototypes`, and each crop's predictions from the folds that it is not in.
+    """What was fitted, and each crop's predictions from the folds that it is not in.
 
     Attributes:
+        tables: Those of `Examples`, from `centre` to `prototypes`.
         is_learned: (crops, brands): whether those folds hold the brand at all.
     """
 
