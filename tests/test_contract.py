@@ -124,11 +124,11 @@ def test_stored_state_is_migrated_step_by_step_and_never_back(toy_model, tmp_pat
 @pytest.mark.parametrize(
     ("proposer", "classifier", "expected"),
     [
-        ("deep", None, "deep words embedding text evidence"),
+        ("deep", None, "deep words adapted templates embedding text evidence"),
         ("mser", None, "mser embedding text evidence"),
-        (None, "linear-svm", "deep words embedding linear-svm"),
+        (None, "linear-svm", "deep words adapted templates embedding linear-svm"),
     ],
 )
 def test_a_method_fills_in_the_parts_that_suit(proposer, classifier, expected):
     recipe = make_recipe(logocli.Registry.installed(), "deep", proposer, (), classifier, {})
-    assert [part.name for part in recipe.template] == expected.split()
+    assert [part.name for part in recipe.start.parts] == expected.split()

@@ -53,6 +53,7 @@ def folder(tmp_path_factory, toy_data, toy_model):
 def test_mistake(folder, command, status, cause):
     before = {path: path.stat().st_mtime_ns for path in folder.rglob("*.*")}
     done = run_cli(*shlex.split(command), cwd=folder, status=status)
-    (line,) = (line for line in done.stderr.splitlines() if line.strip() and "|" not in line)
+    said = (line for line in done.stderr.splitlines() if line.strip() and "|" not in line)
+    (line,) = (line for line in said if not line.startswith("Read 1 brand"))
     assert cause in line
     assert {path: path.stat().st_mtime_ns for path in folder.rglob("*.*")} == before

@@ -176,8 +176,9 @@ def _rows_in(all_lines: Sequence[str], source: str) -> list[_Row]:
         if (column := _brand_column(cells)) is None:
             continue
         is_alone = sum(map(bool, cells)) == 1
-        if not is_alone and index + 1 < len(lines):
-            keys = [brand_key(cell) for cell in cells]
+        keys = [brand_key(cell) for cell in cells]
+        has_columns = any(_OTHER_NAMES.fullmatch(key) or _ARTWORK.fullmatch(key) for key in keys)
+        if not is_alone and (has_columns or index + 1 < len(lines)):
             return list(_table(all_lines[places[index] + 1 :], separator, keys, column, source))
         if is_alone and any(map(_heads_a_table, lines[index + 1 : _TITLE_LINES])):
             continue  # It is a title, such as "Sponsors".

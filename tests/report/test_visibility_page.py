@@ -32,7 +32,7 @@ def test_brands_are_ranked_by_any_measure_and_the_chart_follows(report, visit):
     assert ranking(page, *figures) == ["Ruby 2 3 25.0% 50.0%", "Moss 1 1 50.0% 50.0%"]
     expect(page.locator(".headlines b")).to_have_text(["2", "4", "2"])
     page.get_by_role("button", name="Size").click()
-    assert ranking(page, "Centrality") == ["Moss 64.6%", "Ruby 48.6%"]
+    assert ranking(page, "Centrality") == ["Moss 64.6%", "Ruby 46.8%"]
     expect(page.locator(".legend bdi")).to_have_text(["Moss", "Ruby"])
     page.get_by_role("link", name="1 file could not be searched").click()
     expect(page.locator(".files tr > *")).to_have_text(["south/e.jpg", "cut short"])

@@ -92,7 +92,7 @@ class Job:
         wait_until(lambda: len(self.work()) >= photos)
 
 
-def wait_until(condition, seconds=120):
+def wait_until(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "waited in vain"

@@ -259,9 +259,9 @@ WRONG = {
     "one-category-id": (altered('"id": 2, "name', '"id": 1, "name'), "two different categories"),
     "cut-short": (
         {"annotations.json": json.dumps(coco())[:200]},
-        "annotations.json is not a whole",
+        "annotations.json is not whole JSON",
     ),
-    "empty": ({"annotations.json": ""}, "annotations.json is not a whole"),
+    "empty": ({"annotations.json": ""}, "annotations.json is not whole JSON"),
     "two-sets": (
         {"a.json": coco(), "b.json": coco()},
         r"several sets of labels \(a.json, b.json\)",

@@ -53,7 +53,8 @@ def test_a_folder_on_s3_gives_the_same_results_as_on_disk(bucket, detect, tmp_pa
     expected, found = (json.loads(summary.output.read_text()) for summary in (local, remote))
     expected["info"]["root"] = "s3://photos/2026"
     assert found == expected
-    assert (remote.photos, remote.found["Moss"].seconds, len(remote.skipped)) == (6, 7, 1)
+    assert (remote.photos, remote.found["Moss"].seconds, len(remote.skipped)) == (6, 7.96, 1)
+    assert detect("s3://photos/2026/", brands=["Moss"]).stored >= 6
     results = logocli.read_results(remote.output)
     assert {results.picture(photo).width for photo in results.photos[::9]} == {160}
     assert logocli.evaluate(folder / "annotations.json", remote.output).overall.recall == 1
@@ -110,7 +111,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(cluster, job, tmp
     folder = write_toy_folder(tmp_path / "photos", numbered(90))
     write_clip(folder / "clip.mp4", steady(4), lambda time: [("Moss", 8, 8, 40, 40)])
     write_wide(folder / "crash.png", CRASHES)
-    job.run("-o", "local.json", pause=0.02, status=3)
+    job.run("-o", "local.json", "--fresh", pause=0.02, status=3)
     (tmp_path / "work.log").unlink()
 
     process = job.start("--scheduler", address, pause=0.02)

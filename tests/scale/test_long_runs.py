@@ -18,9 +18,14 @@ from support import detections_in, write_toy_folder
 def test_twenty_kills_lose_and_duplicate_nothing(job, tmp_path):
     photos = numbered(60)
     write_toy_folder(tmp_path / "photos", photos)
-    write_clip(tmp_path / "photos/z.mp4", steady(16), lambda time: [("Moss", 8, 8, 40, 40)])
-    options, pause = ("--jobs", 2, "--fps", 25, "--summary", "totals.csv"), 0.004
-    job.run(*options, pause=pause)
+    write_clip(
+        tmp_path / "photos/z.mp4",
+        steady(16),
+        lambda time: [("Moss", 8 + int(time * 30) % 90, 8, 40, 40)],
+    )
+    options, pause = ("--jobs", 2, "--fps", 25, "--summary", "totals.csv"), 0.02
+    job.run(*options, "--fresh", pause=pause)
+    looks = len(job.work())
     outputs = [tmp_path / "detections.json", tmp_path / "totals.csv"]
     unbroken = [path.read_bytes() for path in outputs]
     for path in *outputs, tmp_path / ".detections.json.journal", tmp_path / "work.log":
@@ -30,7 +35,7 @@ def test_twenty_kills_lose_and_duplicate_nothing(job, tmp_path):
     for kill in range(20):
         # Every fifth kill comes as the command starts; the others, among photos or among frames.
         begun, deadline = len(job.work()), time.monotonic() + rng.uniform(0, 1)
-        goal = begun + (rng.randint(1, 14) if begun < 70 else rng.randint(20, 55))
+        goal = begun + max(1, round((0.9 * looks - begun) / (20 - kill)))
         process = job.start(*options, pause=pause)
         if kill % 5:
             job.wait_for_work(goal)
@@ -44,7 +49,9 @@ def test_twenty_kills_lose_and_duplicate_nothing(job, tmp_path):
 
     assert [path.read_bytes() for path in outputs] == unbroken
     assert photos.items() <= detections_in(outputs[0]).items()
-    assert 0 < len(job.work()) - begun < 400, "the photos and some frames were done before"
+    assert 0 < len(job.work()) - begun < looks - len(photos), (
+        "the photos and some frames were done before"
+    )
     left = {path.name for path in tmp_path.iterdir()}
     assert left == {"photos", "work.log", ".detections.json.journal", *(x.name for x in outputs)}
 
@@ -188,11 +195,11 @@ def test_pictures_follow_the_results(detect, tmp_path):
     assert detect(folder, crops=crops).reused == 0
     (crops / "Moss/002.png.1.jpg").unlink()
     shutil.copy(folder / "000.png", folder / "001.png")
-    assert detect(folder, crops=crops).reused == 1
-    expected = ["Moss/002.png.1.jpg", "Ruby/000.png.1.jpg", "Ruby/001.png.1.jpg"]
+    assert detect(folder, crops=crops).reused == 2
+    expected = ["Ruby/000.png.1.jpg", "Ruby/001.png.1.jpg"]
     assert cropped(crops) == expected
     aside = detect(folder, crops=crops, brands=["Moss"]).moved_aside[crops]
-    assert (cropped(crops), cropped(aside)) == (expected[:1], expected)
+    assert (cropped(crops), cropped(aside)) == (["Moss/002.png.1.jpg"], expected)
     with pytest.raises(logocli.UsageError, match="holds the input"):
         detect(crops, crops=crops)
 

@@ -192,11 +192,11 @@ def test_a_results_table_keeps_names_as_text(detect, tmp_path):
         assert text.startswith("\ufeff")
         return list(csv.reader(text[1:].splitlines()))[1:]
 
-    box = ["16.0", "32.0", "48.0", "32.0", "160", "120", "", ""]
+    box = ["16.0", "32.0", "48.0", "32.0", "160", "120", "", "", ""]
     assert [row[:2] + row[3:] for row in rows("results.csv")] == [
         ["'=1+1.png", "'+Ruby", *box, ""],
-        ["'@bad.png", *[""] * 8, "the file is empty", ""],
-        ["none.png", *[""] * 5, "160", "120", "", "", ""],
+        ["'@bad.png", *[""] * 8, "the file is empty", "", ""],
+        ["none.png", *[""] * 5, "160", "120", *[""] * 4],
         ['é, "b".png', "'+Ruby", *box, ""],
     ]
     assert rows("totals.csv")[0][:8] == ["'+Ruby", "'=1+1.png", "1", "1", "0", "0", "0", "0.08"]

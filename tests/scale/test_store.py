@@ -74,7 +74,7 @@ def test_the_oldest_entries_go_at_the_limit_and_the_rest_on_request(
 
 
 def test_search_ranks_by_likeness_and_writes_ordinary_results(folder, cli, toy_model, tmp_path):
-    Image.fromarray(toy_pixels([("Moss", 0, 0, 30, 30)], (30, 30))).save(tmp_path / "moss.png")
+    Image.fromarray(toy_pixels([("Moss", 1, 1, 28, 28)], (30, 30))).save(tmp_path / "moss.png")
     cli("search", folder, "--like", "moss.png", "--model", toy_model, "--top", 1, "--crops", "cut")
     assert detections_in(tmp_path / "matches.json") == {"b.png": [("moss", *LEFT)]}
     assert len(list(tmp_path.glob("cut/moss/*.jpg"))) == 1

@@ -116,7 +116,8 @@ def labelme(kind, points):
     ids=["labelme", "polygon", "flickr27", "flickr47", "workbook"],
 )
 def test_further_label_formats(tmp_path, files):
-    Image.fromarray(toy_pixels([])).save(tmp_path / "a.jpg")
+    is_png = not callable(files) and "a.gt_data.txt" in files
+    Image.fromarray(toy_pixels([])).save(tmp_path / ("a.png" if is_png else "a.jpg"))
     for name, text in files(tmp_path) or () if callable(files) else files.items():
         (tmp_path / name).write_text(text)
     (example,) = logocli.read_dataset([tmp_path]).examples
@@ -159,6 +160,12 @@ def test_brand_lists(tmp_path, text, names):
     assert [brand.name for brand in logocli.read_brands(str(tmp_path / "brands.txt"))] == names
 
 
+def test_a_heading_alone_is_no_brand(tmp_path):
+    (tmp_path / "brands.csv").write_text("brand,other names\n")
+    with pytest.raises(logocli.UsageError, match="No brand is named"):
+        logocli.read_brands(tmp_path / "brands.csv")
+
+
 def test_a_replaced_photo_does_not_get_the_old_boxes(folder, detect, tmp_path):
     found = detect(folder).output
     shutil.copy(folder / "b.png", folder / "a.png")
@@ -182,7 +189,7 @@ def test_every_page_is_searched_and_what_cannot_be_read_is_listed(detect, tmp_pa
     first, second = (Image.fromarray(toy_pixels(logos)) for logos in PHOTOS.values())
     (folder := tmp_path / "documents").mkdir()
     for name in "a.pdf", "b.tif":
-        first.save(folder / name, save_all=True, append_images=[second])
+        first.copy().save(folder / name, save_all=True, append_images=[second.copy()])
     first.save(folder / "c.jp2")
     (folder / "d.jxl").write_bytes(b"\xff\x0a" + bytes(99))
     (folder / "e.pptx").write_bytes(b"PK\x03\x04" + bytes(99))

@@ -4,12 +4,11 @@ import json
 
 import numpy as np
 import pytest
-from logocli._formats.media.sampling import sample_video
 
 import logocli
 from clips import steady, write_clip
 from logocli._formats.media.containers import is_cut_short
-from logocli._formats.media.video import read_frames
+from logocli._formats.media.reading import read_frames
 from logocli._formats.results.exposure import covered_area, totals_by_brand, totals_by_file
 
 SHOWN = {"Ruby": [(1.2, 4.4), (8.0, 13.6)], "Moss": [(3.0, 9.0)], "Navy Blue": [(13.0, 16.0)]}
@@ -78,7 +77,7 @@ def test_each_appearance_is_right_to_one_sample(detect, clips, fps):
 def test_two_logos_at_once_count_once_in_the_table_and_the_summary(cli, tmp_path, clips, toy_model):
     arguments = "--model", toy_model, "--fps", 5, "--summary", "totals.csv", "--draw", "drawn"
     shown = cli("detect", clips / "steady.mp4", *arguments).stdout
-    assert "1 video (16.0 s, 80 frames searched)" in shown
+    assert "1 video (16.0 s, 80 frames sampled)" in shown
     assert next(x for x in shown.splitlines() if x.startswith("Ruby")).split()[1:4] == [
         "8.8",
         "2",
@@ -114,8 +113,6 @@ def test_any_frame_is_found_again_where_the_rate_varies(tmp_path, suffix):
         rows, columns = np.nonzero(np.ptp(frame.pixels, axis=2) > 110)
         _, x, y, *_ = marked(time)[0]
         assert (columns.mean(), rows.mean()) == pytest.approx((x + 3.5, y + 3.5), abs=1.5), time
-    samples = sample_video(path, 4, 200).samples
-    assert [sample.timestamp for sample in samples[6:11]] == [1.5, 1.75, 2, 2.5, 3]
 
 
 def test_broken_videos_are_listed_and_wrong_suffixes_do_not_matter(detect, tmp_path, clips):

@@ -72,7 +72,9 @@ def _one(
 
 def _is_coco(path: Path, start: str) -> object:
     is_emptied = "annotations" in path.name.lower() and not start
-    return is_emptied or re.search(r'"(images|annotations|categories)"\s*:\s*\[', start)
+    # Categories alone are a list of classes, unless the rest may lie beyond the start.
+    keys = "images|annotations" + "|categories" * (path.stat().st_size > _START_CHARACTERS)
+    return is_emptied or re.search(rf'"({keys})"\s*:\s*\[', start)
 
 
 _JSON, _XML, _TABLE = r".*\.json", r".*\.xml", r".*\.(csv|tsv|txt)"

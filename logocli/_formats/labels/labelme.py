@@ -57,4 +57,4 @@ def _box(shape: Mapping[str, Any], place: str) -> LabelledBox:
         points = [x - radius, y - radius, x + radius, y + radius]
     elif kind not in _OUTLINED:
         raise not_a_box(place, f"shape of the kind '{kind}'")
-    return LabelledBox(str(shape["label"]), around(points), place)
+    return LabelledBox("" if shape["label"] is None else str(shape["label"]), around(points), place)

@@ -1,25 +1,18 @@
 """Drawing boxes and score maps."""
 
 import colorsys
-import re
 import zlib
-from collections.abc import Callable
 
 import cv2
 import numpy as np
-from anyascii import anyascii
 
 from logocli._base.arrays import Array, Pixels
 from logocli._base.names import brand_key
 from logocli._base.photo import Photo
 from logocli._base.regions import TEXT, Regions
+from logocli._formats.results.lettering import lettering
 
 _LONGEST_DRAWN = 2400
-_WHITE = 255, 255, 255
-# OpenCV's fonts have Latin, Greek, Cyrillic, Chinese, Japanese and Korean. The rest is spelt out.
-_NO_GLYPH = re.compile(
-    r"[^ -\u017f\u0391-\u03c9\u0400-\u045f\u3041-\u30ff\u4e00-\u9fa5\uac00-\ud7a3]"
-)
 
 
 def brand_colour(brand: str) -> tuple[int, int, int]:
@@ -40,30 +33,15 @@ def draw_regions(photo: Photo, regions: Regions, longest: int = _LONGEST_DRAWN) 
         boxes, drawn.scores, drawn.labels, drawn.column(TEXT), strict=True
     ):
         colour, name = brand_colour(label), f"{read[:20]}?" if read else label
-        text = _NO_GLYPH.sub(lambda found: anyascii(found[0]), f"{name} {score:.2f}")
         # Large captions would hide the neighbours of a small logo.
         size = max(12, min(8 * line, round((box[3] - box[1]) / 3)))
-        length, write = _lettering(text, size)
-        width, height = length + 2 * line, size * 5 // 4
-        x, y = max(0, min(box[0], pixels.shape[1] - width)), max(0, box[1] - height)
+        ink = np.pad(lettering(f"{name} {score:.2f}", size), ((0, 0), (line, line)))
+        x, y = max(0, min(box[0], pixels.shape[1] - ink.shape[1])), max(0, box[1] - len(ink))
         cv2.rectangle(pixels, box[:2], box[2:], colour, line)
-        cv2.rectangle(pixels, (x, y), (x + width, y + height), colour, cv2.FILLED)
-        write(pixels, (x + line, y + size))
+        plate = pixels[y : y + len(ink), x : x + ink.shape[1]]
+        alpha = ink[: len(plate), : plate.shape[1], None] / 255
+        plate[:] = 255 * alpha + np.multiply(colour, 1 - alpha)
     return pixels
-
-
-def _lettering(text: str, size: int) -> tuple[int, Callable[[Pixels, tuple[int, int]], object]]:
-    """Return a text's width, and a function that writes it from a point on its baseline."""
-    if hasattr(cv2, "FontFace"):
-        font = cv2.FontFace("sans")
-        width = cv2.getTextSize((0, 0), text, (0, 0), font, size)[2]
-        return width, lambda pixels, at: cv2.putText(pixels, text, at, _WHITE, font, size)
-    # OpenCV 4, the last for Intel Macs with macOS 13, has ASCII alone.
-    plain, face, scale = anyascii(text), cv2.FONT_HERSHEY_SIMPLEX, size / 30
-    width = cv2.getTextSize(plain, face, scale, 1)[0][0]
-    return width, lambda pixels, at: cv2.putText(
-        pixels, plain, at, face, scale, _WHITE, 1, cv2.LINE_AA
-    )
 
 
 def draw_map(photo: Photo, scores: Array) -> Array:

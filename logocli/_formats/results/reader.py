@@ -194,6 +194,8 @@ def _parse(document: Mapping[str, Any], boxes: _Boxes, path: Path) -> Results:
     if info.get("format_version", 0) > FORMAT_VERSION:
         raise LogocliError(f"{path} was written by a newer logocli. Upgrade logocli.")
     brands = {str(entry["id"]): str(entry["name"]) for entry in document["categories"]}
+    if any(entry["name"] in (None, "") for entry in document["categories"]):
+        raise ValueError("a category has no name")
     images = {str(entry["id"]): entry for entry in document["images"]}
     if len(images) < len(document["images"]):
         raise ValueError("two images have one id")

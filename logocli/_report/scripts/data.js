@@ -66,12 +66,12 @@ function soughtLogos(logos) {
   return logos.filter((logo) => isSoughtFile(logo.photo.name) && (isSought(logo.brand) || (logo.brand === UNKNOWN && isSought(logo.text))));
 }
 
-const brandRanks = new Map(data.brands.filter((brand) => brand !== UNKNOWN).map((brand, rank) => [brand, rank]));
+const brandRanks = new Map(data.brands.filter((brand) => brand !== UNKNOWN).map((brand, rank) => [brandKey(brand), rank]));
 
 /** Brands keep the order of their exposure as detected, and so their colours, whatever is marked. */
 function rankOf(brand) {
-  if (!brandRanks.has(brand)) brandRanks.set(brand, brandRanks.size);
-  return brandRanks.get(brand);
+  if (!brandRanks.has(brandKey(brand))) brandRanks.set(brandKey(brand), brandRanks.size);
+  return brandRanks.get(brandKey(brand));
 }
 
 function colourOf(brand) {

@@ -208,7 +208,7 @@ class EvidenceClassifier(OpenClassifier):
         return claims
 
     def _untrained_claims(self, seen: Observations, nameless: Iterable[str]) -> Claims:
-        """Return the log-odds from names, text and artwork. `nameless` brands get only artwork's."""
+        """Return the log-odds from names, text and artwork; for the `nameless`, artwork alone."""
         count, present = len(seen.regions), [k for k in self.evidence.values() if len(k.claimants)]
         recognised = [
             kind.claims(seen).without(nameless if isinstance(kind, NamedEvidence) else [])
