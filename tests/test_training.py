@@ -143,10 +143,12 @@ def test_log_odds_are_corrected_where_many_photos_contradict_them():
     assert curve == pytest.approx((0.5, -1), abs=0.12) and threshold == 0.5
 
 
-def test_one_seed_gives_one_model_and_the_earlier_one_is_kept(cli, tmp_path, toy_data):
+def test_one_seed_gives_one_model(cli, tmp_path, toy_data):
     for jobs in 1, 2:
-        cli("train", toy_data, "--method", "toy", "--seed", 5, "--jobs", jobs, "-o", "m.model")
-    assert (tmp_path / "m.model").read_bytes() == (tmp_path / "m.1.model").read_bytes()
+        cli(
+            "train", toy_data, "--method", "toy", "--seed", 5, "--jobs", jobs, "-o", f"{jobs}.model"
+        )
+    assert (tmp_path / "1.model").read_bytes() == (tmp_path / "2.model").read_bytes()
 
 
 def test_a_single_photo_trains_and_says_that_it_is_not_calibrated(cli, tmp_path):

@@ -33,11 +33,15 @@ class HeadOptions(ViewOptions):
 
 class AdaptedOptions(ViewOptions):
     min_score: float = option(0.2, "The least score of a region.", tunable=True, gt=0, le=1)
-    steps: int = option(1200, "The most steps of training; 0 learns nothing.", ge=0, le=100_000)
+    steps: int = option(
+        1200, "The most steps of training; 0 learns nothing.", tunable=True, ge=0, le=100_000
+    )
 
 
 class TemplateOptions(Options):
-    most: int = option(96, "The most labelled boxes that a training keeps.", ge=0, le=1000)
+    most: int = option(
+        96, "The most labelled boxes that a training keeps.", tunable=True, ge=0, le=1000
+    )
     min_score: float = option(0.7, "The least correlation of a region.", tunable=True, gt=0, le=1)
 
 

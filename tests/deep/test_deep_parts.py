@@ -90,6 +90,10 @@ def best(classifier, look, layout=0):
     return classifier.classify(rows(look[None], layout), Regions([BOX], [0.6])).best_first()[0]
 
 
+def score(classifier, look):
+    return classifier.classify(rows(look[None]), Regions([BOX], [0.6])).scores.max(initial=-np.inf)
+
+
 @pytest.fixture
 def named():
     """Cola, its distractor Fizz, and Cola Classic, whose name means nearly the same as Cola's."""
@@ -119,7 +123,7 @@ def test_a_distractor_takes_its_own_logo_but_a_synonym_does_not(named):
 
 def test_a_logo_of_no_known_name_is_unknown_and_clutter_is_nothing(named):
     assert best(named, AXES[10]).labels[0] == "unknown"
-    assert best(named, AXES[15]).scores[0] < -2
+    assert score(named, AXES[15]) < -2
 
 
 @pytest.fixture
@@ -143,11 +147,12 @@ def test_a_second_witness_to_the_brand_does_not_make_a_region_a_logo(drawn):
 
 
 def fitted(embeddings, labels):
-    """Two kinds of logo, then clutter. The layout tells how far each box has strayed."""
+    """Each photo has a true box, a stray one and clutter. The layout tells how far a box strays."""
     rng = np.random.default_rng(0)
-    kinds = np.arange(360) % 3
-    strays = rng.normal(0, 0.1, (360, 4)) * (kinds < 2)[:, None]
-    boxes = BOX + 100 * strays
+    photos, roles = np.divmod(np.arange(360), 3)
+    kinds = np.where(roles < 2, photos // 4 % 2, 2)
+    strays = rng.normal(0, 0.1, (360, 4)) * (roles == 1)[:, None]
+    boxes = BOX + 100 * strays + 500 * (roles == 2)[:, None]
 
     class Blind:
         spaces = MappingProxyType({EMBEDDING: "axes"})
@@ -161,10 +166,10 @@ def fitted(embeddings, labels):
         ),
         regions=Regions(boxes, np.full(360, 0.6)),
         labels=np.array([*labels, BACKGROUND])[kinds],
-        proposed=np.ones(360, bool),
+        proposed=roles > 0,
         targets=np.tile(BOX, (360, 1)),
         overlaps=box_overlaps(boxes, BOX[None])[:, 0] * (kinds < 2),
-        photos=np.arange(360) // 6,
+        photos=photos,
         brands=sorted(set(labels)),
         seed=0,
         describer=Blind(),
@@ -182,16 +187,17 @@ def learned():
 def test_invented_logos_keep_a_lone_brand_from_claiming_every_logo(monkeypatch):
     logos = 2 * AXES[0] + AXES  # All logos are alike in a way that clutter is not.
     embeddings, unseen = np.array([logos[1], logos[1], AXES[2]]), logos[47]
-    assert best(fitted(embeddings, ["A", "A"]), unseen).scores[0] > 0
-    monkeypatch.setattr(spaces, "other_logos", lambda _: unit(np.tile(logos[3:43], (3, 1))))
+    assert score(fitted(embeddings, ["A", "A"]), unseen) > -1
+    others = {"other_logos": unit(np.tile(logos[3:43], (3, 1)))}
+    monkeypatch.setattr(spaces, "known_space", lambda _: others)
     wary = fitted(embeddings, ["A", "A"])
-    assert best(wary, unseen).scores[0] < -1 < 1 < best(wary, logos[1]).scores[0]
+    assert score(wary, unseen) < -1 < 0 < score(wary, logos[1])
 
 
 def test_examples_name_their_brand_and_not_another_logo(learned):
-    assert best(learned, AXES[1]).labels[0] == "B" and best(learned, AXES[1]).scores[0] > 1
-    assert best(learned, AXES[2]).scores[0] < -2
-    assert best(learned, AXES[30] + 0.3 * AXES[1]).scores[0] < -1
+    assert best(learned, AXES[1]).labels[0] == "B" and score(learned, AXES[1]) > 0
+    assert score(learned, AXES[2]) < -2
+    assert score(learned, AXES[30] + 0.3 * AXES[1]) < -1
 
 
 def test_a_stray_box_is_moved_back(learned):

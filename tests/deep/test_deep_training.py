@@ -84,16 +84,16 @@ def test_search_finds_words_and_crops(tmp_path):
     other = Frame((480, 270))
     other.board("Korvath", 200, 100, 30, colour="#143c8c")
     other.save(tmp_path / "photos/b.jpg")
-    other.image.crop(other.boxes[0] + [-4, -4, 4, 4]).save(tmp_path / "crop.png")
+    other.image.crop(np.add(other.boxes[0], [-4, -4, 4, 4]).tolist()).save(tmp_path / "crop.png")
     for query, name in ({"text": "zelmíra"}, "a.jpg"), ({"like": tmp_path / "crop.png"}, "b.jpg"):
         found = logocli.search(tmp_path / "photos", tmp_path / "found.json", jobs=1, **query)
         assert found.matches[0].name == name
 
 
 def test_another_proposers_scores_are_not_taken_for_chances(tmp_path):
-    seats = Frame((480, 270), (30, 30, 40))
-    for number in range(60):
-        left, top = 20 + number % 12 * 37, 30 + number // 12 * 44
+    seats = Frame((200, 120), (30, 30, 40))
+    for number in range(8):
+        left, top = 20 + number % 4 * 42, 20 + number // 4 * 44
         seats.image.paste("#c02020", (left, top, left + 28, top + 30))
     seats.save(tmp_path / "seats.jpg")
     model = logocli.info("deep")

@@ -45,10 +45,8 @@ _USUAL_EXTENT = {
     "match": 3.0,
     BIAS: -3.0,
 }
-_OF_KNOWN_BRANDS = (
-    "unrecognised",
-    "spells_another",
-)  # These say nothing of a brand named "Client 7".
+# These say nothing of a brand named "Client 7".
+_OF_KNOWN_BRANDS = "unrecognised", "spells_another"
 _PULL = 2.0
 _CONSIDERED = 3
 _USUAL_SPREAD, _SPREAD_PULL = 0.3, 3
@@ -87,7 +85,9 @@ def fit_examples(
         _brand_rows(own, known, view.shows(brands), is_learned[view.rows] * _weight(view))
         for view, own in zip(views, clues, strict=True)
     ]
-    strangers = dict.fromkeys(_USUAL_BRAND, 0.0) | {"unrecognised": 1.0, "logo": 1.5}
+    # The adapted proposer has seen no other logos, and shares one out among its own brands.
+    guessed = {"unrecognised": 1.0, "logo": 1.5, "adapted": 0.8 / len(brands)}
+    strangers = dict.fromkeys(_USUAL_BRAND, 0.0) | guessed
     foreign: Clues = {**strangers, **likeness_clues(unseen.rows(np.arange(count, count + more)))}
     rows.append(_brand_rows(foreign, known, np.zeros((more, len(brands))), is_learned[count:] / 2))
     fitted = _fitted(rows, _USUAL_BRAND)
