@@ -17,7 +17,7 @@ from logocli._formats.outputs import (
     stamp_of,
 )
 from logocli._formats.results.drafts import DRAFTS, draft_folder
-from logocli._formats.results.ledger import open_ledger
+from logocli._formats.results.run_database import open_run_database
 
 CROPS, DRAW = "crops", "draw"
 _LIST = ".logocli-pictures"
@@ -139,7 +139,7 @@ def open_picture_folder(
         raise UsageError(
             f"{folder} holds pictures of an earlier version of logocli. Give a new folder."
         )
-    with open_ledger(folder / _LIST, folder, _TABLES) as database:
+    with open_run_database(folder / _LIST, folder, _TABLES) as database:
         pictures = PictureFolder(folder, kinds, database)
         if earlier not in ("", job):
             if aside := pictures.make_way():

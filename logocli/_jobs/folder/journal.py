@@ -17,7 +17,7 @@ from logocli._formats.media.discovery import File
 from logocli._formats.media.timeline import Timeline
 from logocli._formats.outputs import digest, publishing, stamp_of
 from logocli._formats.results.entries import Entry, PhotoResult, Skipped
-from logocli._formats.results.ledger import open_ledger
+from logocli._formats.results.run_database import open_run_database
 from logocli._video.plan import Plan
 
 _JOBS_KEPT = 4
@@ -105,7 +105,9 @@ class Journal:
 @contextmanager
 def open_journal(output: Path, job: str, fresh: bool) -> Iterator[Journal]:
     """Yield the journal of a results file. With `fresh`, the job's earlier records lapse."""
-    with open_ledger(output.with_name(f".{output.name}.journal"), output, _TABLES) as database:
+    with open_run_database(
+        output.with_name(f".{output.name}.journal"), output, _TABLES
+    ) as database:
         yield Journal(database, output, job, fresh)
 
 

@@ -30,7 +30,7 @@ from logocli_deep.record import among
 from logocli_deep.scoring import migration
 from logocli_deep.scoring.claims import Claims, joined
 from logocli_deep.scoring.clues import Logistic, both
-from logocli_deep.scoring.decisions import Lesson, named_logos, unknown_logos
+from logocli_deep.scoring.decisions import Trained, named_logos, unknown_logos
 from logocli_deep.scoring.evidence import KINDS
 from logocli_deep.scoring.evidence.base import Evidence, NamedEvidence
 from logocli_deep.scoring.evidence.by_artwork import Artworks
@@ -38,7 +38,7 @@ from logocli_deep.scoring.evidence.by_example import Examples
 from logocli_deep.scoring.evidence.by_name import Names
 from logocli_deep.scoring.evidence.by_text import Spellings
 from logocli_deep.scoring.gate import gate_clues, logo_clues
-from logocli_deep.scoring.learning.lesson import fit_examples
+from logocli_deep.scoring.learning.fitting import fit_examples
 from logocli_deep.scoring.learning.unboxed import unboxed_logos
 from logocli_deep.scoring.learning.views import View, searched_views
 from logocli_deep.scoring.observations import Observations
@@ -161,9 +161,9 @@ class EvidenceClassifier(OpenClassifier):
 
     def classify(self, features: Features, regions: Regions) -> Regions:
         seen = self.observe(features, regions)
-        lessons = [(own, own.predict(seen)) for own in self.examples]
-        claims = self._judge(seen, lessons)
-        found = [named_logos(seen, claims, lessons, self.logistics.get(EXTENT))]
+        trainings = [(own, own.predict(seen)) for own in self.examples]
+        claims = self._judge(seen, trainings)
+        found = [named_logos(seen, claims, trainings, self.logistics.get(EXTENT))]
         if self.evidence_of(Names):
             found.append(unknown_logos(seen, claims))
         return Regions.merge(found)
@@ -193,10 +193,10 @@ class EvidenceClassifier(OpenClassifier):
         logo = self.logistics.get(UNNAMED)
         return replace(seen, logo_odds=logo.log_odds(logo_clues(seen))) if logo and names else seen
 
-    def _judge(self, seen: Observations, lessons: Sequence[Lesson]) -> Claims:
+    def _judge(self, seen: Observations, trainings: Sequence[Trained]) -> Claims:
         """Return each brand's log-odds. A training weighs all that came before it."""
         count, claims = len(seen.regions), self._untrained_claims(seen, [])
-        for examples, predicted in lessons:
+        for examples, predicted in trainings:
             verdict = examples.judge(replace(seen, earlier=claims), predicted)
             claims = joined([claims.without(examples.brands), verdict], count, np.maximum)
         pictured = (kind for kind in self.evidence.values() if not isinstance(kind, NamedEvidence))
@@ -235,8 +235,8 @@ class EvidenceClassifier(OpenClassifier):
 
         def observe(features: Features, regions: Regions) -> Observations:
             seen = self.observe(features, regions)
-            lessons = [(own, own.predict(seen)) for own in self.examples]
-            return replace(seen, earlier=self._judge(seen, lessons))
+            trainings = [(own, own.predict(seen)) for own in self.examples]
+            return replace(seen, earlier=self._judge(seen, trainings))
 
         return list(searched_views(samples, observe))
 

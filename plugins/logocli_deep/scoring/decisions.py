@@ -15,16 +15,16 @@ from logocli_deep.scoring.placements import LEAST_ODDS, Place, unclaimed_symbols
 _BRANDS_A_REGION = 2
 
 
-Lesson = tuple[Examples, Predictions]
+Trained = tuple[Examples, Predictions]
 
 
 def named_logos(
-    seen: Observations, claims: Claims, lessons: Sequence[Lesson], extent: Logistic | None
+    seen: Observations, claims: Claims, trainings: Sequence[Trained], extent: Logistic | None
 ) -> Regions:
-    """Return the brands' logos. The last of the `lessons` that has a brand frames its logos."""
+    """Return the brands' logos. The last of the `trainings` that has a brand frames its logos."""
     if not len(claims.brands):
         return Regions.empty()
-    usual = lessons[-1][1].boxes(seen) if lessons else seen.regions.boxes
+    usual = trainings[-1][1].boxes(seen) if trainings else seen.regions.boxes
     brands, odds = claims.brands, contested(claims.odds, _contenders(seen, claims, usual))
     leaders = np.argsort(-odds, axis=1, kind="stable")[:, :_BRANDS_A_REGION]
     leading = np.full(odds.shape, LEAST_ODDS)
@@ -33,7 +33,7 @@ def named_logos(
     for column in np.flatnonzero(leading.max(axis=0) > LEAST_ODDS):
         brand, own = str(brands[column]), leading[:, column]
         examples, predicted = next(
-            (lesson for lesson in lessons[::-1] if among(lesson[0].brands, [brand]).any()),
+            (training for training in trainings[::-1] if among(training[0].brands, [brand]).any()),
             (None, None),
         )
         if examples and predicted and examples.extent:

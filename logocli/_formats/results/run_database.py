@@ -23,7 +23,7 @@ _OPENING = """
 
 
 @contextmanager
-def open_ledger(path: Path, output: Path, tables: str) -> Iterator[sqlite3.Connection]:
+def open_run_database(path: Path, output: Path, tables: str) -> Iterator[sqlite3.Connection]:
     try:
         with closing(_connect(path, output, tables)) as database:
             yield database

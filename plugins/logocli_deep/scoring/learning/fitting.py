@@ -87,8 +87,11 @@ def fit_examples(
     ]
     # The adapted proposer has seen no other logos, and shares one out among its own brands.
     guessed = {"unrecognised": 1.0, "logo": 1.5, "adapted": 0.8 / len(brands)}
-    strangers = dict.fromkeys(_USUAL_BRAND, 0.0) | guessed
-    foreign: Clues = {**strangers, **likeness_clues(unseen.rows(np.arange(count, count + more)))}
+    usual = dict.fromkeys(_USUAL_BRAND, 0.0) | guessed
+    foreign: Clues = {
+        **nothing,
+        **likeness_clues(unseen.rows(np.arange(count, count + more))),
+    }
     rows.append(_brand_rows(foreign, known, np.zeros((more, len(brands))), is_learned[count:] / 2))
     fitted = _fitted(rows, _USUAL_BRAND)
     weights = {
