@@ -11,6 +11,8 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+Step = Callable[[Any], None]
+
 
 def make_parser(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
@@ -22,6 +24,14 @@ def make_parser(description: str | None) -> argparse.ArgumentParser:
         help="keeps finished steps, so that a run can go on; delete it to measure afresh",
     )
     return parser
+
+
+def chosen_steps(description: str | None, *steps: Step) -> tuple[Path, Path, list[Step]]:
+    """Return the folders of data and of work, and the steps that --only leaves."""
+    parser, names = make_parser(description), [step.__name__ for step in steps]
+    parser.add_argument("--only", nargs="*", choices=names, default=names)
+    arguments = parser.parse_args()
+    return arguments.data, arguments.work, [x for x in steps if x.__name__ in arguments.only]
 
 
 def remembered(work: Path, step: str, measure: Callable[[], Any]) -> Any:

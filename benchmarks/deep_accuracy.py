@@ -4,7 +4,7 @@ Every row uses the default options unless it says otherwise.
 """
 
 import logocli
-from common import make_parser, print_table, remembered
+from common import chosen_steps, print_table, remembered
 from deep_bench import Bench
 from logocli import Evaluation, brand_key
 from logocli_deep.backbones.weights import DINO
@@ -79,14 +79,12 @@ def small_backbone(bench: Bench) -> None:
 
 
 def main() -> None:
-    steps = [all_brands, unlisted, artwork, cross_validation, small_backbone]
-    parser = make_parser(__doc__)
-    parser.add_argument("--only", nargs="*", choices=[step.__name__ for step in steps])
-    arguments = parser.parse_args()
-    bench = Bench(arguments.data, arguments.work)
+    data, work, steps = chosen_steps(
+        __doc__, all_brands, unlisted, artwork, cross_validation, small_backbone
+    )
+    bench = Bench(data, work)
     for step in steps:
-        if arguments.only is None or step.__name__ in arguments.only:
-            step(bench)
+        step(bench)
 
 
 if __name__ == "__main__":

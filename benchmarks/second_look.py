@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image
 
 import logocli
-from common import make_parser, print_table, remembered, run_command
+from common import chosen_steps, print_table, remembered, run_command
 from deep_bench import Bench
 from logocli import Array, Photo, brand_key
 from logocli._formats.media.discovery import find_media
@@ -159,13 +159,10 @@ def scoring(bench: Bench) -> None:
 
 
 def main() -> None:
-    steps = {step.__name__: step for step in (second_question, by_picture, archive, scoring)}
-    parser = make_parser(__doc__)
-    parser.add_argument("--only", nargs="*", choices=steps, default=list(steps))
-    arguments = parser.parse_args()
-    bench = Bench(arguments.data, arguments.work)
-    for name in arguments.only:
-        steps[name](bench)
+    data, work, steps = chosen_steps(__doc__, second_question, by_picture, archive, scoring)
+    bench = Bench(data, work)
+    for step in steps:
+        step(bench)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image
 
 import logocli
-from common import make_parser, print_table, remembered, run_command
+from common import chosen_steps, print_table, remembered, run_command
 from deep_bench import Bench
 from logocli import Pixels
 
@@ -159,13 +159,10 @@ def length(bench: Bench) -> None:
 
 
 def main() -> None:
-    steps = {step.__name__: step for step in (real_clips, drawn_clips, long_recording, length)}
-    parser = make_parser(__doc__)
-    parser.add_argument("--only", nargs="*", choices=steps, default=list(steps))
-    arguments = parser.parse_args()
-    bench = Bench(arguments.data, arguments.work)
-    for name in arguments.only:
-        steps[name](bench)
+    data, work, steps = chosen_steps(__doc__, real_clips, drawn_clips, long_recording, length)
+    bench = Bench(data, work)
+    for step in steps:
+        step(bench)
 
 
 if __name__ == "__main__":

@@ -121,7 +121,7 @@ def test_both_sides_pair_crowded_marks_alike(write_found, visit, tmp_path):
 
 
 def test_marks_of_version_1_open_from_a_saved_page_and_from_the_browser(visit, tmp_path):
-    """Release 0.1.0 wrote these, for the photos and the results of `FOUND`."""
+    """Release 0.1.0 wrote these for `FOUND`. The page's styles and code are cut."""
     expected = {"a.png": [("Fern", *RIGHT)], "b.png": [("Moss", *LEFT), ("Ruby", *RIGHT)]}
     results = shutil.copy(STORED / "detections.json", tmp_path)
     logocli.convert(results, tmp_path / "out.json", to="coco", marks=STORED / "reviewed.html")

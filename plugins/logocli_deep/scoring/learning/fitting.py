@@ -89,7 +89,7 @@ def fit_examples(
     guessed = {"unrecognised": 1.0, "logo": 1.5, "adapted": 0.8 / len(brands)}
     usual = dict.fromkeys(_USUAL_BRAND, 0.0) | guessed
     foreign: Clues = {
-        **nothing,
+        **usual,
         **likeness_clues(unseen.rows(np.arange(count, count + more))),
     }
     rows.append(_brand_rows(foreign, known, np.zeros((more, len(brands))), is_learned[count:] / 2))
