@@ -21,7 +21,7 @@ BRANDS = 200
 ACTIONS = {
     "Move the slider, on the overview": ("overview", "input('score', 0.4 + 0.01 * round)"),
     "Move the slider, on the crops": ("logos", "input('score', 0.4 + 0.01 * round)"),
-    "Search": ("logos", "input('search', 'brand ' + round)"),
+    "Search": ("logos", "input('brand-search', 'brand ' + round)"),
     "Mark a crop wrong": ("logos", "press('.tile', 'x')"),
     "Open a photo": ("logos", "document.querySelector('.tile').click()"),
 }

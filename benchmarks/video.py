@@ -25,7 +25,7 @@ CLIPS = {
     "batting": ["Toyota", "Marsh"],
 }
 RATE = 25
-_EVERY = 15  # Of the long recording's sampled frames, so few are searched as photos.
+_EVERY = 27  # Of the long recording's sampled frames, so few are searched as photos.
 
 
 def write_video(path: Path, frames: Iterable[Pixels], size: tuple[int, int]) -> Path:
@@ -59,7 +59,7 @@ def _wall(seed: int, *boards: tuple[str, int, int]) -> Pixels:
 
 
 def _view(wall: Pixels, left: float = 0, zoom: float = 1) -> Pixels:
-    matrix = np.array([[zoom, 0, 480 - zoom * (left + 480)], [0, zoom, 270 - zoom * 270]])
+    matrix = np.array([[zoom, 0, 480 - zoom * (left + 480)], [0, zoom, 270 - zoom * 270]], float)
     return cv2.warpAffine(wall, matrix, (960, 540))
 
 
@@ -120,7 +120,8 @@ def long_recording(bench: Bench) -> None:
 
     def measure() -> list[object]:
         frames = islice(_play(bench), minutes * 60 * RATE)
-        path = write_video(bench.work / "play.mp4", frames, (1280, 720))
+        if not (path := bench.work / "play.mp4").exists():
+            write_video(bench.work / "unfinished.mp4", frames, (1280, 720)).rename(path)
         started = time.perf_counter()
         summary = bench.detect(path, "video", brands=brands, fresh=True)
         as_video, results = time.perf_counter() - started, logocli.read_results(summary.output)

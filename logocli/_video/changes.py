@@ -19,26 +19,31 @@ _WHOLE_LOOKS = 0, 3, 9  # A logo is named from several frames, so these of a cam
 _CAMERAS, _REMEMBERED = 6, 8
 _SETTLED_CELLS, _LEAST_CELLS = 5, 2
 _GUTTER = 12
-_SAMPLES_IN_A_MOSAIC = 10
+_SAMPLES_IN_A_MOSAIC = 20
+_MOVING_STRIDE = 3
+
+Pictures = Sequence[tuple[Pixels, Pixels] | None]
 
 
 @dataclass
 class _Camera:
-    """The last `seen` pictures of one view, in which all that they show has been searched."""
+    """The last `seen` pictures of one view, in which all that they show has been searched.
+
+    `searched` is the sample of the last of them.
+    """
 
     number: int
     seen: deque[Pixels] = field(default_factory=lambda: deque(maxlen=_REMEMBERED))
     first: Pixels | None = None
     samples: int = 0
+    searched: int = 0
 
     def unseen(self, picture: Pixels) -> Array:
         known = [*self.seen, *[self.first] * (self.first is not None)]
         return np.all([_changed(picture, other) for other in known if other is not None], axis=0)
 
 
-def plan_looks(
-    pictures: Sequence[tuple[Pixels, Pixels] | None], size: tuple[int, int]
-) -> tuple[list[int], list[Look]]:
+def plan_looks(pictures: Pictures, size: tuple[int, int]) -> tuple[list[int], list[Look]]:
     """Return each sample's camera, and the looks.
 
     Args:
@@ -53,10 +58,15 @@ def plan_looks(
             if shares and min(shares) < _OTHER_CAMERA:
                 camera = cameras.pop(int(np.argmin(shares)))
                 if camera.samples not in _WHOLE_LOOKS:
-                    boxes = _moving_boxes(camera.unseen(pair[0]), ~_changed(*pair), size)
+                    boxes = _moving_boxes(camera.unseen(pair[0]), _still(pictures, sample), size)
             else:
                 camera.first = pair[0]
-            camera.seen.append(pair[0])
+            # What moves is followed from the samples beside it, so few need a search.
+            if boxes and sample - camera.searched < _MOVING_STRIDE and _goes_on(pictures, sample):
+                boxes = []
+            else:
+                camera.seen.append(pair[0])
+                camera.searched = sample
             camera.samples += 1
             cameras = [*cameras[1 - _CAMERAS :], camera]
         numbers.append(camera.number)
@@ -65,6 +75,20 @@ def plan_looks(
         else:
             changed += [(sample, box) for box in boxes]
     return numbers, sorted([*looks, *_mosaics(changed, size)], key=lambda look: look.samples)
+
+
+def _goes_on(pictures: Pictures, sample: int) -> bool:
+    """Return whether the next sample is of the same camera."""
+    own, after = (*pictures[sample : sample + 2], None)[:2]
+    return bool(own and after and _changed(own[0], after[0]).mean() < _OTHER_CAMERA)
+
+
+def _still(pictures: Pictures, sample: int) -> Array:
+    """Return the cells that stay as they are: for a moment, and up to any next sample."""
+    own, after = (*pictures[sample : sample + 2], None)[:2]
+    assert own
+    later = [own[1], *([after[0]] if after and _goes_on(pictures, sample) else [])]
+    return ~np.any([_changed(own[0], picture) for picture in later], axis=0)
 
 
 def _changed(first: Pixels, second: Pixels) -> Array:
@@ -108,16 +132,19 @@ def _mosaics(changed: Sequence[tuple[int, Box]], size: tuple[int, int]) -> Itera
 
 
 def _packed(boxes: Sequence[tuple[int, Box]], size: tuple[int, int]) -> tuple[Patch, ...]:
-    """Return the boxes on shelves, tallest first, or nothing if they do not fit."""
-    patches, shelves, bottom = [], list[list[int]](), 0
+    """Return the boxes packed, tallest first, or nothing if they do not fit.
+
+    Each takes the smallest free rectangle that holds it, which is then cut in two.
+    """
+    patches, free = [], [(0, 0, size[0] + _GUTTER, size[1] + _GUTTER)]
     for sample, box in sorted(boxes, key=lambda entry: entry[1][1] - entry[1][3]):
-        width, height = box[2] - box[0], box[3] - box[1]
-        shelf = next((shelf for shelf in shelves if shelf[0] + width <= size[0]), None)
-        if shelf is None:
-            if bottom + height > size[1]:
-                return ()
-            shelves.append(shelf := [0, bottom])
-            bottom += height + _GUTTER
-        patches.append(Patch(sample, box, (shelf[0], shelf[1])))
-        shelf[0] += width + _GUTTER
+        width, height = box[2] - box[0] + _GUTTER, box[3] - box[1] + _GUTTER
+        if not (fitting := [room for room in free if room[2] >= width and room[3] >= height]):
+            return ()
+        free.remove(room := min(fitting, key=lambda room: room[2] * room[3]))
+        x, y, across, down = room
+        patches.append(Patch(sample, box, (x, y)))
+        is_row = down - height > across - width
+        free.append((x + width, y, across - width, height if is_row else down))
+        free.append((x, y + height, across if is_row else width, down - height))
     return tuple(patches)
