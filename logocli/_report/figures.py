@@ -36,7 +36,8 @@ def figures_of(results: Results, price: float | None) -> Figures:
     area, shares = sum(areas.values()) or 1, shares_of_seconds(every)
 
     def value(brand: str) -> float:
-        return every[brand].weighted_seconds * (price or 0) / _PRICED_SECONDS
+        weighted = sum(run.weighted_seconds for run in every[brand].appearances)
+        return weighted * (price or 0) / _PRICED_SECONDS
 
     of_video = [
         Measure("On screen", "seconds", lambda brand: every[brand].seconds),
@@ -56,5 +57,7 @@ def figures_of(results: Results, price: float | None) -> Figures:
         Measure("Size", "share", lambda brand: every[brand].mean_share),
         Measure("Centrality", "share", lambda brand: every[brand].mean_centrality),
     ]
-    ranked = sorted(every, key=lambda brand: (-shares[brand], -areas.get(brand, 0), brand))
+    ranked = sorted(
+        every, key=lambda x: (-shares[x], -every[x].weighted_seconds, -areas.get(x, 0), x)
+    )
     return Figures({brand: every[brand] for brand in ranked}, measures)

@@ -189,7 +189,10 @@ def test_invented_logos_keep_a_lone_brand_from_claiming_every_logo(monkeypatch):
     embeddings, unseen = np.array([logos[1], logos[1], AXES[2]]), logos[47]
     assert score(fitted(embeddings, ["A", "A"]), unseen) > -1
     others = {"other_logos": unit(np.tile(logos[3:43], (3, 1)))}
-    monkeypatch.setattr(spaces, "known_space", lambda _: others)
+    known = spaces.known_space
+    monkeypatch.setattr(
+        spaces, "known_space", lambda name: others if name == "axes" else known(name)
+    )
     wary = fitted(embeddings, ["A", "A"])
     assert score(wary, unseen) < -1 < 0 < score(wary, logos[1])
 

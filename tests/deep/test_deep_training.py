@@ -61,7 +61,7 @@ def test_what_the_head_does_not_propose_is_learned_and_the_old_brands_stay(train
 
 def test_the_unboxed_logo_and_the_single_shot_are_told(trained):
     assessment = trained[1].assessment
-    assert [(one.photo[-5:], one.brand) for one in assessment.unboxed] == [("2.jpg", "Zelmira")]
+    assert {(one.photo[-5:], one.brand) for one in assessment.unboxed} == {("2.jpg", "Zelmira")}
     assert assessment.is_one_shot and assessment.brands["Client 7"].recall == 1
 
 

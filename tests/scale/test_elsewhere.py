@@ -54,7 +54,7 @@ def test_a_folder_on_s3_gives_the_same_results_as_on_disk(bucket, detect, tmp_pa
     expected["info"]["root"] = "s3://photos/2026"
     assert found == expected
     assert (remote.photos, remote.found["Moss"].seconds, len(remote.skipped)) == (6, 7.96, 1)
-    assert detect("s3://photos/2026/", brands=["Moss"]).stored >= 6
+    assert detect("s3://photos/2026/", "moss.json", brands=["Moss"]).stored >= 6
     results = logocli.read_results(remote.output)
     assert {results.picture(photo).width for photo in results.photos[::9]} == {160}
     assert logocli.evaluate(folder / "annotations.json", remote.output).overall.recall == 1

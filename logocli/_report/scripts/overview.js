@@ -31,7 +31,7 @@ function overview(logos, all) {
   const unseen = [...new Set(data.listed.map(renamed))].filter((brand) => !found.has(brand) && brand !== UNKNOWN && isSought(brand));
   const ranked = [...seen, ...unseen.map((brand) => totalsOf(brand, []))];
   for (const own of ranked) Object.assign(own, { secondsShare: own.seconds / (time || 1), photoShare: own.photoArea / (area || 1) });
-  ranked.sort((one, other) => rankedBy.of(other) - rankedBy.of(one) || other.photoShare - one.photoShare);
+  ranked.sort((one, other) => rankedBy.of(other) - rankedBy.of(one) || other.weighted - one.weighted || other.photoShare - one.photoShare);
   const charts = seen.length ? SHARES.map((measure) => shareChart(measure, ranked)) : [nothingHere("named logos")];
   return [remarks(), headlines(seen), ...charts, ranked.length && ranking(ranked), unlistedCard(logos), ...timelines(seen)];
 }
@@ -95,8 +95,9 @@ function ranking(ranked) {
       rankedBy = measure;
       render();
     };
+    // A browser leaves buttons out of the heading that it repeats on each sheet.
     const button = element("button.link", { onclick, id: `rank-${place}` }, measure.title);
-    return element("th", { ariaSort: measure === rankedBy ? "descending" : null }, button);
+    return element("th", { ariaSort: measure === rankedBy ? "descending" : null }, isPrinting ? measure.title : button);
   });
   const greatest = MEASURES.map((measure) => Math.max(...ranked.map(measure.of)) || 1);
   const [shown, more] = paged("ranking", ranked, 20, "brands");

@@ -56,7 +56,7 @@ function totalsOf(brand, logos) {
   }
   totals.size = shares / (pictures || 1);
   totals.centrality = centralities / (pictures || 1);
-  totals.seconds = sumOf(totals.appearances, (run) => run.end - run.start);
+  totals.seconds = Math.round(1000 * sumOf(totals.appearances, (run) => run.end - run.start)) / 1000;
   totals.weighted = sumOf(totals.appearances, (run) => ((run.end - run.start) * run.weightedSpans) / (run.spans || 1));
   return totals;
 }

@@ -6,7 +6,7 @@ function unlistedCard(logos) {
   if (!ranked.length) return null;
   ranked.sort((one, other) => other.seconds - one.seconds || other.logos.length - one.logos.length);
   const measures = MEASURES.filter(({ title }) => ["Photos", "On screen", "Logos"].includes(title));
-  const [shown, more] = paged("unlisted", ranked, 10, "logos");
+  const [shown, more] = paged("unlisted", ranked, 10, "texts");
   const rows = shown.map((totals) => {
     const best = bestOf(totals.logos);
     const onclick = () => openViewer([...new Set(totals.logos.map((logo) => logo.photo))], best.photo, best);

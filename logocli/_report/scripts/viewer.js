@@ -72,7 +72,8 @@ function renderViewer() {
     const box = styled(outline(logo), logo);
     box.classList.toggle("at-top", logo.box[1] < 0.05 * photo.height);
     box.classList.toggle("at-right", logo.box[0] > 0.75 * photo.width);
-    box.append(element("bdi", {}, logo.brand));
+    // On a wall of boards, captions that say nothing would hide the logos.
+    if (logo.brand !== UNKNOWN || logo.index === viewer.selected) box.append(element("bdi", {}, logo.brand));
     if (logo.index === viewer.selected && isShown(logo) && !logo.wrong) box.append(...[0, 1, 2, 3].map(() => element("i.grip")));
     return box;
   });
