@@ -52,18 +52,20 @@ def plan_looks(pictures: Pictures, size: tuple[int, int]) -> tuple[list[int], li
     """
     cameras, numbers, looks, changed = list[_Camera](), [], [], []
     for sample, pair in enumerate(pictures):
-        camera, boxes = _Camera(sample), None
+        camera, boxes, resting = _Camera(sample), None, list[Box]()
         if pair:
             shares = [_changed(pair[0], other.seen[-1]).mean() for other in cameras]
             if shares and min(shares) < _OTHER_CAMERA:
                 camera = cameras.pop(int(np.argmin(shares)))
                 if camera.samples not in _WHOLE_LOOKS:
-                    boxes = _moving_boxes(camera.unseen(pair[0]), _still(pictures, sample), size)
+                    unseen = camera.unseen(pair[0])
+                    boxes = _moving_boxes(unseen, _still(pictures, sample), size)
+                    resting = _resting_boxes(unseen, ~_changed(*pair), size)
             else:
                 camera.first = pair[0]
             # What moves is followed from the samples beside it, so few need a search.
             if boxes and sample - camera.searched < _MOVING_STRIDE and _goes_on(pictures, sample):
-                boxes = []
+                boxes = resting
             else:
                 camera.seen.append(pair[0])
                 camera.searched = sample
@@ -104,18 +106,32 @@ def _moving_boxes(unseen: Array, is_still: Array, size: tuple[int, int]) -> list
     That is so if something new stands still, as a changed board or a caption does: the change may
     be only a part of it, and what is around it tells a logo from a word.
     """
+    parts = list(_new_parts(unseen, size))
+    if any(_has_settled(cells, is_still) for cells, _ in parts):
+        return None
+    area = sum((right - left) * (bottom - top) for _, (left, top, right, bottom) in parts)
+    return [box for _, box in parts] if area < _MOST_PATCHED * size[0] * size[1] else None
+
+
+def _resting_boxes(unseen: Array, is_still: Array, size: tuple[int, int]) -> list[Box]:
+    """Return boxes around what is new and stands still for now. It may be in this sample alone."""
+    return [box for cells, box in _new_parts(unseen, size) if _has_settled(cells, is_still)]
+
+
+def _has_settled(cells: Array, is_still: Array) -> bool:
+    return bool(cells.sum() >= _SETTLED_CELLS and is_still[cells].mean() > 0.9)
+
+
+def _new_parts(unseen: Array, size: tuple[int, int]) -> Iterator[tuple[Array, Box]]:
+    """Yield the cells of each connected change, and a box around it in the frame's pixels."""
     grown = cv2.dilate(unseen.astype(np.uint8), np.ones((3, 3), np.uint8))
     count, parts, stats, _ = cv2.connectedComponentsWithStats(grown)
-    boxes, area, to_pixels = [], 0, np.tile(np.array(size) / unseen.shape[::-1], 2)
+    to_pixels = np.tile(np.array(size) / unseen.shape[::-1], 2)
     for part in range(1, count):
         cells, (left, top, width, height, _) = unseen & (parts == part), stats[part]
-        if cells.sum() >= _SETTLED_CELLS and is_still[cells].mean() > 0.9:
-            return None
         if cells.sum() >= _LEAST_CELLS:
             box = np.rint(np.array([left, top, left + width, top + height]) * to_pixels)
-            boxes.append(tuple(box.astype(int).tolist()))
-            area += width * height
-    return boxes if area < _MOST_PATCHED * unseen.size else None
+            yield cells, tuple(box.astype(int).tolist())
 
 
 def _mosaics(changed: Sequence[tuple[int, Box]], size: tuple[int, int]) -> Iterator[Look]:

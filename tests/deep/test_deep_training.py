@@ -20,7 +20,7 @@ def frame(number):
     own.board("Zelmira", 40, 40, 24)
     weave = np.random.default_rng(1).integers(-25, 25, (4, 12, 1)) + np.array([60, 110, 80])
     own.image.paste(Image.fromarray(weave.astype(np.uint8)).resize((72, 24)), (300, 170))
-    own.image.paste("#202020", (40 + 50 * number, 130, 70 + 50 * number, 230))
+    own.image.paste("#305030", (40 + 50 * number, 170, 52 + 50 * number, 210))
     return own
 
 
