@@ -107,7 +107,7 @@ def _fill_archive(bench: Bench, folder: Path, count: int) -> None:
 
 
 def archive(bench: Bench) -> None:
-    folder, crop = bench.work / "archive", bench.marks["Adidas"]
+    folder, crop = bench.work / "archive", next(iter(bench.marks.values()))
 
     def measure() -> list[list[object]]:
         kept = os.environ["LOGOCLI_STORE"]
