@@ -1,5 +1,6 @@
 """The `logocli` command. Nothing here may import a heavy library before a command runs."""
 
+import gc
 import io
 import sys
 from typing import Annotated
@@ -56,6 +57,8 @@ def _root(
 
 
 def main() -> None:
+    # A large folder makes millions of small objects, which the usual threshold scans over and over.
+    gc.set_threshold(100_000)
     for stream in sys.stdout, sys.stderr:
         # Redirected output on Windows is in a code page, which lacks most scripts.
         if isinstance(stream, io.TextIOWrapper):
