@@ -2,14 +2,16 @@
 
 import argparse
 import json
-import os
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
+
+import psutil
 
 Step = Callable[[Any], None]
 
@@ -44,18 +46,18 @@ def remembered(work: Path, step: str, measure: Callable[[], Any]) -> Any:
 
 
 def run_command(*arguments: object) -> tuple[float, float]:
-    """Run logocli in an empty folder. Return its seconds, and its largest process's gigabytes."""
+    """Run logocli in an empty folder. Return its seconds, and all its processes' peak gigabytes."""
+    command, peak = [sys.executable, "-m", "logocli", *map(str, arguments)], 0
     with tempfile.TemporaryDirectory() as folder:
-        started, command = (
-            time.perf_counter(),
-            [sys.executable, "-m", "logocli", *map(str, arguments)],
-        )
-        process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
+        started = time.perf_counter()
+        process = psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                peak = max(peak, sum(x.memory_info().rss for x in (process, *process.children())))
+            time.sleep(0.1)
+        if process.returncode:
             raise SystemExit(f"logocli {arguments[0]} failed.")
-        unit = 1e9 if sys.platform == "darwin" else 1e6
-        return time.perf_counter() - started, usage.ru_maxrss / unit
+        return time.perf_counter() - started, peak / 1e9
 
 
 def print_table(title: str, headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -128,7 +128,7 @@ def archive(bench: Bench) -> None:
         return rows
 
     rows = remembered(bench.work, "archive", measure)
-    print_table("Stored photos", ["Command and photos", "Seconds", "GB, largest process"], rows)
+    print_table("Stored photos", ["Command and photos", "Seconds", "GB"], rows)
 
 
 def scoring(bench: Bench) -> None:

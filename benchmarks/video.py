@@ -156,7 +156,7 @@ def length(bench: Bench) -> None:
         path = write_video(bench.work / f"still-{minutes}.mp4", frames, (256, 144))
         seconds, gigabytes = run_command("detect", path, "--brands", "Zelmira")
         rows.append([minutes, f"{seconds:.0f}", f"{gigabytes:.2f}"])
-    print_table("Length", ["Minutes", "Seconds", "GB, largest process"], rows)
+    print_table("Length", ["Minutes", "Seconds", "GB"], rows)
 
 
 def main() -> None:
