@@ -151,12 +151,12 @@ def length(bench: Bench) -> None:
     """The networks cost the same for each frame, so a small still scene shows what else grows."""
     walls = [cv2.resize(_view(_wall(seed, ("Zelmira", 360, 230))), (256, 144)) for seed in (0, 1)]
     rows = []
-    for minutes in 10, 100:
+    for minutes in 1, 10, 100:  # The first only fills the store, which then serves both others.
         frames = (walls[number // (20 * RATE) % 2] for number in range(minutes * 60 * RATE))
         path = write_video(bench.work / f"still-{minutes}.mp4", frames, (256, 144))
         seconds, gigabytes = run_command("detect", path, "--brands", "Zelmira")
         rows.append([minutes, f"{seconds:.0f}", f"{gigabytes:.2f}"])
-    print_table("Length", ["Minutes", "Seconds", "GB"], rows)
+    print_table("Length", ["Minutes", "Seconds", "GB"], rows[1:])
 
 
 def main() -> None:
