@@ -8,7 +8,6 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from logocli._base.boxes import to_xywh
-from logocli._base.names import brand_key
 from logocli._formats.results.entries import PhotoResult
 from logocli._formats.results.exposure import (
     Appearance,
@@ -61,9 +60,9 @@ def write_sponsor_page(request: Request, results: Results, root: Location, brand
 
 def _best_shots(photos: Sequence[PhotoResult], brand: str) -> list[Shot]:
     """Return the pictures where the brand is largest and surest. Shots of a video take turns."""
-    key, shots = brand_key(brand), []
+    shots = []
     for number, photo in enumerate(photos):
-        own = photo.detections[[brand_key(x) == key for x in photo.detections.labels.tolist()]]
+        own = photo.detections[photo.detections.labels == brand]
         if len(own):
             share = covered_area(own.boxes) / (photo.width * photo.height)
             shots.append((-math.sqrt(share) * own.scores.mean() ** 2, Shot(number, photo, own)))

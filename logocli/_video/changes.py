@@ -23,6 +23,7 @@ _SAMPLES_IN_A_MOSAIC = 20
 _MOVING_STRIDE = 3
 
 Pictures = Sequence[tuple[Pixels, Pixels] | None]
+Part = tuple[Array, Box]
 
 
 @dataclass
@@ -58,9 +59,9 @@ def plan_looks(pictures: Pictures, size: tuple[int, int]) -> tuple[list[int], li
             if shares and min(shares) < _OTHER_CAMERA:
                 camera = cameras.pop(int(np.argmin(shares)))
                 if camera.samples not in _WHOLE_LOOKS:
-                    unseen = camera.unseen(pair[0])
-                    boxes = _moving_boxes(unseen, _still(pictures, sample), size)
-                    resting = _resting_boxes(unseen, ~_changed(*pair), size)
+                    parts = list(_new_parts(camera.unseen(pair[0]), size))
+                    boxes = _moving_boxes(parts, _still(pictures, sample), size)
+                    resting = _resting_boxes(parts, ~_changed(*pair))
             else:
                 camera.first = pair[0]
             # What moves is followed from the samples beside it, so few need a search.
@@ -100,29 +101,30 @@ def _changed(first: Pixels, second: Pixels) -> Array:
     return cv2.resize(differs, grid, interpolation=cv2.INTER_AREA) * _CELL**2 > _PIXELS - 0.5
 
 
-def _moving_boxes(unseen: Array, is_still: Array, size: tuple[int, int]) -> list[Box] | None:
+def _moving_boxes(
+    parts: Sequence[Part], is_still: Array, size: tuple[int, int]
+) -> list[Box] | None:
     """Return boxes around what is new, or None if the whole frame should be searched.
 
     That is so if something new stands still, as a changed board or a caption does: the change may
     be only a part of it, and what is around it tells a logo from a word.
     """
-    parts = list(_new_parts(unseen, size))
     if any(_has_settled(cells, is_still) for cells, _ in parts):
         return None
     area = sum((right - left) * (bottom - top) for _, (left, top, right, bottom) in parts)
     return [box for _, box in parts] if area < _MOST_PATCHED * size[0] * size[1] else None
 
 
-def _resting_boxes(unseen: Array, is_still: Array, size: tuple[int, int]) -> list[Box]:
+def _resting_boxes(parts: Sequence[Part], is_still: Array) -> list[Box]:
     """Return boxes around what is new and stands still for now. It may be in this sample alone."""
-    return [box for cells, box in _new_parts(unseen, size) if _has_settled(cells, is_still)]
+    return [box for cells, box in parts if _has_settled(cells, is_still)]
 
 
 def _has_settled(cells: Array, is_still: Array) -> bool:
     return bool(cells.sum() >= _SETTLED_CELLS and is_still[cells].mean() > 0.9)
 
 
-def _new_parts(unseen: Array, size: tuple[int, int]) -> Iterator[tuple[Array, Box]]:
+def _new_parts(unseen: Array, size: tuple[int, int]) -> Iterator[Part]:
     """Yield the cells of each connected change, and a box around it in the frame's pixels."""
     grown = cv2.dilate(unseen.astype(np.uint8), np.ones((3, 3), np.uint8))
     count, parts, stats, _ = cv2.connectedComponentsWithStats(grown)
