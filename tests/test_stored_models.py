@@ -1,5 +1,17 @@
-"""Models that release 0.1.0 wrote still find what it found with them."""
+"""Models that a release wrote still find what it found with them.
 
+Each release's folder holds a model of every usual kind, made from `examples` by default options:
+
+    trained        train
+    by-name        brands add NAME
+    artwork        brands add NAME ARTWORK --ignore-name
+    mixed          Peakline trained, Quillfin from artwork and Voltano by name
+    small-*        the same with --set embedding.backbone=facebook/dinov2-small
+    mser, ess      train --method
+"""
+
+import json
+import tarfile
 from pathlib import Path
 
 import numpy as np
@@ -41,3 +53,51 @@ def test_it_finds_the_same_before_and_after_it_is_saved_again(method, tmp_path):
         # Eight-bit networks round a little differently on other processors.
         np.testing.assert_allclose(found.scores, scores, atol=0.04)
         np.testing.assert_allclose(found.boxes.T, edges, atol=2)
+
+
+FOUND = {file.parent.name: json.loads(file.read_text()) for file in STORED.glob("*/found.json")}
+KINDS = sorted((release, kind) for release in FOUND for kind in FOUND[release])
+
+
+@pytest.fixture(scope="module")
+def models(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("models")
+    for release in FOUND:
+        (folder / release).mkdir()
+        with tarfile.open(STORED / release / "models.tar.xz") as archive:
+            for member in archive:
+                (folder / release / member.name).write_bytes(archive.extractfile(member).read())
+    return folder
+
+
+@pytest.mark.parametrize(("release", "kind"), KINDS)
+def test_each_kind_of_model_finds_what_its_release_did(models, release, kind, tmp_path):
+    stored = logocli.load_model(models / release / f"{kind}.model")
+    logocli.save_model(stored, tmp_path / "again.model")
+    again = logocli.load_model(tmp_path / "again.model")
+    for model, (name, logos) in zip([stored, again], FOUND[release][kind].items(), strict=True):
+        model.prepare()
+        photo = logocli.read_photo(PHOTO.with_name(name))
+        found = model.with_threshold(0.45).find(photo).detections
+        for brand, score, x, y, width, height in logos:
+            (row,) = np.flatnonzero(found.labels == brand)
+            assert found.scores[row] == pytest.approx(score, abs=0.04)
+            assert found.boxes[row] == pytest.approx([x, y, x + width, y + height], abs=2)
+        assert (found.scores > 0.55).sum() <= len(logos)
+
+
+@pytest.mark.parametrize("release", sorted(FOUND))
+def test_a_trained_model_runs_through_the_command_and_takes_artwork(models, release, cli, tmp_path):
+    (tmp_path / "old.model").write_bytes((models / release / "trained.model").read_bytes())
+    cli("brands", "remove", "Quillfin", "--model", "old.model")
+    cli(
+        "brands",
+        "add",
+        "Quillfin",
+        PHOTO.parents[1] / "artwork/quillfin.png",
+        "--model",
+        "old.model",
+    )
+    cli("detect", PHOTO, "--model", "old.model")
+    (photo,) = logocli.read_results(tmp_path / "detections.json").photos
+    assert sorted(photo.detections.labels) == ["Peakline", "Quillfin", "Voltano"]

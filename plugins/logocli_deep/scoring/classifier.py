@@ -62,7 +62,7 @@ class EvidenceClassifier(OpenClassifier):
     name = "evidence"
     options_type = EvidenceOptions
     options: EvidenceOptions
-    state_version = 2
+    state_version = 3
     reads = (EMBEDDING, LAYOUT)
     may_read = (TEXT, TEXT_CONTEXT)
     needs_background = False
@@ -97,7 +97,7 @@ class EvidenceClassifier(OpenClassifier):
 
     @classmethod
     def migrate(cls, state: State, version: int) -> State:
-        return migration.from_version_1(state)
+        return migration.STEPS[version](state)
 
     def is_judged_by(self, example: Example) -> bool:
         # Nearly any box is right in a crop, so crops would only flatter the scores.

@@ -38,3 +38,15 @@ def from_version_1(old: State) -> State:
         state["examples0.votes"] = old["examples.votes"].T
         state["examples0.shapes"] = np.ones((len(old["examples.brands"]), 2), np.float32)
     return state
+
+
+def from_version_2(old: State) -> State:
+    """A model that release 0.1.0 only trained has no gate, and took this one for further brands."""
+    gate = {
+        "gate.weights.objectness": np.array(1.2870777),
+        "gate.weights.bias": np.array(-0.8040822),
+    }
+    return old if "gate.weights.bias" in old else old | gate
+
+
+STEPS = {1: from_version_1, 2: from_version_2}
