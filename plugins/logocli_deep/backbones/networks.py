@@ -4,7 +4,6 @@ import math
 import string
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from importlib.metadata import version
 from pathlib import Path
 
 import cv2
@@ -111,4 +110,4 @@ def width(source: str) -> int:
 
 def fingerprint(source: str, quantised: bool) -> str:
     """Return what bears on a picture tower's output, beside our own code."""
-    return f"{graph_cache.digest(source)} {runtime.precision(quantised)} {version('onnxruntime')}"
+    return f"{graph_cache.digest(source)} {runtime.precision(quantised)} {runtime.version()}"

@@ -17,6 +17,7 @@ _GPUS = ("CUDAExecutionProvider", "ROCMExecutionProvider", "DmlExecutionProvider
 
 
 def open_session(model: Path | bytes) -> Any:
+    ort.disable_telemetry_events()  # For a caller that loaded ONNX Runtime before logocli.
     options = ort.SessionOptions()
     options.intra_op_num_threads = thread_count()
     options.log_severity_level = 3
@@ -27,6 +28,11 @@ def open_session(model: Path | bytes) -> Any:
     installed = ort.get_available_providers()
     providers = [name for name in _GPUS if name in installed] + [_CPU]
     return ort.InferenceSession(model, options, providers=providers)
+
+
+def version() -> str:
+    """Return ONNX Runtime's version, under whichever package's name it is installed."""
+    return str(ort.__version__)
 
 
 @cache

@@ -82,7 +82,7 @@ def recognise(pixels: Pixels, corners: Floats) -> Letters:
 
 
 def fingerprint() -> str:
-    return f"{version('rapidocr')} {version('onnxruntime')}"
+    return f"{version('rapidocr')} {runtime.version()}"
 
 
 def can_read(name: str) -> bool:
