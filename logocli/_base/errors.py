@@ -5,9 +5,14 @@ from collections.abc import Iterable
 
 from pydantic import ValidationError
 
+from logocli._base.redaction import redacted
+
 
 class LogocliError(Exception):
     """The job cannot be done."""
+
+    def __init__(self, message: object = "") -> None:
+        super().__init__(redacted(message))
 
 
 class UsageError(LogocliError):

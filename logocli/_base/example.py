@@ -16,6 +16,7 @@ class Example:
         truth: The logos in it, labelled by brand; empty for a photo without any.
         load: Returns the photo.
         fold: In training, the fold of this photo, of its copies and of the rest of its shot.
+        source: The full path or URL of its file, if it has one.
     """
 
     name: str
@@ -24,3 +25,4 @@ class Example:
     truth: Regions
     load: Callable[[], Photo]
     fold: int = 0
+    source: str = ""

@@ -20,6 +20,7 @@ import distributed
 from distributed.utils import silence_logging_cmgr
 
 from logocli._base.errors import LogocliError
+from logocli._base.redaction import redacted
 from logocli._batch.pool import Item, Pool, Result
 from logocli._batch.worker import Failure
 
@@ -89,7 +90,9 @@ class Cluster:
     def _threads(self) -> int:
         threads = sum(self._client.nthreads().values())
         if not threads:
-            logging.getLogger("logocli").warning("Waiting for a worker to join %s.", self._address)
+            logging.getLogger("logocli").warning(
+                "Waiting for a worker to join %s.", redacted(self._address)
+            )
         return max(threads, 2)
 
     @contextmanager

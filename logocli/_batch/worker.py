@@ -14,6 +14,7 @@ from typing import Any, NoReturn
 import cloudpickle
 
 from logocli._base.errors import LogocliError, PhotoError
+from logocli._base.redaction import redacted
 
 if sys.platform == "win32":
     import _winapi
@@ -26,16 +27,24 @@ _PR_SET_PDEATHSIG = 1
 
 @dataclass(frozen=True)
 class Failure:
-    """Why one item has no result. If `fatal`, no other item would fare better."""
+    """Why one item has no result.
+
+    Attributes:
+        fatal: No other item would fare better.
+        is_unreadable: The fault is known to lie in the item's own file.
+    """
 
     reason: str
     fatal: bool = False
+    is_unreadable: bool = False
 
     @classmethod
     def of(cls, error: Exception) -> "Failure":
+        if isinstance(error, PhotoError):
+            return cls(str(error), is_unreadable=True)
         if isinstance(error, LogocliError):
-            return cls(str(error), fatal=not isinstance(error, PhotoError))
-        return cls(" ".join(f"{type(error).__name__}: {error}".split()))
+            return cls(str(error), fatal=True)
+        return cls(redacted(" ".join(f"{type(error).__name__}: {error}".split())))
 
 
 def serve(connection: Connection, parent: int) -> NoReturn:
