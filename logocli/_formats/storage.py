@@ -11,6 +11,7 @@ from typing import Any, BinaryIO
 from zipfile import BadZipFile
 
 from logocli._base.errors import LogocliError
+from logocli._base.redaction import redacted, split_query
 
 Location = Path | str
 """A path on disk, or a URL as text."""
@@ -31,7 +32,8 @@ def locate(root: Location, name: str) -> Location:
     if isinstance(root, Path):
         return root / name
     inner, container = split_chain(root)
-    return f"{inner if inner.endswith('/') else inner + '/'}{name}{container}"
+    folder, query = split_query(inner)
+    return f"{folder if folder.endswith('/') else folder + '/'}{name}{query}{container}"
 
 
 def split_chain(url: str) -> tuple[str, str]:
@@ -55,13 +57,32 @@ def shared_start(paths: Iterable[Sequence[str]]) -> list[str]:
     return [column[0] for column in takewhile(lambda steps: len({*steps}) == 1, columns)]
 
 
-def without_password(location: Location) -> str:
-    """Return a location as it may stand in a file or a message."""
-    return (
-        str(location)
-        if isinstance(location, Path)
-        else re.sub(r"(?<!zip:)(?<!tar:)//[^/]*@", "//", location)
-    )
+def shown(location: Location) -> str:
+    """Return a location as it may stand in a file: a URL loses its password and its query."""
+    return str(location) if isinstance(location, Path) else redacted(location)
+
+
+def canonical_name(location: Location) -> str:
+    """Return one name for a file, however it is reached. An archive counts as a folder."""
+    if isinstance(location, Path):
+        return (_real_folder(location.absolute().parent) / location.name).as_posix()
+    inner, container = split_chain(location)
+    protocol, _, path = inner.partition("://")
+    if container:
+        return f"{canonical_name(as_location(container[2:]))}/{path}"
+    return canonical_name(Path(path)) if protocol.lower() == "file" else redacted(location)
+
+
+@lru_cache(maxsize=64)
+def _real_folder(folder: Path) -> Path:
+    return folder.resolve()
+
+
+def file_name_of(location: Location) -> str:
+    """Return the last step of a path, or of a URL's own path."""
+    if isinstance(location, Path):
+        return location.name
+    return split_query(split_chain(location)[0])[0].rpartition("/")[2]
 
 
 def open_file(location: Location) -> BinaryIO:
@@ -71,31 +92,48 @@ def open_file(location: Location) -> BinaryIO:
     return system.open(path, "rb", block_size=_BLOCK_BYTES)
 
 
+def version_of(location: Location) -> str:
+    """Return text that changes whenever a file's content may have."""
+    if isinstance(location, Path):
+        return version_on_disk(location.stat())
+    if container := split_chain(location)[1]:
+        return version_of(as_location(container[2:]))
+    system, path = file_system(location)
+    is_on_disk = getattr(system, "local_file", False)
+    return version_on_disk(Path(path).stat()) if is_on_disk else system.ukey(path)
+
+
+def version_on_disk(status: os.stat_result) -> str:
+    # Copying can preserve the time of modification, but not the time of change.
+    return f"{status.st_mtime_ns:x}.{status.st_ctime_ns:x}"
+
+
 def file_system(url: str) -> tuple[Any, str]:
     """Return the fsspec file system of a URL, and the path within it."""
     import fsspec
 
     inner, container = split_chain(url)
     protocol, _, path = inner.partition("://")
-    protocol, shown = protocol.lower(), without_password(url)
+    protocol = protocol.lower()
     if protocol not in fsspec.available_protocols():
         raise LogocliError(
-            f"Cannot open {shown}: no file system is called '{protocol}'. Check the URL."
+            f"Cannot open {url}: no file system is called '{protocol}'. Check the URL."
         )
     try:
         if inner.lower().startswith(_ARCHIVES):
             if not container:
                 raise ValueError(f"write it as {protocol}://FOLDER::ARCHIVE")
-            return _archive(protocol, container[2:]), path
+            archive, top = _archive(protocol, container[2:])
+            return archive, top + path
         # `fsspec.url_to_fs` would take a :: within a name for a chain of URLs.
         kind = fsspec.get_filesystem_class(protocol)
         return kind(**kind._get_kwargs_from_urls(url)), kind._strip_protocol(url)
     except ImportError as error:
         extra = _EXTRAS.get(protocol)
         cause = f"it needs logocli's '{extra}' extra. Install that" if extra else error
-        raise LogocliError(f"Cannot open {shown}: {str(cause).rstrip('.')}.") from None
+        raise LogocliError(f"Cannot open {url}: {str(cause).rstrip('.')}.") from None
     except (OSError, ValueError, BadZipFile, TarError) as error:
-        raise LogocliError(f"Cannot open {shown}: {cause_of(error)}") from None
+        raise LogocliError(f"Cannot open {url}: {cause_of(error)}") from None
 
 
 def cause_of(error: Exception) -> str:
@@ -107,16 +145,17 @@ def cause_of(error: Exception) -> str:
     return f"{str(error).rstrip('.') or type(error).__name__}."
 
 
-def _archive(protocol: str, place: str) -> Any:
+def _archive(protocol: str, place: str) -> tuple[Any, str]:
+    """Return an archive's file system, and what all of its names start with."""
     location = as_location(place)
-    system, path = (None, "") if isinstance(location, Path) else file_system(location)
-    version = system.ukey(path) if system else Path(place).stat().st_ctime_ns
-    return _opened_archive(protocol, location, version)
+    return _opened_archive(protocol, location, version_of(location))
 
 
 @lru_cache(maxsize=2)
-def _opened_archive(protocol: str, location: Location, version: object) -> Any:
+def _opened_archive(protocol: str, location: Location, version: object) -> tuple[Any, str]:
     """Reading its index again for each photo would take time in the square of their number."""
     import fsspec
 
-    return fsspec.filesystem(protocol, fo=open_file(location), skip_instance_cache=True)
+    archive = fsspec.filesystem(protocol, fo=open_file(location), skip_instance_cache=True)
+    # `tar cf photos.tar .` puts ./ before every name.
+    return archive, "./" if archive.ls("", detail=False) == ["."] else ""

@@ -4,15 +4,17 @@ import os
 import posixpath
 import stat
 import uuid
-from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter, deque
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from logocli._base.errors import LogocliError, UsageError
+from logocli._base.redaction import split_query
 from logocli._formats.media import signatures
-from logocli._formats.outputs import OUTPUT_MARKER
+from logocli._formats.media.pages import page_name
+from logocli._formats.outputs import OUTPUT_MARKER, digest
 from logocli._formats.results.entries import Skipped
 from logocli._formats.storage import (
     Location,
@@ -22,7 +24,7 @@ from logocli._formats.storage import (
     locate,
     shared_start,
     split_chain,
-    without_password,
+    version_on_disk,
 )
 
 _MEDIA_SUFFIXES = {
@@ -46,11 +48,20 @@ _VERSION_KEYS = (
 
 
 class File(NamedTuple):
-    """`stamp` changes whenever the content may have."""
+    """A file below a listing's root.
+
+    Attributes:
+        stamp: Changes whenever the content may have.
+        url: Its whole URL, if that has a query. A query may hold a token, so `name` never does.
+    """
 
     name: str
     size: int
     stamp: str
+    url: str = ""
+
+    def location(self, root: Location, page: int = 1) -> Location:
+        return page_name(self.url, page) if self.url else locate(root, page_name(self.name, page))
 
 
 @dataclass(frozen=True)
@@ -68,7 +79,7 @@ class Listing:
     unreadable: list[Skipped]
 
     def locations(self) -> Iterator[Location]:
-        return (locate(self.root, file.name) for file in self.files)
+        return (file.location(self.root) for file in self.files)
 
 
 def find_media(places: Sequence[Location]) -> Listing:
@@ -79,7 +90,7 @@ def find_media(places: Sequence[Location]) -> Listing:
     listing = _list_paths(paths) if paths else _list_urls(list(map(str, places)))
     if not (listing.files or listing.unreadable):
         raise LogocliError(
-            f"There are no photos in {', '.join(map(without_password, places))}. Give a folder "
+            f"There are no photos in {', '.join(map(str, places))}. Give a folder "
             "that holds JPEG, PNG or other photos, or videos."
         )
     return listing
@@ -183,8 +194,7 @@ def _examined(name: str, path: Path | os.DirEntry[str]) -> File | Skipped:
         return Skipped(name, f"a broken link: {error.strerror}")
     if not stat.S_ISREG(status.st_mode):
         return Skipped(name, "not an ordinary file")
-    # Copying can preserve the time of modification, but not the time of change.
-    return File(name, status.st_size, f"{status.st_mtime_ns:x}.{status.st_ctime_ns:x}")
+    return File(name, status.st_size, version_on_disk(status))
 
 
 def _list_urls(urls: Sequence[str]) -> Listing:
@@ -194,30 +204,47 @@ def _list_urls(urls: Sequence[str]) -> Listing:
         if container and isinstance(archive := as_location(container[2:]), Path):
             container = f"::{archive.absolute()}"  # The results must hold from any folder.
         system, path = file_system(whole)
+        url, query = split_query(url)
         url = url if url.endswith("://") else url.rstrip("/")
         path = path.rstrip("/")
         try:
             system.invalidate_cache()
-            is_folder = not path or system.isdir(path)
+            is_folder = not query and (not path or system.isdir(path))
             files = list(_at_url(system, path)) if is_folder else [_remote("", system.info(path))]
         except Exception as error:  # Each file system has errors of its own.
-            raise LogocliError(
-                f"Cannot list {without_password(whole)}: {cause_of(error)}"
-            ) from None
+            raise LogocliError(f"Cannot list {whole}: {cause_of(error)}") from None
         given.append(url)
         outer.add(container)
         folders.append(
             (url if is_folder else url.rpartition("/")[0] + "/" * (url.count("/") == 2)).split("/")
         )
         start = url if url.endswith("://") else f"{url}/"
-        found += [file._replace(name=f"{start}{file.name}".rstrip("/")) for file in files]
+        found += [file._replace(name=f"{start}{file.name}".rstrip("/") + query) for file in files]
     steps = shared_start(folders)
     root = "/".join(steps) + "/" * (len(steps) == 2 and any(outer))
     if root.count("/") < 2 or len(outer) > 1:
         raise UsageError("These URLs have no folder in common. Run them apart.")
     below = len(root) + (not root.endswith("://"))
-    files = [file._replace(name=file.name[below:]) for file in found]
+    files = [file._replace(name=file.name[below:]) for file in _without_queries(found, {*urls})]
     return _listing(root + outer.pop(), [url[below:] or "." for url in given], files)
+
+
+def _without_queries(files: Sequence[File], given: Container[str]) -> Iterator[File]:
+    """Move the query of each whole URL out of its name. Namesakes get a hash of it in its place."""
+    parts = {
+        file.name: split_query(file.name)
+        for file in files
+        if file.name in given or file.name.lower().startswith("http")
+    }
+    counts = Counter(name for name, _ in parts.values())
+    for file in files:
+        name, query = parts.get(file.name, (file.name, ""))
+        if query:
+            tag = digest(query)[:8]
+            name = name if counts[name] == 1 else f"{name}~{tag}"
+            yield File(name, file.size, f"{file.stamp}.{tag}", file.name)
+        else:
+            yield file
 
 
 def _at_url(system: Any, top: str) -> Iterator[File]:
@@ -228,7 +255,7 @@ def _at_url(system: Any, top: str) -> Iterator[File]:
         name = path[len(top) :].lstrip("/")
         if path.startswith(excluded) or path.endswith("/") or any(map(_is_hidden, name.split("/"))):
             continue
-        if signatures.suffix_of(name) in _MEDIA_SUFFIXES:
+        if signatures.suffix_of(split_query(path)[0]) in _MEDIA_SUFFIXES:
             yield _remote(name, detail)
         elif detail.get("size") != 0:
             unusual[path] = _remote(name, detail)

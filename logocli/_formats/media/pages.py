@@ -1,12 +1,12 @@
 """The pages of a PDF or a TIFF. Each after the first is named `FILE#page=2` and so on."""
 
+import logging
 import math
 import os
 import re
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, Protocol
 
 from PIL import Image
 
@@ -14,7 +14,8 @@ from logocli._base.errors import PhotoError
 from logocli._formats.storage import Location, split_chain
 
 _PAGE = re.compile(r"(.*)#page=([1-9]\d{0,5})", re.DOTALL)
-_DOTS_AN_INCH, _POINTS_AN_INCH, _MOST_PIXELS = 150, 72, 16e6
+_DOTS_AN_INCH, _POINTS_AN_INCH = 150, 72
+_MOST_PIXELS, _LONGEST_SIDE = 16e6, 16_000
 _SUBFILE_TYPE, _THUMBNAIL_OR_MASK = 254, 0b101
 
 
@@ -33,41 +34,70 @@ def split_page(location: Location) -> tuple[Location, int]:
     return (found[1] + container, int(found[2])) if found else (location, 1)
 
 
-def tiff_pages(image: Any) -> list[int]:
-    """Return the frames of a TIFF that are pages."""
-    pages = []
-    for frame in range(image.n_frames):
-        image.seek(frame)
-        if not image.tag_v2.get(_SUBFILE_TYPE, 0) & _THUMBNAIL_OR_MASK:
-            pages.append(frame)
-    return pages or [0]
+class Document(Protocol):
+    """The pages of an open file, counted from 1."""
+
+    def __len__(self) -> int: ...
+
+    def page(self, number: int) -> Image.Image: ...
 
 
-def pdf_page_count(file: BinaryIO) -> int:
-    with _document(file) as document:
-        return len(document)
+class Tiff:
+    """`page` moves its one image to that page, of which only the header is then read."""
+
+    def __init__(self, image: Any) -> None:
+        self._image, self._frames = image, []
+        for frame in range(image.n_frames):
+            image.seek(frame)
+            if not image.tag_v2.get(_SUBFILE_TYPE, 0) & _THUMBNAIL_OR_MASK:
+                self._frames.append(frame)
+        self._frames = self._frames or [0]
+
+    def __len__(self) -> int:
+        return len(self._frames)
+
+    def page(self, number: int) -> Image.Image:
+        self._image.seek(self._frames[number - 1])
+        return self._image
 
 
-def pdf_page(file: BinaryIO, number: int) -> Image.Image:
-    """Return a page at 150 dots an inch, or at 16 megapixels if it is a poster."""
-    with _document(file) as document:
-        if number > len(document):
-            raise PhotoError(f"it has no page {number}")
-        page = document[number - 1]
-        width, height = page.get_size()
-        longest = math.sqrt(_MOST_PIXELS / (width * height)), 16_000 / max(width, height)
-        return page.render(scale=min(_DOTS_AN_INCH / _POINTS_AN_INCH, *longest)).to_pil().copy()
+class Pdf:
+    """Pages are drawn at 150 dots an inch, or at 16 megapixels if they are posters."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        import pypdfium2
+
+        try:
+            self._document = pypdfium2.PdfDocument(file)
+        except pypdfium2.PdfiumError as error:
+            is_locked = "password" in str(error).lower()
+            raise PhotoError(
+                "the PDF needs a password" if is_locked else "the PDF is damaged"
+            ) from None
+        self._document.init_forms()  # Without this, fields and buttons are left blank.
+        self._user_units = _user_units(file)
+
+    def __len__(self) -> int:
+        return len(self._document)
+
+    def page(self, number: int) -> Image.Image:
+        with closing(self._document[number - 1]) as page:
+            width, height = page.get_size()
+            scale = self._user_units.get(number, 1) * _DOTS_AN_INCH / _POINTS_AN_INCH
+            limits = math.sqrt(_MOST_PIXELS / (width * height)), _LONGEST_SIDE / max(width, height)
+            return page.render(scale=min(scale, *limits)).to_pil().copy()
+
+    def close(self) -> None:
+        self._document.close()
 
 
-@contextmanager
-def _document(file: BinaryIO) -> Iterator[Any]:
-    import pypdfium2
+def _user_units(file: BinaryIO) -> dict[int, float]:
+    """Return each page's unit of length, in points. Large drawings set it; PDFium ignores it."""
+    import pypdf
 
+    logging.getLogger("pypdf").setLevel(logging.CRITICAL)
     try:
-        with closing(pypdfium2.PdfDocument(file)) as document:
-            yield document
-    except pypdfium2.PdfiumError as error:
-        is_locked = "password" in str(error).lower()
-        raise PhotoError(
-            "the PDF needs a password" if is_locked else "the PDF is damaged"
-        ) from None
+        units = [float(page.user_unit) for page in pypdf.PdfReader(file).pages]
+    except Exception:  # PDFium also draws files that are too damaged for pypdf.
+        return {}
+    return {number: unit for number, unit in enumerate(units, 1) if unit > 0}

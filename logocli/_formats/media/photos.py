@@ -1,8 +1,9 @@
 """Decoding photos."""
 
+import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -13,7 +14,7 @@ from logocli._base.errors import LogocliError, PhotoError
 from logocli._base.photo import Photo
 from logocli._formats.media import pages, signatures
 from logocli._formats.media.colours import rgb_converter
-from logocli._formats.storage import Location, as_location, open_file, split_chain
+from logocli._formats.storage import Location, as_location, file_name_of, open_file, version_of
 
 MAX_MEGAPIXELS = 200.0
 
@@ -28,7 +29,6 @@ _TURNS = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
-_PDF = b"%PDF-"
 _ANIMATED = "GIF", "WEBP", "PNG", "AVIF"
 _SIDEWAYS = (5, 6, 7, 8)
 _STORED_BOTTOM_FIRST = (3, 4, 7, 8)
@@ -59,13 +59,15 @@ def read_contents(location: Location, max_megapixels: float) -> Contents:
     with _opened_file(location) as (file, head):
         if signatures.is_video(head):
             return Contents()
-        if head.startswith(_PDF):
-            return Contents(pages=pages.pdf_page_count(file))
+        if signatures.is_pdf(head):
+            return Contents(pages=len(_last_document.get(location, head, max_megapixels)))
         with _decoder(file, head, max_megapixels) as image:
             if image.format in _ANIMATED and getattr(image, "is_animated", False):
                 return Contents()
-            if image.format == "TIFF" and (count := len(_turn_to(image, 1))) > 1:
-                return Contents(pages=count)
+            if image.format == "TIFF":
+                if len(tiff := pages.Tiff(image)) > 1:
+                    return Contents(pages=len(tiff))
+                tiff.page(1)
             check_pixels(*image.size, max_megapixels)
             return Contents(upright_photo(image))
 
@@ -120,23 +122,53 @@ def opened_image(location: Location, max_megapixels: float) -> Iterator[Image.Im
     with _opened_file(location) as (file, head), ExitStack() as stack:
         if signatures.is_video(head):
             raise IsVideoError("a video, not a photo")
-        if head.startswith(_PDF):
-            image = pages.pdf_page(file, page)
+        document: pages.Document | None
+        if signatures.is_pdf(head) or (page > 1 and signatures.is_tiff(head)):
+            document = _last_document.get(location, head, max_megapixels)
         else:
             image = stack.enter_context(_decoder(file, head, max_megapixels))
-            _turn_to(image, page)
+            document = pages.Tiff(image) if image.format == "TIFF" else None
+        if page > (1 if document is None else len(document)):
+            raise PhotoError(f"it has no page {page}")
+        if document is not None:
+            image = document.page(page)
         check_pixels(*image.size, max_megapixels)
         yield image
 
 
+class _LastDocument(threading.local):
+    """Keeps a PDF or a TIFF open. To open it for each page would take time in their square."""
+
+    def __init__(self) -> None:
+        self._key: object = None
+        self._resources = ExitStack()
+        self._document: pages.Document
+
+    def get(self, location: Location, head: bytes, max_megapixels: float) -> pages.Document:
+        if (key := (location, version_of(location))) != self._key:
+            self._key = None
+            self._resources.close()
+            enter = self._resources.enter_context
+            file = enter(open_file(location))
+            if signatures.is_pdf(head):
+                self._document = enter(closing(pages.Pdf(file)))
+            else:
+                self._document = pages.Tiff(enter(_decoder(file, head, max_megapixels)))
+            self._key = key
+        return self._document
+
+
+_last_document = _LastDocument()
+
+
 @contextmanager
 def _opened_file(location: Location) -> Iterator[tuple[BinaryIO, bytes]]:
-    name = split_chain(location)[0] if isinstance(location, str) else location.name
+    name = file_name_of(location)
     if signatures.suffix_of(name) in signatures.RAW_SUFFIXES:
         raise PhotoError("a camera's raw file; export it as JPEG")
     with reading(), open_file(location) as file, warnings.catch_warnings(action="ignore"):
         head = file.read(signatures.HEAD_BYTES)
-        if not (signatures.is_photo(head) or signatures.is_video(head)):
+        if not (signatures.is_photo(head) or signatures.is_pdf(head) or signatures.is_video(head)):
             raise PhotoError(signatures.why_unreadable(name, head) or _what_else(head))
         file.seek(0)
         yield file, head
@@ -147,7 +179,7 @@ def _decoder(file: BinaryIO, head: bytes, max_megapixels: float) -> Iterator[Ima
     if Image.MAX_IMAGE_PIXELS is not None:
         Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, int(max_megapixels * 1e6))
     if signatures.is_heif(head):
-        from pi_heif import register_heif_opener
+        from pillow_heif import register_heif_opener
 
         register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
     try:
@@ -159,16 +191,6 @@ def _decoder(file: BinaryIO, head: bytes, max_megapixels: float) -> Iterator[Ima
         raise PhotoError(
             "its header is damaged, or names a layout that cannot be decoded"
         ) from None
-
-
-def _turn_to(image: Image.Image, page: int) -> list[int]:
-    """Move to a page, and return the frames that are pages."""
-    frames = pages.tiff_pages(image) if image.format == "TIFF" else [image.tell()]
-    if page > len(frames):
-        raise PhotoError(f"it has no page {page}")
-    if image.format == "TIFF":
-        image.seek(frames[page - 1])
-    return frames
 
 
 def _too_large(max_megapixels: float) -> str:

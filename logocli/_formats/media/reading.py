@@ -44,6 +44,14 @@ def read_frames(
         yield from map(video.frame, timestamps)
 
 
+def frame_times(location: Location) -> list[float]:
+    """Return the time of each of a video's frames. Raises `PhotoError`."""
+    with Video(location, read_clock(location)) as video:
+        if times := list(video.times_from(0)):
+            return times
+    raise PhotoError("none of the video's frames can be decoded")
+
+
 def video_sizes(location: Location) -> tuple[Size, Size]:
     """Return the upright size of a video's frames as they are shown, and as they are stored."""
     with closing(Capture(location)) as capture:

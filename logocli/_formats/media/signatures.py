@@ -2,7 +2,7 @@
 
 import re
 
-HEAD_BYTES = 400
+HEAD_BYTES = 1024
 
 PHOTO_SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".tif", ".tiff", ".bmp", ".gif"}
@@ -43,9 +43,13 @@ COMPANION_SUFFIXES = frozenset(
 """Cameras' previews and sound, which begin like photos or videos."""
 
 _HEIF = rb"....ftyp(hei[cxms]|hev[cx]|m[is]f1|avi[fs])"
+_TIFF = rb"II[*+]\0|MM\0[*+]"
 _PHOTO = re.compile(
-    rb"\xff\xd8\xff|\x89PNG|GIF8[79]a|RIFF....WEBP|II[*+]\0|MM\0[*+]|BM....\0\0\0\0|"
-    rb"\0\0\0\x0cjP  |\xffO\xffQ|8BPS\0\x01|P[56]\s+(#|\d+\s+\d+\s)|%PDF-|" + _HEIF,
+    rb"\xff\xd8\xff|\x89PNG|GIF8[79]a|RIFF....WEBP|BM....\0\0\0\0|"
+    rb"\0\0\0\x0cjP  |\xffO\xffQ|8BPS\0\x01|P[56]\s+(#|\d+\s+\d+\s)|\s*%PDF-|"
+    + _HEIF
+    + b"|"
+    + _TIFF,
     re.DOTALL,
 )
 _VIDEO = re.compile(
@@ -67,6 +71,16 @@ def why_unreadable(name: str, head: bytes) -> str | None:
 
 def is_photo(head: bytes) -> bool:
     return _PHOTO.match(head) is not None
+
+
+def is_pdf(head: bytes) -> bool:
+    """Servers and mailers put a few bytes or lines before the header, and viewers allow that."""
+    is_other = _PHOTO.match(head) or _VIDEO.match(head)
+    return head.lstrip().startswith(b"%PDF-") or (b"%PDF-" in head and not is_other)
+
+
+def is_tiff(head: bytes) -> bool:
+    return re.match(_TIFF, head) is not None
 
 
 def is_heif(head: bytes) -> bool:
