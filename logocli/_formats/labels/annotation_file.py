@@ -3,12 +3,13 @@
 import json
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from logocli._base.errors import MALFORMED, LogocliError, what_is_malformed
+from logocli._base.names import brand_key
 from logocli._formats.media.signatures import PHOTO_SUFFIXES, suffix_of
 from logocli._formats.storage import Location
 
@@ -35,6 +36,11 @@ _LABEL_SUFFIXES = frozenset(
 )
 _NOTES = re.compile(r"readme|licen[cs]e|notes?\b|credits|copying|~\$", re.IGNORECASE)
 _SPLIT = re.compile(r"(?<![a-z])(train|val|test)(?:ing|id|idation)?(?![a-z])")
+_SPLIT_SYNONYMS = {
+    **dict.fromkeys(("learn", "learning", "trainset", "trainval"), "train"),
+    **dict.fromkeys(("dev", "validate", "valset"), "val"),
+    **dict.fromkeys(("eval", "evaluation", "holdout", "heldout", "testset"), "test"),
+}
 
 
 class LabelledBox(NamedTuple):
@@ -54,9 +60,31 @@ class LabelledBox(NamedTuple):
     outline: Callable[[Corners], Corners] | None = None
 
 
+class TrackBox(NamedTuple):
+    """One box of a track in a video.
+
+    Attributes:
+        position: Its frame's number from 0 or, if the track `is_in_seconds`, its time.
+        is_keyframe: Somebody drew it, as opposed to the tool having interpolated it.
+        continues: The logo moves evenly from here to the next box, or stays if there is none.
+    """
+
+    position: float
+    box: LabelledBox
+    is_keyframe: bool
+    continues: bool
+
+
+class LabelledTrack(NamedTuple):
+    """One logo through the frames of a video. Its `boxes` are in order of position."""
+
+    boxes: list[TrackBox]
+    is_in_seconds: bool
+
+
 @dataclass(frozen=True, slots=True)
 class LabelledPhoto:
-    """A photo, or the frame of a video at `timestamp`."""
+    """A photo, the frame of a video at `timestamp`, or a whole video with `tracks`."""
 
     name: str
     size: tuple[int, int] | None
@@ -64,6 +92,7 @@ class LabelledPhoto:
     boxes: list[LabelledBox] = field(default_factory=list)
     timestamp: float | None = None
     split: str | None = None
+    tracks: Sequence[LabelledTrack] = ()
 
 
 @dataclass(frozen=True)
@@ -159,6 +188,22 @@ def around(points: list[float]) -> Corners:
     return min(points[::2]), min(points[1::2]), max(points[::2]), max(points[1::2])
 
 
+def from_corner(x: float, y: float, width: float, height: float) -> Corners:
+    """Return a box's corners. One that was dragged up or left has a negative side."""
+    return around([x, y, x + width, y + height])
+
+
+def joined_groups(shapes: Iterable[tuple[Hashable | None, LabelledBox]]) -> list[LabelledBox]:
+    """Make one logo of the shapes that share a group and a brand. None stands for no group."""
+    logos: dict[Hashable, LabelledBox] = {}
+    for position, (group, box) in enumerate(shapes):
+        key = position if group is None else (group, brand_key(box.brand))
+        first = logos.setdefault(key, box)
+        if first is not box:
+            logos[key] = first._replace(corners=around([*first.corners, *box.corners]))
+    return list(logos.values())
+
+
 def may_hold_labels(name: str) -> bool:
     """Return whether a file is of a kind that some tool writes labels in."""
     return suffix_of(name) in _LABEL_SUFFIXES and not _NOTES.match(
@@ -169,6 +214,11 @@ def may_hold_labels(name: str) -> bool:
 def split_of(name: str) -> str | None:
     """Return the split that a relative path names, as `valid/a.json` or `instances_val.json` do."""
     return next(reversed(_SPLIT.findall(name.lower())), None)
+
+
+def split_in_column(cell: str) -> str | None:
+    """Return the split that a `split` column names. It has more spellings than a path may."""
+    return split_of(cell) or _SPLIT_SYNONYMS.get(brand_key(cell))
 
 
 def home_of(folder: Path) -> Path:

@@ -17,16 +17,17 @@ from logocli._formats.labels.annotation_file import (
     LabelledBox,
     LabelledPhoto,
     around,
+    from_corner,
     not_a_box,
     number,
     read_json,
-    split_of,
+    split_in_column,
     stated_size,
     turned,
 )
 from logocli._formats.results.entries import PhotoResult
 from logocli._formats.results.writer import box_rows
-from logocli._formats.storage import Location, as_location, without_password
+from logocli._formats.storage import Location, as_location, shown
 
 T = TypeVar("T")
 
@@ -81,6 +82,8 @@ def read_coco(path: Path) -> AnnotationFile:
     photos = _by_id(
         path, "images", [(image["id"], _photo(path, image)) for image in file["images"]]
     )
+    # CVAT, which is known by its attributes, marks every brush mask as a crowd.
+    is_from_cvat = any("attributes" in entry for entry in file["annotations"])
     for position, entry in enumerate(file["annotations"], 1):
         own_id = entry.get("id")
         place = f"{path}: annotation {position if own_id is None else own_id}"
@@ -91,7 +94,8 @@ def read_coco(path: Path) -> AnnotationFile:
                     f"{place} has {kind} {key}, which the file does not list. Correct it."
                 )
         corners = _corners(entry, place)
-        is_crowd = bool(entry.get("iscrowd"))
+        is_mask = isinstance(entry.get("segmentation"), dict)
+        is_crowd = bool(entry.get("iscrowd")) and not (is_from_cvat and is_mask)
         photos[image].boxes.append(LabelledBox(names[category], corners, place, is_crowd=is_crowd))
 
     # Roboflow's first category is only a heading over the others.
@@ -127,7 +131,7 @@ def write_coco(
             ids = {"image_id": image_id, "category_id": categories[label]}
             annotations.append({**ids, "bbox": box, "area": round(box[2] * box[3], 2)})
     document = {
-        "info": {} if root is None else {"root": without_password(root)},
+        "info": {} if root is None else {"root": shown(root)},
         "licenses": [],
         "categories": [{"id": key, "name": brand} for brand, key in categories.items()],
         "images": images,
@@ -174,15 +178,14 @@ def _photo(path: Path, image: _Image) -> LabelledPhoto:
     )
     # Other tools put the date of a photo there.
     time = re.fullmatch(r"\d{1,9}(\.\d*)?", str(image.get("timestamp")).strip())
-    split = split_of(str(image.get("split")))
+    split = split_in_column(str(image.get("split")))
     return LabelledPhoto(image["file_name"], size, place, [], time and float(time[0]), split)
 
 
 def _corners(entry: _Annotation, place: str) -> Corners:
     box, outlines = entry.get("bbox") or [], entry.get("segmentation")
     if len(box) == 4:
-        x, y, width, height = box
-        return turned((x, y, x + width, y + height), _rotation(entry.get("attributes"), place))
+        return turned(from_corner(*box), _rotation(entry.get("attributes"), place))
     if box:
         raise LogocliError(f"{place} has a bbox of {len(box)} numbers, not 4. Correct it.")
     if not (

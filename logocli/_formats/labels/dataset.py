@@ -1,9 +1,12 @@
 """Labelled photos, read from annotation files and checked against the photos."""
 
+import logging
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -18,11 +21,13 @@ from logocli._formats.labels.annotation_file import AnnotationFile, Corners, Id,
 from logocli._formats.labels.checks import check_size, checked_corners, fits_only_upright
 from logocli._formats.labels.path_resolution import find_photos
 from logocli._formats.labels.sources import Split, read_annotation_files
+from logocli._formats.labels.video_tracks import labelled_frames
 from logocli._formats.media.discovery import find_media
+from logocli._formats.media.pages import split_page
 from logocli._formats.media.photos import IsVideoError, is_animation, photo_size
 from logocli._formats.media.reading import Size, picture_title, read_picture, video_sizes
 from logocli._formats.media.signatures import UNREADABLE_SUFFIXES, suffix_of
-from logocli._formats.storage import Location, without_password
+from logocli._formats.storage import Location, canonical_name
 
 _SAME_BOX = 0.9
 _GREY = 128
@@ -51,6 +56,18 @@ class Dataset:
     crowds: list[Regions] = field(default_factory=list)
     photo_ids: dict[Id, int] = field(default_factory=dict)
     splits: list[str | None] = field(default_factory=list)
+
+    def only(self, kept: Sequence[bool]) -> "Dataset":
+        """Return the examples for which `kept` is true. They no longer have `photo_ids`."""
+        return Dataset(
+            examples=list(compress(self.examples, kept)),
+            paths=list(compress(self.paths, kept)),
+            brands=self.brands,
+            annotation_files=self.annotation_files,
+            timestamps=list(compress(self.timestamps, kept)),
+            crowds=list(compress(self.crowds, kept)),
+            splits=list(compress(self.splits, kept)),
+        )
 
     def files(self) -> list[Path]:
         """Return every file on disk that the data set is made of."""
@@ -81,9 +98,15 @@ def read_dataset(sources: Iterable[Path | str], split: Split | None = None) -> D
     numbers = []
     for own in annotation_files:
         is_upright = own.is_upright or any(map(fits_only_upright, own.photos))
-        for photo, place in zip(own.photos, find_photos(own), strict=True):
-            numbers.append(collector.add(photo, *place, photo.split or own.split, is_upright))
+        for entry, (name, location) in zip(own.photos, find_photos(own), strict=True):
+            with _reading(entry, location):
+                for photo in labelled_frames(entry, location) if entry.tracks else [entry]:
+                    photo_split = photo.split or own.split
+                    numbers.append(collector.add(photo, name, location, photo_split, is_upright))
     pictures = collector.pictures
+    if crowds := sum(len(picture.crowds) for picture in pictures):
+        note = "Crowd regions (iscrowd), which count neither as logos nor as background: %d."
+        logging.getLogger("logocli").warning(note, crowds)
     examples = [picture.example() for picture in pictures]
     return Dataset(
         examples,
@@ -112,7 +135,9 @@ def read_negatives(folders: Sequence[Path]) -> Dataset:
         except PhotoError as error:
             raise LogocliError(f"Cannot read {path}: {error}. Restore or remove it.") from None
         load = partial(read_picture, path)
-        examples.append(Example(Path(path).name, *size, Regions.empty(), load))
+        examples.append(
+            Example(Path(path).name, *size, Regions.empty(), load, source=canonical_name(path))
+        )
         paths.append(path)
     return Dataset(examples, paths, [], [])
 
@@ -138,7 +163,9 @@ class _Picture:
         )
         if self.crowds:
             load = partial(_without_crowds, load, self.crowds, self.logos)
-        return Example(picture_title(self.name, self.timestamp), *self.size, truth, load)
+        title = picture_title(self.name, self.timestamp)
+        source = canonical_name(split_page(self.location)[0])
+        return Example(title, *self.size, truth, load, source=source)
 
 
 class _Collector:
@@ -187,14 +214,18 @@ class _Collector:
 def _shape(photo: LabelledPhoto, location: Location) -> tuple[Sequence[Size], bool]:
     """Return the sizes that a file's pictures may be labelled at, and whether it is a video."""
     try:
-        try:
-            return [photo_size(location)], photo.timestamp is not None and is_animation(location)
-        except IsVideoError:
-            return video_sizes(location), True
+        return [photo_size(location)], photo.timestamp is not None and is_animation(location)
+    except IsVideoError:
+        return video_sizes(location), True
+
+
+@contextmanager
+def _reading(photo: LabelledPhoto, location: Location) -> Iterator[None]:
+    try:
+        yield
     except PhotoError as error:
         raise LogocliError(
-            f"{photo.place} labels {without_password(location)}: {error}. Restore the photo, or "
-            "remove its labels."
+            f"{photo.place} labels {location}: {error}. Restore the photo, or remove its labels."
         ) from None
 
 

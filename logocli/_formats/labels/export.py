@@ -14,7 +14,7 @@ from logocli._formats.media.pages import split_page
 from logocli._formats.media.photos import is_plain, photo_size
 from logocli._formats.media.reading import CHANGED
 from logocli._formats.results.entries import PhotoResult, read_again
-from logocli._formats.storage import Location, locate, open_file, without_password
+from logocli._formats.storage import Location, locate, open_file
 
 _QUALITY = 95
 _AWKWARD = re.compile(r"[\\\x00-\x1f\ud800-\udfff]|(?<![^/])\.")
@@ -83,6 +83,5 @@ def check_unchanged(photos: Sequence[PhotoResult], root: Location) -> None:
 
 def _unusable(location: Location, error: PhotoError) -> LogocliError:
     return LogocliError(
-        f"Cannot use {without_password(location)}: {error}. "
-        "Restore it, or run 'logocli detect' again."
+        f"Cannot use {location}: {error}. Restore it, or run 'logocli detect' again."
     )

@@ -95,7 +95,7 @@ FORMATS = [
     ),
     Format(
         _JSON,
-        _holding(r'\A\[[\s\S]*"(annotations|\w+labels|annotation_id|image_id)"\s*:'),
+        _holding(r'\A\[[\s\S]*"(annotations|\w+labels|sequence|annotation_id|image_id)"\s*:'),
         _one(read_label_studio),
     ),
     Format(_JSON, _is_coco, _one(read_coco)),

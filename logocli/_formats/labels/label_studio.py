@@ -11,6 +11,8 @@ from logocli._formats.labels.annotation_file import (
     Corners,
     LabelledBox,
     LabelledPhoto,
+    LabelledTrack,
+    TrackBox,
     around,
     around_ellipse,
     not_a_box,
@@ -19,7 +21,7 @@ from logocli._formats.labels.annotation_file import (
     stated_size,
     turned,
 )
-from logocli._formats.media.signatures import PHOTO_SUFFIXES, suffix_of
+from logocli._formats.media.signatures import PHOTO_SUFFIXES, VIDEO_SUFFIXES, suffix_of
 
 _LABELS = "rectanglelabels", "polygonlabels", "ellipselabels", "labels"
 _NO_BOXES = {
@@ -27,9 +29,8 @@ _NO_BOXES = {
     "imageDataURL": "bit mask",
     "keypointlabels": "key point",
     "vertices": "vector",
-    "sequence": "video track",
 }
-_PHOTO_KEYS = "img", "url", "$undefined$", "image"
+_PHOTO_KEYS = "img", "url", "$undefined$", "image", "video"
 
 
 def read_label_studio(path: Path) -> AnnotationFile:
@@ -43,18 +44,23 @@ def read_label_studio(path: Path) -> AnnotationFile:
 
 def read_tasks(path: Path, tasks: Iterable[tuple[str, Any]]) -> AnnotationFile:
     """Read tasks, each with its place in the file. Those that nobody has labelled are left out."""
-    photos = []
+    photos: dict[object, tuple[float, LabelledPhoto]] = {}
     for entry, task in tasks:
         place = f"{path}: {entry}"
         try:
             if (regions := _regions(task)) is not None:
-                photos.append(_photo(task.get("data", task), regions, place))
+                photo = _photo(task.get("data", task), regions, place)
+                # The flat exports repeat a task for each annotation of it. The newest holds.
+                annotation = float(task.get("annotation_id") or 0)
+                key = (task.get("id"), photo.name) if annotation else entry
+                if key not in photos or annotation > photos[key][0]:
+                    photos[key] = annotation, photo
         except MALFORMED as error:
             cause = what_is_malformed(error)
             raise LogocliError(
                 f"{place} is not a Label Studio task with boxes ({cause}). Export it as COCO."
             ) from None
-    return AnnotationFile(path, photos, is_upright=True)
+    return AnnotationFile(path, [photo for _, photo in photos.values()], is_upright=True)
 
 
 def _regions(task: Mapping[str, Any]) -> list[Any] | None:
@@ -82,14 +88,36 @@ def _photo(data: Mapping[str, Any], regions: list[Any], place: str) -> LabelledP
     for own in shapes.values():
         sides = (own[0].get(f"original_{side}") or 0 for side in ("width", "height"))
         size = stated_size(*(number(str(side), place, "a size") for side in sides)) or size
-        if not (
-            brands := [
-                brand for region in own for key in _LABELS for brand in region.get(key) or ()
-            ]
-        ):
-            raise ValueError("a box has no label")
-        boxes += [_box(own[0], str(brand), place) for brand in dict.fromkeys(brands)]
-    return LabelledPhoto(_name(data), size, place, boxes)
+        boxes += [_box(own[0], brand, place) for brand in _brands(own)]
+    tracks = [
+        _track(region, brand, place)
+        for region in regions
+        if "sequence" in region
+        for brand in _brands([region])
+    ]
+    return LabelledPhoto(_name(data), size, place, boxes, tracks=tracks)
+
+
+def _brands(regions: Iterable[Mapping[str, Any]]) -> list[str]:
+    names = [str(brand) for region in regions for key in _LABELS for brand in region.get(key) or ()]
+    if not names:
+        raise ValueError("a box has no label")
+    return list(dict.fromkeys(names))
+
+
+def _track(region: Mapping[str, Any], brand: str, place: str) -> LabelledTrack:
+    """Label Studio counts frames from 1, at its own rate. A `time` is that of a frame's end."""
+    boxes = []
+    for keyframe in region["sequence"]:
+        frame = number(str(keyframe["frame"]), place, "frame")
+        if "time" in keyframe:
+            interval = number(str(keyframe["time"]), place, "time") / max(frame, 1)
+        else:
+            interval = float(region["duration"]) / max(float(region["framesCount"]), 1)
+        box = _box(keyframe, brand, f"{place}, frame {frame:g}")
+        continues = bool(keyframe.get("enabled", True))
+        boxes.append(TrackBox(max(frame - 1, 0) * interval, box, True, continues))
+    return LabelledTrack(sorted(boxes, key=lambda box: box.position), is_in_seconds=True)
 
 
 def _name(data: Mapping[str, Any]) -> str:
@@ -98,7 +126,7 @@ def _name(data: Mapping[str, Any]) -> str:
     photos = [
         key
         for key, text in texts.items()
-        if suffix_of(text.partition("?")[0]) in PHOTO_SUFFIXES or suffix_of(text) in PHOTO_SUFFIXES
+        if {suffix_of(text.partition("?")[0]), suffix_of(text)} & (PHOTO_SUFFIXES | VIDEO_SUFFIXES)
     ]
     keys = [key for key in _PHOTO_KEYS if key in (photos or texts)][:1] or photos
     if len({texts[key].rpartition("/")[2] for key in keys}) != 1:
@@ -130,6 +158,7 @@ def _box(region: Mapping[str, Any], brand: str, place: str) -> LabelledBox:
     x, y, width, height = shares(*map(region.__getitem__, ("x", "y", "width", "height")))
 
     def outline(corners: Corners) -> Corners:
-        return turned(corners, angle, corners[:2])
+        """A box turns about the corner where the drag began, even if it went up or left."""
+        return turned(around(list(corners)), angle, corners[:2])
 
     return LabelledBox(brand, (x, y, x + width, y + height), place, True, outline=outline)

@@ -12,6 +12,7 @@ from logocli._formats.labels.annotation_file import (
     LabelledBox,
     LabelledPhoto,
     around,
+    joined_groups,
     not_a_box,
     number,
     read_json,
@@ -37,7 +38,10 @@ def read_labelme(files: Sequence[Path]) -> AnnotationFile:
 
 def _photo(document: Mapping[str, Any], path: Path) -> LabelledPhoto:
     shapes = enumerate(document["shapes"], 1)
-    boxes = [_box(shape, f"{path}: shape {position}") for position, shape in shapes]
+    boxes = joined_groups(
+        (shape.get("group_id"), _box(shape, f"{path}: shape {position}"))
+        for position, shape in shapes
+    )
     sides = (
         number(str(document.get(key) or 0), str(path), key) for key in ("imageWidth", "imageHeight")
     )

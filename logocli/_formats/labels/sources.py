@@ -33,14 +33,13 @@ def read_annotation_files(source: Path, split: Split | None) -> list[AnnotationF
         raise LogocliError(f"There is no file or folder {source}. Check the path.")
     source = Path(os.path.abspath(source))  # noqa: PTH100 Links stay as given.
     found = _read_folder(source) if source.is_dir() else _read_file(source)
-    present = {photo.split or own.split for own in found for photo in own.photos}
-    if split is None or len(present - {None}) < 2:
+    # Photos without a split, beside some that are held out, are the ones to train on.
+    present = {photo.split or own.split or "train" for own in found for photo in own.photos}
+    if split is None or len(present) < 2:
         return found
     wanted = split if split in present else {"train": "val", "val": "test"}[split]
     note = "Of the splits in %s (%s), reading %s."
-    logging.getLogger("logocli").warning(
-        note, source, ", ".join(sorted(filter(None, present))), wanted
-    )
+    logging.getLogger("logocli").warning(note, source, ", ".join(sorted(present)), wanted)
     return [part for own in found if (part := _only(own, wanted)).photos]
 
 

@@ -18,19 +18,22 @@ from logocli._formats.labels.annotation_file import (
     LabelledPhoto,
     number,
     read_text,
+    split_in_column,
     split_of,
     stated_size,
 )
 from logocli._formats.labels.label_studio import read_tasks
 from logocli._formats.results.entries import PhotoResult
 from logocli._formats.results.tables import RESULT_COLUMNS, from_text, result_rows, writing_table
-from logocli._formats.workbooks import read_sheets
+from logocli._formats.workbooks import checked_cell, read_sheets
 
 _DELIMITERS = ",;\t|"
 _TITLE_ROWS = 30
 # Each column's spellings, best first, without case, spaces or punctuation.
 _COLUMNS = {
-    "file": "filename file imagename imagefile imagepath filepath image photo path picture img",
+    "file": (
+        "filename file imagename imagefile imagepath filepath image photo path picture img video"
+    ),
     "brand": (
         "brand brandname sponsor classname labelname categoryname class label category logo name"
     ),
@@ -143,8 +146,31 @@ def _read_rows(path: Path, source: str, header: Header, every: Rows) -> Annotati
     ]
     if not header.shape:
         return read_tasks(path, ((row, _task(header, cells)) for row, cells in rows))
-    photos = (_Row(header, cells, f"{source}: {row}").photo() for row, cells in rows)
-    return AnnotationFile(path, [photo for photo in photos if photo])
+    entries = [_Row(header, cells, f"{source}: {row}") for row, cells in rows]
+    photos = [photo for entry in entries if (photo := entry.photo())]
+    splits = _splits(entries)
+    return AnnotationFile(
+        path, [replace(x, split=splits.get((x.name, x.timestamp))) for x in photos]
+    )
+
+
+def _splits(rows: Sequence["_Row"]) -> dict[tuple[str, float | None], str]:
+    """Return each picture's split. One of its rows may state it for all, as merged cells do."""
+    stated = [(row, split_in_column(text)) for row in rows if (text := row.text("split"))]
+    if not any(split for _, split in stated):  # The column is about something else, such as tennis.
+        return {}
+    splits: dict[tuple[str, float | None], str] = {}
+    for row, split in stated:
+        if split is None:
+            raise LogocliError(
+                f"{row.place} has the split '{row.text('split')}'. Write train, val or test."
+            )
+        if (other := splits.setdefault((row.text("file"), row.timestamp), split)) != split:
+            raise LogocliError(
+                f"{row.place} puts {row.text('file')} in '{split}', and another row in '{other}'. "
+                "Keep each photo in one split."
+            )
+    return splits
 
 
 def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
@@ -171,30 +197,31 @@ class _Row:
 
     def photo(self) -> LabelledPhoto | None:
         """Return the row as a photo with its one box; rows of one photo are joined later."""
-        if self._text("skipped") or not any(map(self._text, ("file", "brand", *self.header.shape))):
+        if self.text("skipped") or not any(map(self.text, ("file", "brand", *self.header.shape))):
             return None
         if any(self.cells[len(self.header.titles) :]):
             raise LogocliError(
                 f"{self.place} has more cells than the header. Put quotes around any value that "
                 f"holds '{self.header.delimiter}'."
             )
-        if not self._text("file"):
+        if not self.text("file"):
             raise LogocliError(f"{self.place} names no photo. Fill it in, or delete the row.")
         # Beside two corners, a plain width and height are the photo's.
         is_plain = "xmax" in self.header.shape and "image_width" not in self.header.columns
         sides = ("width", "height") if is_plain else ("image_width", "image_height")
-        width, height = (self._number(side) if self._text(side) else 0 for side in sides)
-        boxes = [self._box()] if any(map(self._text, ("brand", *self.header.shape))) else []
+        width, height = (self._number(side) if self.text(side) else 0 for side in sides)
+        boxes = [self._box()] if any(map(self.text, ("brand", *self.header.shape))) else []
         if boxes and is_plain:
             left, top, right, bottom = boxes[0].corners
             if max(abs(right - left - width), abs(bottom - top - height)) <= 1:
                 width = height = 0  # They are the box's after all.
-        time = self._text("timestamp").replace(",", ".")
-        timestamp = float(time) if re.fullmatch(r"\d+\.?\d*", time) else None
         size = stated_size(width, height)
-        return LabelledPhoto(
-            self._text("file"), size, self.place, boxes, timestamp, split_of(self._text("split"))
-        )
+        return LabelledPhoto(self.text("file"), size, self.place, boxes, self.timestamp)
+
+    @property
+    def timestamp(self) -> float | None:
+        time = self.text("timestamp").replace(",", ".")
+        return float(time) if re.fullmatch(r"\d+\.?\d*", time) else None
 
     def _box(self) -> LabelledBox:
         x, y, third, fourth = map(self._number, self.header.shape)
@@ -204,14 +231,15 @@ class _Row:
             (x, y, third, fourth) if "xmax" in self.header.shape else (x, y, x + third, y + fourth)
         )
         # No logo lies within a photo's first pixel, so such values are fractions.
-        return LabelledBox(self._text("brand"), corners, self.place, max(corners) <= 1.01)
+        return LabelledBox(self.text("brand"), corners, self.place, max(corners) <= 1.01)
 
-    def _text(self, column: str) -> str:
+    def text(self, column: str) -> str:
         position = self.header.columns.get(column, len(self.cells))
-        return from_text(self.cells[position]) if position < len(self.cells) else ""
+        cell = self.cells[position] if position < len(self.cells) else ""
+        return from_text(checked_cell(cell, self.place))
 
     def _number(self, column: str) -> float:
-        text, title = self._text(column), self.header.titles[self.header.columns[column]]
+        text, title = self.text(column), self.header.titles[self.header.columns[column]]
         is_doubtful = "," in text or self.header.delimiter == ";"
         if is_doubtful and _THOUSANDS.fullmatch(text):
             raise LogocliError(

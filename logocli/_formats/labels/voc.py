@@ -1,5 +1,6 @@
 """Pascal VOC: an XML file for each photo. Corners count from 1 and include the last pixel."""
 
+import math
 import os
 import re
 from collections.abc import Sequence
@@ -19,6 +20,7 @@ from logocli._formats.labels.annotation_file import (
     number,
     read_text,
     stated_size,
+    turned,
 )
 from logocli._formats.media.signatures import PHOTO_SUFFIXES
 from logocli._formats.results.entries import PhotoResult
@@ -122,7 +124,20 @@ def _photo(path: Path, namesake: str | None, root: Path) -> LabelledPhoto:
 
 
 def _box(entry: Element, place: str) -> LabelledBox:
-    if entry.find("bndbox") is None:
+    def numbers(shape: str, *keys: str) -> list[float]:
+        return [number(entry.findtext(f"{shape}/{key}"), place, key) for key in keys]
+
+    if entry.find("robndbox") is not None:  # roLabelImg's turned box, with its angle in radians.
+        x, y, width, height, angle = numbers("robndbox", "cx", "cy", "w", "h", "angle")
+        unturned = x - width / 2, y - height / 2, x + width / 2, y + height / 2
+        corners = turned(unturned, math.degrees(angle))
+    elif entry.find("bndbox") is None:
         raise not_a_box(place, "shape without a bndbox")
-    left, top, right, bottom = (number(entry.findtext(f"bndbox/{x}"), place, x) for x in _CORNERS)
-    return LabelledBox(entry.findtext("name") or "", (left - 1, top - 1, right, bottom), place)
+    else:
+        left, top, right, bottom = numbers("bndbox", *_CORNERS)
+        rotation = entry.findtext("attributes/attribute[name='rotation']/value") or "0"
+        if degrees := number(rotation, place, "rotation"):  # Only CVAT, which counts from 0.
+            corners = turned((left, top, right, bottom), degrees)
+        else:
+            corners = left - 1, top - 1, right, bottom
+    return LabelledBox(entry.findtext("name") or "", corners, place)

@@ -17,6 +17,7 @@ from logocli._formats.labels.annotation_file import (
     LabelledBox,
     LabelledPhoto,
     around,
+    from_corner,
     home_of,
     may_hold_labels,
     number,
@@ -58,15 +59,14 @@ def read_yolo(path: Path, within: Path | None = None) -> list[AnnotationFile]:
             note = "Left out %d photos with no label file; an empty one would mean no logos."
             logging.getLogger("logocli").warning(note, len(members) - len(kept))
         files = {name: top / labels[name] for name in kept if name in labels}
-        labelled = [
-            LabelledPhoto(
-                name,
-                None,
-                str(path),
-                _boxes(files[name], brands, "kpt_shape" in settings) if name in files else [],
-            )
-            for name in kept
-        ]
+        lines = {name: list(_lines(file)) for name, file in files.items()}
+        are_poses = "kpt_shape" in settings
+        every = [values for own in lines.values() for _, values in own]
+        are_tracked = not are_poses and _are_tracked(every)
+        labelled = [LabelledPhoto(name, None, str(path)) for name in kept]
+        for photo in labelled:
+            for place, values in lines.get(photo.name, ()):
+                photo.boxes.append(_box(values, brands, place, are_poses, are_tracked))
         annotation_files.append(
             AnnotationFile(path, labelled, [*brands.values()], top, split, [*files.values()])
         )
@@ -182,26 +182,40 @@ def _named_splits(photos: Sequence[str], labels: Mapping[str, str]) -> dict[str 
     return groups
 
 
-def _boxes(path: Path, brands: Mapping[str, str], are_poses: bool) -> list[LabelledBox]:
-    boxes = []
+def _lines(path: Path) -> Iterator[tuple[str, list[float]]]:
     for position, line in enumerate(read_text(path).splitlines(), 1):
         place = f"{path}: line {position}"
-        values = [number(text.replace(",", "."), place, "a value") for text in line.split()]
-        if not values:
-            continue
-        key, points = f"{values[0]:g}", values[1:]
-        if key not in brands:
-            raise LogocliError(f"{place} has class {key}, which has no name. Add it to the names.")
-        # A fifth value is a score. In a pose, each key point after the box may end in 0, 1 or 2.
-        is_pose = are_poses or (
-            len(points) % 3 == 1 and {*points[6::3]} <= {0, 1, 2} and 2 in points[6::3]
-        )
-        if len(points) in (4, 5) or (is_pose and len(points) > 4):
-            x, y, width, height = points[:4]
-            corners = x - width / 2, y - height / 2, x + width / 2, y + height / 2
-        elif len(points) >= 6 and len(points) % 2 == 0:
-            corners = around(points)
-        else:
-            raise LogocliError(f"{place} is neither a box nor a polygon. Correct it.")
-        boxes.append(LabelledBox(brands[key], corners, place, is_relative=True))
-    return boxes
+        if values := [number(text.replace(",", "."), place, "a value") for text in line.split()]:
+            yield place, values
+
+
+def _are_tracked(lines: Sequence[Sequence[float]]) -> bool:
+    """Whether the lines end in a track's number, as Ultralytics writes after a box and its score.
+
+    A box with those two is as long as a triangle, but polygons seldom all end on a whole number.
+    """
+    ends = [values[-1] for values in lines if len(values) > 6]
+    are_boxes = all(len(values) <= 7 for values in lines)  # Else 1 and 2 may be parts of shapes.
+    return bool(ends) and all(map(float.is_integer, ends)) and (are_boxes or max(ends) > 2)
+
+
+def _box(
+    values: list[float], brands: Mapping[str, str], place: str, are_poses: bool, are_tracked: bool
+) -> LabelledBox:
+    key, points = f"{values[0]:g}", values[1:]
+    if key not in brands:
+        raise LogocliError(f"{place} has class {key}, which has no name. Add it to the names.")
+    if are_tracked and len(points) > 5:
+        points = points[: len(points) - 2 + len(points) % 2]  # The track goes, and any score.
+    # A fifth value is a score. In a pose, each key point after the box may end in 0, 1 or 2.
+    is_pose = are_poses or (
+        len(points) % 3 == 1 and {*points[6::3]} <= {0, 1, 2} and 2 in points[6::3]
+    )
+    if len(points) in (4, 5) or (is_pose and len(points) > 4):
+        x, y, width, height = points[:4]
+        corners = from_corner(x - width / 2, y - height / 2, width, height)
+    elif len(points) >= 6 and len(points) % 2 == 0:
+        corners = around(points)
+    else:
+        raise LogocliError(f"{place} is neither a box nor a polygon. Correct it.")
+    return LabelledBox(brands[key], corners, place, is_relative=True)
