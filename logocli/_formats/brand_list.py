@@ -34,6 +34,7 @@ _TITLE = re.compile(
 _MAY_BE_TITLE = re.compile(r".*\b(19|20)\d\d\b.*|\S+(\s+\S+){2,}")
 _COMMENT = re.compile(r"#(\s|#|$)")
 _TITLE_LINES = 5
+_NOTHING = "n/a", "#n/a"
 _OTHER_NAMES = re.compile(r"((other|alternat(iv)?e)names?|alias(es)?|aka|alsoknownas)\d*")
 _ARTWORK = re.compile(r"(artworks?|(artwork|logo)files?)\d*")
 _LIST_SUFFIXES = (
@@ -103,7 +104,7 @@ def checked_other_names(brand: str, names: Iterable[str]) -> list[str]:
 def _read_rows(text_or_path: str | Path) -> list[_Row]:
     text = str(text_or_path)
     if os.path.isfile(text):  # noqa: PTH113 - Path.is_file raises on a long list of names.
-        rows = _rows_in(_read_lines(Path(text)), text)
+        rows = _rows_in_file(Path(text))
     elif isinstance(text_or_path, Path) or text.lower().endswith(_LIST_SUFFIXES):
         raise UsageError(f"There is no file of brands {text}. Check the path.")
     else:
@@ -133,11 +134,11 @@ def _joined(rows: Sequence[_Row]) -> _Row:
     return _Row(name, others, list(dict.fromkeys(file for row in rows for file in row.artwork)))
 
 
-def _read_lines(path: Path) -> list[str]:
+def _rows_in_file(path: Path) -> list[_Row]:
     if path.stat().st_size > _LARGEST_FILE:
         raise UsageError(f"{path} is over {_LARGEST_FILE // 10**6} MB. Give a list of names.")
     if path.suffix.lower() in workbooks.SUFFIXES + workbooks.OTHER_SUFFIXES:
-        return _first_sheet(path)
+        return _rows_in_workbook(path)
     advice = "Save it as UTF-8 text, with one name a line."
     try:
         text = path.read_text("utf-8-sig")
@@ -145,68 +146,119 @@ def _read_lines(path: Path) -> list[str]:
         raise UsageError(f"{path} is not UTF-8 text. {advice}") from None
     if "\0" in text or text.lstrip().startswith(("[", "{")):
         raise UsageError(f"{path} is not a plain list of names. {advice}")
-    return [line.strip(" ") for line in text.splitlines()]
+    lines = _Lines([line.strip(" ") for line in text.splitlines()], str(path), path.parent)
+    return lines.rows()
 
 
-def _first_sheet(path: Path) -> list[str]:
-    """Return the first sheet that holds anything, as the lines of a table."""
+def _rows_in_workbook(path: Path) -> list[_Row]:
+    """Read the only sheet that holds anything, or else each that has a heading."""
+    sheets = {
+        name: _Lines(_as_lines(rows), f"{path}, sheet '{name}'", path.parent)
+        for name, rows in workbooks.read_sheets(path).items()
+        if rows
+    }
+    if len(sheets) < 2:
+        return [row for sheet in sheets.values() for row in sheet.rows()]
+    headed = {name: found for name, sheet in sheets.items() if (found := sheet.headed())}
+    # Beside a sheet of sponsors, one that is only headed "Name" lists people or files.
+    telling = {name: found for name, found in headed.items() if not found.is_headed_name}
+    if not (chosen := telling or headed):
+        raise UsageError(
+            f"{path} has several sheets ({', '.join(sheets)}), and none has a heading. Head each "
+            "column of names 'brand'."
+        )
+    if others := [name for name in sheets if name not in chosen]:
+        note = "Left out the sheets of %s that have no column of brands: %s."
+        logging.getLogger("logocli").warning(note, path, ", ".join(others))
+    return [row for found in chosen.values() for row in found.rows]
+
+
+def _as_lines(rows: Iterable[tuple[int, list[str]]]) -> list[str]:
     text, last = io.StringIO(), 0
-    for number, cells in next(filter(None, workbooks.read_sheets(path).values()), []):
-        csv.writer(text).writerows([*[[]] * (number > last + 1), cells])
+    for number, cells in rows:
+        if number > last + 1:
+            text.write("\n")
+        csv.writer(text).writerow(cells)
         last = number
     return text.getvalue().splitlines()
 
 
-def _rows_in(all_lines: Sequence[str], source: str) -> list[_Row]:
-    places = [
-        n
-        for n, line in enumerate(all_lines)
-        if line.strip(_SEPARATORS) and not _COMMENT.match(line)
-    ]
-    lines = [all_lines[place] for place in places]
+class _Headed(NamedTuple):
+    rows: list[_Row]
+    is_headed_name: bool
 
-    def stands_apart(index: int) -> bool:
-        return index + 1 < len(places) and not all_lines[places[index] + 1].strip(_SEPARATORS)
 
-    def is_title(index: int) -> bool:
-        return bool(_TITLE.fullmatch(lines[index].strip(_SEPARATORS + ' "')))
+class _Lines:
+    """A file's or a sheet's lines. Those that are not empty or remarks are known by an index."""
 
-    for index, line in enumerate(lines[:_TITLE_LINES]):  # A title may stand above the heading.
-        cells = _cells(line, separator := _separator(line))
-        if (column := _brand_column(cells)) is None:
-            continue
-        is_alone = sum(map(bool, cells)) == 1
-        keys = [brand_key(cell) for cell in cells]
-        has_columns = any(_OTHER_NAMES.fullmatch(key) or _ARTWORK.fullmatch(key) for key in keys)
-        if not is_alone and (has_columns or index + 1 < len(lines)):
-            return list(_table(all_lines[places[index] + 1 :], separator, keys, column, source))
-        if is_alone and any(map(_heads_a_table, lines[index + 1 : _TITLE_LINES])):
-            continue  # It is a title, such as "Sponsors".
-        if is_alone and (not index or stands_apart(index - 1) or any(map(is_title, range(index)))):
-            below = lines[index + 1 :]
-            # "Sponsors" too may be a title above "Brand".
-            is_repeated = below and _brand_column([_only_name(below[0], source)]) is not None
-            return [_Row(_only_name(row, source)) for row in below[bool(is_repeated) :]]
-        if is_alone and index == 1 and len(lines) > 2:
+    def __init__(self, every: Sequence[str], source: str, folder: Path) -> None:
+        self._every, self._source, self._folder = every, source, folder
+        self._places = [
+            place
+            for place, line in enumerate(every)
+            if line.strip(_SEPARATORS) and not _COMMENT.match(line)
+        ]
+        self._lines = [every[place] for place in self._places]
+
+    def rows(self) -> list[_Row]:
+        return found.rows if (found := self.headed()) else self._plain_rows()
+
+    def headed(self) -> _Headed | None:
+        """Return the rows below the heading, if there is one. A title may stand above it."""
+        lines = self._lines
+        for index, line in enumerate(lines[:_TITLE_LINES]):
+            cells = _cells(line, separator := _separator(line))
+            if (column := _brand_column(cells)) is None:
+                continue
+            keys = [brand_key(cell) for cell in cells]
+            is_headed_name = keys[column] in ("name", "names")
+            if sum(map(bool, cells)) > 1:
+                has_columns = any(_OTHER_NAMES.fullmatch(x) or _ARTWORK.fullmatch(x) for x in keys)
+                if has_columns or index + 1 < len(lines):
+                    below = self._every[self._places[index] + 1 :]
+                    table = _table(below, separator, keys, column, self._source, self._folder)
+                    return _Headed(list(table), is_headed_name)
+            elif any(map(_heads_a_table, lines[index + 1 : _TITLE_LINES])):
+                continue  # It is a title, such as "Sponsors".
+            elif (
+                not index or self._stands_apart(index - 1) or any(map(self._is_title, range(index)))
+            ):
+                names = [_only_name(row, self._source) for row in lines[index + 1 :]]
+                # "Sponsors" too may be a title above "Brand".
+                start = 1 if names and _brand_column(names[:1]) is not None else 0
+                return _Headed([_Row(name) for name in names[start:]], is_headed_name)
+            elif index == 1 and len(lines) > 2:
+                raise UsageError(
+                    f"{self._source}: '{lines[0][:60]}' may be a brand, or a title above the "
+                    f"heading '{line}'. Delete the title, or start with the heading 'brand'."
+                )
+        return None
+
+    def _plain_rows(self) -> list[_Row]:
+        lines = self._lines
+        if len(lines) > 1 and self._is_title(0):
+            lines = lines[1:]
+        elif (
+            len(lines) > 2
+            and self._stands_apart(0)
+            and not self._stands_apart(1)
+            and _MAY_BE_TITLE.fullmatch(lines[0])
+        ):
             raise UsageError(
-                f"{source}: '{lines[0][:60]}' may be a brand, or a title above the heading "
-                f"'{line}'. Delete the title, or start the file with the heading 'brand'."
+                f"{self._source}: '{lines[0][:60]}' may be a brand or a title. Put the heading "
+                "'brand' just above the first brand."
             )
-    if len(lines) > 1 and is_title(0):
-        lines = lines[1:]
-    elif (
-        len(lines) > 2
-        and stands_apart(0)
-        and not stands_apart(1)
-        and _MAY_BE_TITLE.fullmatch(lines[0])
-    ):
-        raise UsageError(
-            f"{source}: '{lines[0][:60]}' may be a brand or a title. Put the heading 'brand' "
-            "just above the first brand."
-        )
-    if len(lines) == 1:
-        return [_Row(name) for name in _cells(lines[0], _separator(lines[0]))]
-    return [_Row(_only_name(line, source)) for line in lines]
+        if len(lines) == 1:
+            cells = _cells(lines[0], _separator(lines[0]))
+            return [_Row(workbooks.checked_cell(cell, self._source)) for cell in cells]
+        return [_Row(_only_name(line, self._source)) for line in lines]
+
+    def _stands_apart(self, index: int) -> bool:
+        is_last = index + 1 == len(self._places)
+        return not is_last and not self._every[self._places[index] + 1].strip(_SEPARATORS)
+
+    def _is_title(self, index: int) -> bool:
+        return bool(_TITLE.fullmatch(self._lines[index].strip(_SEPARATORS + ' "')))
 
 
 def _brand_column(cells: Sequence[str]) -> int | None:
@@ -223,7 +275,12 @@ def _heads_a_table(line: str) -> bool:
 
 
 def _table(
-    lines: Sequence[str], separator: str, headings: Sequence[str], column: int, source: str
+    lines: Sequence[str],
+    separator: str,
+    headings: Sequence[str],
+    column: int,
+    source: str,
+    folder: Path,
 ) -> Iterator[_Row]:
     # A quoted cell may run over several lines.
     ended = (f"{line}\n" for line in lines)
@@ -243,16 +300,16 @@ def _table(
                 "Separate several names or files in one cell with |."
             )
         yield _Row(
-            row[column].strip(),
-            [name for cell in others for name in _items(cell)],
-            [file for cell in files for file in _files(cell, Path(source).parent)],
+            workbooks.checked_cell(row[column].strip(), source),
+            [workbooks.checked_cell(name, source) for cell in others for name in _items(cell)],
+            [file for cell in files for file in _files(cell, folder)],
         )
 
 
 def _items(cell: str) -> list[str]:
     """Return what a cell lists. A dash or "n/a" is how people write that there is nothing."""
     items = (item.strip() for item in (_BREAK if _BREAK.search(cell) else _COMMA).split(cell))
-    return [item for item in items if item.strip("-\u2013\u2014") and item.lower() != "n/a"]
+    return [item for item in items if item.strip("-\u2013\u2014") and item.lower() not in _NOTHING]
 
 
 def _files(cell: str, folder: Path) -> list[Path]:
@@ -269,7 +326,7 @@ def _only_name(line: str, source: str) -> str:
             f"{source}: '{line[:60]}' may be one name or several columns. Put a name that holds "
             "a comma in quotes, or head the column of names 'brand'."
         )
-    return "".join(cells)
+    return workbooks.checked_cell("".join(cells), source)
 
 
 def _separator(line: str) -> str:

@@ -4,13 +4,17 @@ import datetime
 import warnings
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 from zipfile import ZipFile
 
-from logocli._base.errors import LogocliError
+from logocli._base.errors import LogocliError, UsageError
 
 SUFFIXES = ".xlsx", ".xlsm"
 OTHER_SUFFIXES = ".xls", ".xlsb", ".ods", ".numbers"
 _MOST_BYTES, _MOST_COLUMNS = 200_000_000, 100
+_STRICT = b"purl.oclc.org/ooxml/spreadsheetml"
+_NOT_CALCULATED = "#UNCALCULATED!"
+_ERRORS = "#N/A", "#REF!", "#NAME?", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"
 
 
 def read_sheets(path: Path) -> dict[str, list[tuple[int, list[str]]]]:
@@ -21,30 +25,66 @@ def read_sheets(path: Path) -> dict[str, list[tuple[int, list[str]]]]:
         raise LogocliError(
             f"{path} is a kind of workbook that is not read. Save it as .xlsx or CSV."
         )
-    sheets = {}
     try:
         with ZipFile(path) as archive:
             if sum(entry.file_size for entry in archive.infolist()) > _MOST_BYTES:
                 raise ValueError(f"it unpacks to over {_MOST_BYTES // 10**6} MB")
+            if "xl/workbook.xml" in archive.namelist() and _STRICT in archive.read(
+                "xl/workbook.xml"
+            ):
+                raise ValueError("it is in the 'Strict Open XML' form, which is not read")
         with (
             warnings.catch_warnings(action="ignore"),
-            closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book,
+            closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as values,
+            closing(openpyxl.load_workbook(path, read_only=True)) as formulas,
         ):
-            for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
-                sheet.reset_dimensions()  # Many programs state them wrongly.
-                rows = enumerate(sheet.iter_rows(values_only=True), 1)
-                texts = ((n, [*map(_text, row[:_MOST_COLUMNS])]) for n, row in rows)
-                sheets[sheet.title] = [(n, cells) for n, cells in texts if any(cells)]
+            visible = (sheet for sheet in values.worksheets if sheet.sheet_state == "visible")
+            return {sheet.title: _rows(sheet, formulas[sheet.title]) for sheet in visible}
     except Exception as error:  # Its failures come from several libraries, with no common base.
-        raise LogocliError(f"Cannot read the workbook {path} ({error}). Save it again.") from None
-    return sheets
+        raise LogocliError(
+            f"Cannot read the workbook {path} ({error}). Save it again as an ordinary .xlsx or CSV."
+        ) from None
+
+
+def checked_cell(cell: str, place: str) -> str:
+    """Return a cell that is about to be used, or refuse one whose formula gave no value."""
+    if cell == _NOT_CALCULATED:
+        raise UsageError(
+            f"{place} has a formula whose value was never calculated. Open the workbook in a "
+            "spreadsheet program, and save it."
+        )
+    if cell in _ERRORS:
+        raise UsageError(f"{place} has a formula that gives {cell}. Correct it.")
+    return cell
+
+
+def _rows(values: Any, formulas: Any) -> list[tuple[int, list[str]]]:
+    """The two are one sheet, read with the formulas' stored values and with the formulas."""
+    for sheet in values, formulas:
+        sheet.reset_dimensions()  # Many programs state them wrongly.
+    rows = []
+    for number, (cells, sources) in enumerate(zip(values.rows, formulas.rows, strict=True), 1):
+        pairs = zip(cells[:_MOST_COLUMNS], sources, strict=False)
+        texts = [_NOT_CALCULATED if _lacks_value(*pair) else _text(pair[0].value) for pair in pairs]
+        if any(texts):
+            rows.append((number, texts))
+    return rows
+
+
+def _lacks_value(cell: Any, source: Any) -> bool:
+    """Programs that write formulas but cannot calculate them store nothing for each, or 0."""
+    if source.data_type != "f" or cell.data_type != "n":
+        return False
+    return cell.value is None or (cell.value == 0 and '"' in str(source.value))
 
 
 def _text(value: object) -> str:
+    from openpyxl.utils.escape import unescape
+
     if isinstance(value, datetime.time):
         value = datetime.datetime.combine(datetime.date.min, value) - datetime.datetime.min
     if isinstance(value, datetime.timedelta):
         value = value.total_seconds()
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    return "" if value is None else str(value).strip()
+    return "" if value is None else unescape(str(value)).strip()
