@@ -13,33 +13,33 @@ import os
 import shutil
 import stat
 import tempfile
-import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from logocli._base.errors import LogocliError, UsageError
+from logocli._base.errors import UsageError
+from logocli._formats.scratch import scratch_folder
 
 OUTPUT_MARKER = ".logocli-output"
 """A file that marks a folder of pictures as ours, so that it is never read back as input."""
 
+_DRAFT = "draft"
 _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
 
 
 @contextmanager
 def publishing(
-    path: Path, moved: dict[Path, Path] | None = None, stamp: str = "", writer: str | None = None
+    path: Path, moved: dict[Path, Path] | None = None, stamp: str = ""
 ) -> Iterator[Path]:
     """Yield a temporary path for an output, which is then put in place.
 
     Args:
         moved: Gets the new name of any file that stood there; without it, that is logged.
         stamp: The `stamp_of` the file, as this same job left it.
-        writer: As for `replacing`.
     """
-    with _draft(path, writer) as temporary:
-        yield temporary
-        if aside := put_in_place(temporary, path, stamp):
+    with scratch_folder(path) as folder:
+        yield folder / _DRAFT
+        if aside := put_in_place(folder / _DRAFT, path, stamp):
             if moved is None:
                 logging.getLogger("logocli").warning("The earlier %s is kept as %s.", path, aside)
             else:
@@ -50,9 +50,17 @@ def put_in_place(draft: Path, path: Path, stamp: str = "") -> Path | None:
     """Rename `draft` to `path`, and return the new name of any file that had to make way."""
     is_foreign = os.path.lexists(path) and stamp_of(path) != stamp
     is_twin = is_foreign and path.is_file() and filecmp.cmp(draft, path, shallow=False)
+    inherit_permissions(draft, path)
     aside = path.rename(free_name(path)) if is_foreign and not is_twin else None
     draft.replace(path)
     return aside
+
+
+def inherit_permissions(draft: Path, path: Path) -> None:
+    """Let no one read `draft` who cannot read the file or folder whose place it will take."""
+    if path.exists() and path.is_dir() == draft.is_dir():
+        with suppress(PermissionError):  # Some disks, such as memory cards, have no modes.
+            shutil.copymode(path, draft)
 
 
 def stamp_of(path: Path) -> str:
@@ -62,32 +70,12 @@ def stamp_of(path: Path) -> str:
 
 
 @contextmanager
-def replacing(path: Path, writer: str | None = None) -> Iterator[Path]:
-    """Yield a temporary path, which takes the place of a file that is ours to replace.
-
-    A named `writer` always gets the same one, and so reuses what it left when it was killed.
-    """
-    with _draft(path, writer) as temporary:
-        yield temporary
-        temporary.replace(path)
-
-
-@contextmanager
-def _draft(path: Path, writer: str | None) -> Iterator[Path]:
-    token = uuid.uuid4().hex if writer is None else digest([writer, path.name])
-    temporary = path.with_name(f".{token[:12]}.partial")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        yield temporary
-    except OSError as error:
-        raise LogocliError(
-            f"Cannot write {path}: {error.strerror or error}. Free some space or write elsewhere."
-        ) from None
-    finally:
-        if os.path.isdir(temporary):  # noqa: PTH112 Never raises.
-            shutil.rmtree(temporary)
-        with suppress(OSError):
-            temporary.unlink()
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a temporary path, which takes the place of a file that is ours to replace."""
+    with scratch_folder(path) as folder:
+        yield folder / _DRAFT
+        inherit_permissions(folder / _DRAFT, path)
+        (folder / _DRAFT).replace(path)
 
 
 def check_output(path: Path, inputs: Iterable[Path]) -> None:
@@ -129,6 +117,11 @@ def check_empty(folder: Path) -> None:
 def digest(value: object) -> str:
     """Return a hash of anything that JSON can hold."""
     return hashlib.sha256(json.dumps(value, default=str).encode()).hexdigest()
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def free_name(path: Path) -> Path:

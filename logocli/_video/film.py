@@ -1,26 +1,30 @@
 """A video again, with its tracks drawn, as a WebM file that a browser plays."""
 
 import math
-import os
-import shutil
-import tempfile
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
+from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
-from logocli._base.errors import LogocliError
 from logocli._base.photo import Photo
 from logocli._base.regions import TRACK, Regions
 from logocli._formats.results.drawing import draw_regions
 from logocli._formats.results.entries import PhotoResult
+from logocli._formats.scratch import cannot_write
 
 _LONGEST, _MOST_RATE, _LEAST_RATE = 960, 30, 10
+_ENCODER_OPTIONS = {
+    "crf": "12",
+    "b": "3M",
+    "deadline": "realtime",
+    "cpu-used": "-6",
+    "threads": "1",
+}
 
 
 class _Sighting(NamedTuple):
@@ -73,41 +77,25 @@ def _between(track: Sequence[_Sighting], time: float) -> Regions:
 
 
 @contextmanager
-def filming(path: Path, rate: float, results: Sequence[PhotoResult]) -> Iterator[Film]:
-    rate, writers = float(np.clip(rate, _LEAST_RATE, _MOST_RATE)), list[cv2.VideoWriter]()
+def filming(
+    path: Path, size: tuple[int, int], rate: float, results: Sequence[PhotoResult]
+) -> Iterator[Film]:
+    """Yield a film for frames of this `size`. A write that fails raises `LogocliError`."""
+    import av
 
-    def write(pixels: np.ndarray) -> None:
-        even = cv2.copyMakeBorder(
-            pixels, 0, len(pixels) % 2, 0, pixels.shape[1] % 2, cv2.BORDER_REPLICATE
-        )
-        if not writers:
-            writers.append(_opened(plain, rate, even.shape[1::-1]))
-            stack.callback(writers[0].release)
-        writers[0].write(cv2.cvtColor(even, cv2.COLOR_RGB2BGR))
+    frame_rate = Fraction(min(max(rate, _LEAST_RATE), _MOST_RATE)).limit_denominator(1001)
+    scale = min(1, _LONGEST / max(size))
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with av.open(path.absolute(), "w", "webm") as container:
+            stream = container.add_stream("libvpx", frame_rate, _ENCODER_OPTIONS)
+            assert isinstance(stream, av.VideoStream)
+            stream.width, stream.height = (max(1, round(side * scale)) for side in size)
 
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory() as folder:  # OpenCV takes only plain names.
-        plain = Path(folder, "film.webm")
-        with ExitStack() as stack:
-            yield Film(write, rate, results)
-        if writers:
-            shutil.move(plain, path)
+            def write(pixels: np.ndarray) -> None:
+                container.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, "rgb24")))
 
-
-def _opened(path: Path, rate: float, size: Sequence[int]) -> cv2.VideoWriter:
-    # OpenCV prints a needless complaint about WebM's lack of tags, past its own logging.
-    errors = os.dup(2)
-    with Path(os.devnull).open("w") as nowhere:
-        os.dup2(nowhere.fileno(), 2)
-        try:
-            writer = cv2.VideoWriter(
-                str(path), cv2.CAP_FFMPEG, cv2.VideoWriter.fourcc(*"VP80"), rate, size
-            )
-        finally:
-            os.dup2(errors, 2)
-            os.close(errors)
-    if not writer.isOpened():
-        raise LogocliError(
-            "This build of OpenCV cannot write WebM. Drop --draw, or use OpenCV's own wheel."
-        )
-    return writer
+            yield Film(write, float(frame_rate), results)
+            container.mux(stream.encode())
+    except OSError as error:
+        raise cannot_write(path, error) from None

@@ -12,8 +12,9 @@ from PIL import Image
 from logocli._base.arrays import Array
 from logocli._base.photo import Photo
 from logocli._base.regions import Regions
-from logocli._formats.outputs import digest, replacing
+from logocli._formats.outputs import digest
 from logocli._formats.results.drawing import draw_map, draw_regions
+from logocli._formats.scratch import cannot_write
 
 DRAFTS = ".logocli-drafts"
 _LONGEST_NAME = 180
@@ -80,5 +81,8 @@ def _file_safe(label: str) -> str:
 
 
 def _save(pixels: Array, path: Path) -> None:
-    with replacing(path, "pictures") as temporary:
-        Image.fromarray(pixels).save(temporary, "JPEG", quality=90)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        Image.fromarray(pixels).save(path, "JPEG", quality=90)
+    except OSError as error:
+        raise cannot_write(path, error) from None

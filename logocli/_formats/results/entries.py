@@ -47,6 +47,11 @@ class PhotoResult:
         start = self.timestamp or 0
         return np.where(own[:, 1:] > 0, own, [start, round(start + (self.duration or 0), 3)])
 
+    def extent(self, regions: Regions) -> tuple[float, float]:
+        """Return the first start and the last end among the `spans` of one or more boxes."""
+        spans = self.spans(regions)
+        return float(spans[:, 0].min()), float(spans[:, 1].max())
+
     def scoring(self, min_score: float | None) -> Regions:
         """Return the detections as they would be with one threshold, or as they are."""
         if min_score is None:

@@ -126,6 +126,17 @@ def add_totals(overall: dict[str, Totals], more: Mapping[str, Totals]) -> None:
         overall[brand].appearances += totals.appearances
 
 
+def add_appearance(earlier: list[Appearance], new: Appearance) -> None:
+    """Add a frame's time to the `earlier` ones of its video, so that no moment counts twice."""
+    if new.end <= new.start:
+        return
+    while earlier and earlier[-1].shot == new.shot and new.start <= earlier[-1].end + _ROUNDING:
+        new._absorb(earlier.pop())
+    if earlier:  # A box without a track stands until the next sample, which may be past a cut.
+        earlier[-1].end = max(earlier[-1].start, min(earlier[-1].end, new.start))
+    earlier.append(new)
+
+
 def covered_area(boxes: Array) -> float:
     """Return the area that boxes cover, with overlaps counted once."""
     area = 0.0
@@ -154,11 +165,7 @@ def _count(picture: PhotoResult, min_score: float | None, totals: dict[str, Tota
         seen = Appearance(*sums, share, centrality, shot=picture.shot)
         totals.setdefault(brand, Totals())._add(seen)
         if not is_still:
-            spans = picture.spans(found)[own]
-            seen.start, seen.end = float(spans[:, 0].min()), float(spans[:, 1].max())
+            seen.start, seen.end = picture.extent(found[own])
             seen.span_sum = seen.end - seen.start
             seen.weighted_span_sum = seen.span_sum * prominence(share, centrality)
-            runs = totals[brand].appearances
-            while runs and runs[-1].shot == seen.shot and seen.start <= runs[-1].end + _ROUNDING:
-                seen._absorb(runs.pop())
-            runs.append(seen)
+            add_appearance(totals[brand].appearances, seen)

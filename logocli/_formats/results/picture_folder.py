@@ -11,6 +11,7 @@ from logocli._base.errors import UsageError
 from logocli._formats.outputs import (
     check_empty,
     free_name,
+    inherit_permissions,
     job_of,
     mark_folder,
     put_in_place,
@@ -49,9 +50,12 @@ class PictureFolder:
         for kind in self._kinds:
             drafts, name = draft_folder(self.folder, kind, source), os.fsencode(source)
             if kind == DRAW or self._version(source, kind) != version:
+                written = sorted(filter(Path.is_file, drafts.rglob("*")))
+                for draft in written:
+                    inherit_permissions(draft, self.folder / draft.relative_to(drafts))
                 self._run("BEGIN")
                 self._remove(source, kind)
-                for draft in sorted(filter(Path.is_file, drafts.rglob("*"))):
+                for draft in written:
                     path = self.folder / (own := draft.relative_to(drafts))
                     path.parent.mkdir(parents=True, exist_ok=True)
                     if aside := put_in_place(draft, path):
@@ -86,6 +90,7 @@ class PictureFolder:
             shutil.move(path, target)
             self._prune(path)
         if aside:
+            inherit_permissions(aside, self.folder)
             mark_folder(aside)
         self._run("DELETE FROM files")
         self._run("DELETE FROM sources")

@@ -53,6 +53,16 @@ class Results:
     def are_proposals(self) -> bool:
         return self.info.get("kind") == "proposals"
 
+    @property
+    def are_matches(self) -> bool:
+        """Whether `search` wrote them. It keeps only its best frames, so they add up to no time."""
+        return "search" in self.info
+
+    @property
+    def is_timed(self) -> bool:
+        """Whether they hold seconds on screen."""
+        return not self.are_matches and any(photo.timestamp is not None for photo in self.photos)
+
     def picture(self, photo: PhotoResult) -> Photo:
         """Read one entry's photo or frame again, or raise `PhotoError` with the reason."""
         if self.root is None:

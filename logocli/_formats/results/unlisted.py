@@ -1,34 +1,44 @@
 """Sponsors that nobody listed: unknown logos, counted by the text that was read in them."""
 
-from collections import Counter
-from dataclasses import dataclass
+from collections import defaultdict
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from logocli._base.names import UNKNOWN, brand_key
 from logocli._base.regions import TEXT
 from logocli._formats.results.entries import PhotoResult
+from logocli._formats.results.exposure import Appearance, add_appearance
 
 
 @dataclass(slots=True)
 class Unlisted:
-    """The unknown logos that read as `text`: in how many photos, and for how many seconds."""
+    """The unknown logos that read as `text`: in how many photos, and when in each video."""
 
     text: str
     logos: int = 0
     photos: int = 0
-    seconds: float = 0.0
+    appearances: dict[str, list[Appearance]] = field(default_factory=dict, repr=False)
+
+    @property
+    def seconds(self) -> float:
+        """The time on screen. Several logos at once count once."""
+        runs = (run for video in self.appearances.values() for run in video)
+        return round(sum(run.end - run.start for run in runs), 3)
 
 
 def count_unlisted(picture: PhotoResult, totals: dict[str, Unlisted]) -> None:
     """Add one picture to `totals`. Texts that differ in case, spaces or punctuation are one."""
     found = picture.detections
-    texts = [text for text in found.column(TEXT)[found.labels == UNKNOWN].tolist() if text]
-    for text in texts:
-        totals.setdefault(brand_key(text), Unlisted(text))
-    for key, logos in Counter(map(brand_key, texts)).items():
-        totals[key].logos += logos
-        totals[key].photos += picture.duration is None
-        if picture.duration is not None:
-            own = [brand_key(text) == key for text in found.column(TEXT).tolist()]
-            totals[key].seconds += float(np.ptp(picture.spans(found)[own]))
+    texts, rows_by_key = found.column(TEXT), defaultdict(list)
+    for row in np.flatnonzero((found.labels == UNKNOWN) & (texts != "")).tolist():
+        rows_by_key[brand_key(texts[row])].append(row)
+    for key, rows in rows_by_key.items():
+        unlisted = totals.setdefault(key, Unlisted(str(texts[rows[0]])))
+        unlisted.logos += len(rows)
+        if picture.timestamp is None:
+            unlisted.photos += 1
+        else:
+            start, end = picture.extent(found[rows])
+            shown = Appearance(start=start, end=end, shot=picture.shot)
+            add_appearance(unlisted.appearances.setdefault(picture.name, []), shown)

@@ -1,0 +1,68 @@
+"""Private folders for unfinished output, beside the place where it will go.
+
+Each holds a lock, which the system releases however its run ends. So a later run can tell the
+folders of stopped runs, and removes them.
+"""
+
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from logocli._base.errors import LogocliError
+
+_NAME = ".logocli-{}.partial"
+_CONTENTS = "contents"
+_SWEEP_SECONDS = 0.5  # Another run may hold a stopped run's lock while it removes that folder.
+
+
+@contextmanager
+def scratch_folder(output: Path, exclusive_key: str | None = None) -> Iterator[Path]:
+    """Yield an empty folder on the disk of `output`. An `OSError` becomes a `LogocliError`.
+
+    Args:
+        exclusive_key: Refuse while another run has a scratch folder with this key there.
+    """
+    folder = output.with_name(_NAME.format(exclusive_key or uuid.uuid4().hex[:12]))
+    try:
+        output.parent.mkdir(parents=True, exist_ok=True)
+        _remove_abandoned(output.parent)
+        folder.mkdir(0o700, exist_ok=True)
+        with _locked_until_removed(folder, _SWEEP_SECONDS):
+            (folder / _CONTENTS).mkdir()
+            yield folder / _CONTENTS
+    except Timeout:
+        raise LogocliError(
+            f"Another run is writing {output}. Wait for it, or choose another output."
+        ) from None
+    except OSError as error:
+        raise cannot_write(output, error) from None
+
+
+def cannot_write(path: Path, error: OSError) -> LogocliError:
+    return LogocliError(
+        f"Cannot write {path}: {error.strerror or error}. Free some space or write elsewhere."
+    )
+
+
+def _remove_abandoned(parent: Path) -> None:
+    # A folder without contents may be one whose run is about to take the lock.
+    for contents in parent.glob(f"{_NAME.format('*')}/{_CONTENTS}"):
+        with suppress(OSError), _locked_until_removed(contents.parent, timeout=0):
+            pass
+
+
+@contextmanager
+def _locked_until_removed(folder: Path, timeout: float) -> Iterator[None]:
+    lock = FileLock(folder / "lock", timeout)
+    lock.acquire()
+    try:
+        yield
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+        lock.release()
+        with suppress(OSError):  # Windows deletes the lock's file only once it is released.
+            folder.rmdir()

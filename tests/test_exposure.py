@@ -1,0 +1,34 @@
+"""No moment of a video counts twice."""
+
+import logocli
+from logocli._formats.results.unlisted import count_unlisted
+
+
+def frame(timestamp, shot, *spans):
+    columns = {
+        "text": ["Zelmira"] * len(spans),
+        "start": [x for x, _ in spans],
+        "end": [x for _, x in spans],
+    }
+    found = logocli.Regions(
+        [[0, 0, 9, 9]] * len(spans), labels=["unknown"] * len(spans), data=columns
+    )
+    return logocli.PhotoResult("a.mp4", 99, 99, found, logocli.Regions.empty(), timestamp, 1, shot)
+
+
+def seconds(frames):
+    unlisted = {}
+    for picture in frames:
+        count_unlisted(picture, unlisted)
+    return unlisted["zelmira"].seconds, logocli.totals_by_brand(frames)["unknown"].seconds
+
+
+def test_tracks_that_overlap_count_once():
+    assert seconds([frame(0, 1, (0, 3)), frame(1, 1, (0.5, 2)), frame(2, 1, (2, 3), (1.5, 3))]) == (
+        3,
+        3,
+    )
+
+
+def test_a_box_without_a_track_ends_where_the_next_shot_shows_its_brand():
+    assert seconds([frame(0, 1, (0, 0)), frame(1, 2, (0.4, 2))]) == (2, 2)
