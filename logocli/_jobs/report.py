@@ -9,10 +9,11 @@ from logocli._base.errors import LogocliError, UsageError, suggest
 from logocli._base.names import UNKNOWN, brand_key
 from logocli._batch.pool import Pool
 from logocli._formats.model_file import load_model
-from logocli._formats.outputs import check_output
+from logocli._formats.outputs import check_output, digest, file_digest
 from logocli._formats.results.corrections import corrected
 from logocli._formats.results.reader import Results, read_results
-from logocli._formats.storage import as_location
+from logocli._formats.scratch import scratch_folder
+from logocli._formats.storage import as_location, shown
 from logocli._jobs.paths import PathLike, Paths, as_paths
 from logocli._jobs.review import take_marks
 from logocli._pipeline.brand_names import brands_by_key
@@ -51,7 +52,7 @@ def report(
         brand: Make one sponsor's report, with no review tools.
         price: The price of 30 seconds of advertising, which gives each brand a media value.
         marks: Files of a review's corrections, or pages that were saved with them.
-        title: The heading; by default the name of the photos' folder.
+        title: The heading; by default the `brand`, or else the name of the photos' folder.
         photos: That folder, if it is not where the results say.
         model: The model whose features group unknown logos; by default the one in the results.
         picture_size: The longest side of a whole photo in the page, in pixels.
@@ -66,6 +67,11 @@ def report(
     is_workbook = output.suffix.lower() == ".xlsx"
     if price is not None and not 0 <= price < _MOST_PRICE:
         raise UsageError(f"The price of 30 seconds cannot be {price}.")
+    if price is not None and found.are_matches:
+        raise UsageError(
+            f"{results} holds the best matches of a search, which have no seconds to price. Drop "
+            "--price, or give a file from 'logocli detect'."
+        )
     if output.suffix.lower() not in (".html", ".htm", ".xlsx"):
         raise UsageError(
             f"Give a name that ends in .html, or in .xlsx for a workbook, not {output}."
@@ -84,16 +90,29 @@ def report(
             _log.warning("Unknown logos are grouped by their edges alone. %s", error)
             return by_edges()
 
-    heading = title or Path(str(root)).name or Path(results).name
-    pool = Pool(jobs, progress)
-    request = Request(output, heading, picture_size, inside_megabytes * 1e6, price, reviewed, pool)
-    if brand is None and not is_workbook:
-        return write_visibility_page(request, found, root, review, find_likeness)
-    found = corrected(found, review)
+    is_for_review = brand is None and not is_workbook
+    found = found if is_for_review else corrected(found, review)
     sponsor = None if brand is None else _brand_called(brand, found)
-    if sponsor and not is_workbook:
-        return write_sponsor_page(request, found, root, sponsor)
-    return write_workbook(request, found, root, sponsor)
+    heading = title or sponsor or Path(shown(root).partition("::")[0]).name or Path(results).name
+    # Pages with one stem share a folder of pictures, so only one is written at a time.
+    exclusive_key = digest([output.stem.casefold(), is_workbook])[:12]
+    with scratch_folder(output, exclusive_key) as scratch:
+        request = Request(
+            output=output,
+            job=digest([file_digest(Path(results)), sponsor]),
+            scratch=scratch,
+            title=heading,
+            picture_size=picture_size,
+            inside_bytes=inside_megabytes * 1e6,
+            price=price,
+            corrected=reviewed,
+            pool=Pool(jobs, progress),
+        )
+        if is_for_review:
+            return write_visibility_page(request, found, root, review, find_likeness)
+        if sponsor and not is_workbook:
+            return write_sponsor_page(request, found, root, sponsor)
+        return write_workbook(request, found, root, sponsor)
 
 
 def _brand_called(name: str, results: Results) -> str:

@@ -55,6 +55,7 @@ class _Gallery:
 
 def write_accuracy_page(
     path: Path,
+    job: str,
     title: str,
     examples: Sequence[Example],
     runs: Sequence[Run],
@@ -68,6 +69,7 @@ def write_accuracy_page(
     brands = {brand for run in runs for brand, scores in run.per_brand.items() if scores.logos}
     write_page(
         path,
+        job,
         "accuracy.html",
         title=title,
         examples=examples,

@@ -12,12 +12,14 @@ from logocli._base.regions import Regions
 from logocli._batch.pool import Pool
 from logocli._batch.progress import progress_bar
 from logocli._batch.worker import Failure
-from logocli._formats.outputs import replacing
+from logocli._formats.media.pages import split_page
 from logocli._formats.results.entries import PhotoResult, read_again
-from logocli._formats.storage import Location, locate
+from logocli._formats.scratch import cannot_write
+from logocli._formats.storage import Location, canonical_name, locate
 from logocli._report.pictures import crop_sheet, preview
 
-Describe = Callable[[Photo, Regions], Floats]
+Describe = Callable[[Photo, Regions, str], Floats]
+"""Takes a photo, boxes in it and the `canonical_name` of its file; gives a row for each box."""
 
 _FRAMES_AT_ONCE = 24
 _MOST_SECONDS = 600.0
@@ -86,12 +88,15 @@ class Camera:
             self._save(f"{stem}-crops.jpg", crop_sheet(photo, shot.logos.boxes))
         if shot.unknown and self.describe:
             boxes = Regions([*shot.logos.boxes[shot.unknown], *shot.plain]).clipped(*shot.size)
-            album.rows[shot.number] = self.describe(photo, boxes)
+            file, _ = split_page(locate(self.root, shot.result.name))
+            album.rows[shot.number] = self.describe(photo, boxes, canonical_name(file))
         album.pictured.add(shot.number)
 
     def _save(self, name: str, jpeg: bytes) -> None:
-        with replacing(self.folder / name) as temporary:
-            temporary.write_bytes(jpeg)
+        try:
+            (self.folder / name).write_bytes(jpeg)
+        except OSError as error:
+            raise cannot_write(self.folder / name, error) from None
 
 
 def take_pictures(camera: Camera, shots: Sequence[Shot], pool: Pool) -> Album:

@@ -51,7 +51,7 @@ def figures_of(results: Results, price: float | None) -> Figures:
         Measure("Share in photos", "share", lambda brand: areas.get(brand, 0) / area),
     ]
     measures = [
-        *of_video * (len(stills) < len(results.photos)),
+        *of_video * results.is_timed,
         *of_photos * bool(stills),
         Measure("Logos", "count", lambda brand: every[brand].logos),
         Measure("Size", "share", lambda brand: every[brand].mean_share),

@@ -41,9 +41,10 @@ def by_features(parts: Parts) -> Likeness:
 
     extractor, store = Extractor(seeing), open_store()
 
-    def describe(photo: Photo, regions: Regions) -> Floats:
+    def describe(photo: Photo, regions: Regions, source: str) -> Floats:
         with store:
-            return seeing.appearance(extractor.describe(Picture(lambda: photo, store), regions))
+            picture = Picture(lambda: photo, store, source)
+            return seeing.appearance(extractor.describe(picture, regions))
 
     return Likeness(describe, 0.4)
 
@@ -87,7 +88,7 @@ def group_alike(shots: Sequence[Shot], album: Album, distance: float) -> list[tu
     return [(*place, group) for place, group in zip(places, groups, strict=True)]
 
 
-def _describe_edges(photo: Photo, regions: Regions) -> Floats:
+def _describe_edges(photo: Photo, regions: Regions, source: str) -> Floats:
     """Return where each crop has edges, and which way they run."""
     return np.array([_edges(cut(photo, box)) for box in regions.boxes], np.float32)
 

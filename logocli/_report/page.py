@@ -20,26 +20,28 @@ def check_page(path: Path, inputs: Iterable[Path]) -> None:
     check_output(path, inputs)
 
 
-def write_page(path: Path, template: str, **content: Any) -> None:
+def write_page(path: Path, job: str, template: str, **content: Any) -> None:
+    """Write a page. It replaces an earlier one only if that was of the same `job`."""
     page = _environment().get_template(f"templates/{template}")
-    with publishing(path, stamp=stamp_of(path) if _is_untouched(path) else "") as temporary:
+    with publishing(path, stamp=stamp_of(path) if _is_untouched(path, job) else "") as temporary:
         # A file name that is not valid Unicode is shown with its odd bytes spelt out.
         page.stream(version=version("logocli"), **content).dump(
             str(temporary), "utf-8", "backslashreplace"
         )
-        seal = _seal(temporary.read_bytes())
+        seal = _seal(temporary.read_bytes(), job)
         with temporary.open("ab") as file:
             file.write(seal)
 
 
-def _is_untouched(path: Path) -> bool:
-    """Whether a file is a page of ours that nobody has edited, and that holds no marks."""
+def _is_untouched(path: Path, job: str) -> bool:
+    """Whether a file is a page of this job that nobody has edited, and that holds no marks."""
     page = path.read_bytes() if path.is_file() else b""
-    return page.endswith(_seal(page[: -len(_seal(b""))])) and b'"changed":' not in page
+    body = page[: -len(_seal(b"", job))]
+    return page.endswith(_seal(body, job)) and b'"changed":' not in page
 
 
-def _seal(page: bytes) -> bytes:
-    return f"\n<!-- {hashlib.sha256(page).hexdigest()[:16]} -->\n".encode()
+def _seal(page: bytes, job: str) -> bytes:
+    return f"\n<!-- {hashlib.sha256(job.encode() + page).hexdigest()[:16]} -->\n".encode()
 
 
 def _clock(time: float) -> str:

@@ -1,9 +1,6 @@
 """Where a page's pictures end up: inside it, or past a size in a folder beside it."""
 
 import re
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -35,6 +32,8 @@ class PictureStore:
         if sum(file.stat().st_size for file in files) <= most_inside:
             return {"inside": {file.name: data_address(file.read_bytes()) for file in files}}
         self.folder = self._own_folder()
+        is_private = self._page.exists() and not self._page.stat().st_mode & 0o077
+        self.folder.mkdir(0o700 if is_private else 0o777, exist_ok=True)
         mark_folder(self.folder)
         self._kept = {file.replace(self.folder / file.name).name for file in files}
         return {"folder": quote(self.folder.name, errors="surrogateescape")}
@@ -67,18 +66,3 @@ class PictureStore:
             number += 1
             folder = self._beside.with_name(f"{self._beside.name}-{number}")
         return folder
-
-
-@contextmanager
-def picture_store(page: Path) -> Iterator[PictureStore]:
-    """Yield a store. An earlier page keeps its pictures unless the block succeeds."""
-    with staging_folder(page) as staging:
-        store = PictureStore(page, staging)
-        yield store
-        store.remove_stale()
-
-
-@contextmanager
-def staging_folder(output: Path) -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(".partial", ".", output.parent) as staging:
-        yield Path(staging)

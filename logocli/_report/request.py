@@ -7,15 +7,24 @@ from pathlib import Path
 from logocli._base.errors import LogocliError
 from logocli._batch.pool import Pool
 from logocli._formats.results.entries import Skipped
-from logocli._formats.storage import Location, without_password
+from logocli._formats.storage import Location
 from logocli._report.album import Album, Shot
 
 
 @dataclass(frozen=True)
 class Request:
-    """`price` is that of 30 seconds, and `corrected` counts the pictures that have marks."""
+    """What to write.
+
+    Attributes:
+        job: A hash of what is reported on. A report of anything else is moved aside.
+        scratch: An empty folder beside the output, for pictures and other unfinished files.
+        price: That of 30 seconds of advertising.
+        corrected: The number of pictures that have marks.
+    """
 
     output: Path
+    job: str
+    scratch: Path
     title: str
     picture_size: int
     inside_bytes: float
@@ -47,7 +56,7 @@ def unread_files(shots: Sequence[Shot], album: Album, root: Location) -> list[Sk
     unread = [Skipped(name, reason) for name, reason in faults.items()]
     if unread and not album.pictured:
         raise LogocliError(
-            f"No photo can be read in {without_password(root)} ({unread[0].name}: "
+            f"No photo can be read in {root} ({unread[0].name}: "
             f"{unread[0].reason}). If they have moved, give their folder with --photos."
         )
     return unread

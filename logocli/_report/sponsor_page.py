@@ -2,9 +2,8 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import PurePosixPath
 from typing import Any
 
 from logocli._base.boxes import to_xywh
@@ -18,9 +17,9 @@ from logocli._formats.results.reader import Results
 from logocli._formats.storage import Location
 from logocli._report import pictures
 from logocli._report.album import Camera, Shot, take_pictures
+from logocli._report.client_names import client_names
 from logocli._report.figures import figures_of
 from logocli._report.page import write_page
-from logocli._report.picture_store import staging_folder
 from logocli._report.request import Report, Request, unread_files
 
 _BEST_PICTURES = 9
@@ -30,27 +29,29 @@ _TICK_STEPS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600)
 
 def write_sponsor_page(request: Request, results: Results, root: Location, brand: str) -> Report:
     """`results` are corrected already, and `brand` is spelt as they have it."""
-    listed = replace(results, brands=[*results.listed_brands, brand], info={"listed": True})
+    info = {**results.info, "listed": True}
+    listed = replace(results, brands=[*results.listed_brands, brand], info=info)
     figures = figures_of(listed, request.price)
-    shots = _best_shots(results.photos, brand)
-    with staging_folder(request.output) as folder:
-        camera = Camera(root, folder, "best", min(request.picture_size, _LONGEST_SIDE))
-        album = take_pictures(camera, shots, request.pool)
-        unread = unread_files(shots, album, root)
-        best = [
-            _picture(shot, (folder / f"best-{shot.number}.jpg").read_bytes())
-            for shot in shots
-            if shot.number in album.pictured
-        ]
+    shots, names = _best_shots(results.photos, brand), client_names(results.photos)
+    camera = Camera(root, request.scratch, "best", min(request.picture_size, _LONGEST_SIDE))
+    album = take_pictures(camera, shots, request.pool)
+    unread = unread_files(shots, album, root)
+    best = [
+        _picture(shot, names, (request.scratch / f"best-{shot.number}.jpg").read_bytes())
+        for shot in shots
+        if shot.number in album.pictured
+    ]
     write_page(
         request.output,
+        request.job,
         "sponsor.html",
         title=request.title,
         brand=brand,
         figures=figures,
         price=request.price,
         stills=sum(photo.timestamp is None for photo in results.photos),
-        videos=_videos(results.photos, brand),
+        videos=_videos(results.photos, names, brand) if results.is_timed else [],
+        is_timed=results.is_timed,
         best=best,
         skipped=len({item.name for item in results.skipped}),
         corrected=request.corrected,
@@ -77,17 +78,19 @@ def _best_shots(photos: Sequence[PhotoResult], brand: str) -> list[Shot]:
     return sorted((shot for _, shot in best), key=lambda shot: shot.number)
 
 
-def _picture(shot: Shot, jpeg: bytes) -> dict[str, Any]:
+def _picture(shot: Shot, names: Mapping[str, str], jpeg: bytes) -> dict[str, Any]:
     return {
         "address": pictures.data_address(jpeg),
-        "name": PurePosixPath(shot.result.name).name,
+        "name": names[shot.result.name],
         "timestamp": shot.result.timestamp,
         "shape": shot.size[0] / shot.size[1],
         "boxes": (to_xywh(shot.logos.boxes) / (shot.size * 2)).tolist(),
     }
 
 
-def _videos(photos: Sequence[PhotoResult], brand: str) -> list[dict[str, Any]]:
+def _videos(
+    photos: Sequence[PhotoResult], names: Mapping[str, str], brand: str
+) -> list[dict[str, Any]]:
     frames = [photo for photo in photos if photo.timestamp is not None]
     lengths: dict[str, float] = defaultdict(float)
     for frame in frames:
@@ -98,7 +101,5 @@ def _videos(photos: Sequence[PhotoResult], brand: str) -> list[dict[str, Any]]:
         runs: list[Appearance] = totals[brand].appearances if brand in totals else []
         step = next((x for x in _TICK_STEPS if length / x <= 4), 3600 * math.ceil(length / 14400))
         ticks = range(0, int(length) + 1, step)
-        videos.append(
-            {"name": PurePosixPath(name).name, "length": length, "runs": runs, "ticks": ticks}
-        )
+        videos.append({"name": names[name], "length": length, "runs": runs, "ticks": ticks})
     return videos

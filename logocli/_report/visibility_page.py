@@ -14,12 +14,12 @@ from logocli._formats.marks import Marks, PictureMarks
 from logocli._formats.results.corrections import marks_by_photo, reviewed_logos
 from logocli._formats.results.exposure import Totals, totals_by_brand
 from logocli._formats.results.reader import Results
-from logocli._formats.storage import Location, without_password
+from logocli._formats.storage import Location, shown
 from logocli._report import pictures
 from logocli._report.album import Camera, Shot, take_pictures
 from logocli._report.likeness import Likeness, by_edges, choose_crops, group_alike
 from logocli._report.page import write_page
-from logocli._report.picture_store import picture_store
+from logocli._report.picture_store import PictureStore
 from logocli._report.request import Report, Request, unread_files
 
 _MOST_EMPTY_PHOTOS = 2000
@@ -36,43 +36,45 @@ def write_visibility_page(
     shots = [Shot(n, photo, reviewed_logos(photo)) for n, photo in enumerate(results.photos)]
     choose_crops(shots)
     likeness = find_likeness() if sum(len(shot.unknown) for shot in shots) > 1 else by_edges()
-    searched = without_password(results.root or root)
+    searched = shown(results.root or root)
     by_photo = marks_by_photo(results.photos, marks)
     data = _data(shots, str(results.root or root))
-    with picture_store(request.output) as store:
-        camera = Camera(root, store.staging, data["id"], request.picture_size, likeness.describe)
-        album = take_pictures(camera, _worth_picturing(shots, by_photo), request.pool)
-        unread = unread_files(shots, album, root)
-        data |= {
-            "root": without_password(root),
-            "searched": searched,
-            "listed": results.listed_brands,
-            "price": request.price,
-            "origins": [(photo.digest, photo.shot) for photo in results.photos],
-            "tracks": [(shot.number, *row) for shot in shots for row in _tracks(shot)],
-            "pictured": sorted(album.pictured),
-            "groups": group_alike(shots, album, likeness.distance),
-            "texts": [
-                (shot.number, *read) for shot in shots for read in _unknown_texts(shot.logos)
-            ],
-            "skipped": [(item.name, item.reason) for item in results.skipped],
-            "unread": [(item.name, item.reason) for item in unread],
-            "cropColumns": pictures.CROP_COLUMNS,
-            "pictures": store.place(request.inside_bytes),
-        }
-        stills = sum(photo.timestamp is None for photo in results.photos)
-        write_page(
-            request.output,
-            "visibility.html",
-            title=request.title,
-            stills=stills,
-            frames=len(shots) - stills,
-            videos=len({photo.name for photo in results.photos if photo.timestamp is not None}),
-            brands_sought=sum(brand != UNKNOWN for brand in results.brands),
-            price=request.price,
-            data=data,
-            marks=_saved_marks(shots, by_photo, marks, searched),
-        )
+    store = PictureStore(request.output, request.scratch)
+    camera = Camera(root, store.staging, data["id"], request.picture_size, likeness.describe)
+    album = take_pictures(camera, _worth_picturing(shots, by_photo), request.pool)
+    unread = unread_files(shots, album, root)
+    data |= {
+        "root": shown(root),
+        "searched": searched,
+        "listed": results.listed_brands,
+        "price": request.price,
+        "isTimed": results.is_timed,
+        "origins": [(photo.digest, photo.shot) for photo in results.photos],
+        "tracks": [(shot.number, *row) for shot in shots for row in _tracks(shot)],
+        "pictured": sorted(album.pictured),
+        "groups": group_alike(shots, album, likeness.distance),
+        "texts": [(shot.number, *read) for shot in shots for read in _unknown_texts(shot.logos)],
+        "skipped": [(item.name, item.reason) for item in results.skipped],
+        "unread": [(item.name, item.reason) for item in unread],
+        "cropColumns": pictures.CROP_COLUMNS,
+        "pictures": store.place(request.inside_bytes),
+    }
+    stills = sum(photo.timestamp is None for photo in results.photos)
+    write_page(
+        request.output,
+        request.job,
+        "visibility.html",
+        title=request.title,
+        stills=stills,
+        frames=len(shots) - stills,
+        videos=len({photo.name for photo in results.photos if photo.timestamp is not None}),
+        brands_sought=sum(brand != UNKNOWN for brand in results.brands),
+        price=request.price,
+        is_timed=results.is_timed,
+        data=data,
+        marks=_saved_marks(shots, by_photo, marks, searched),
+    )
+    store.remove_stale()
     return Report(request.output, store.folder, unread, request.corrected)
 
 

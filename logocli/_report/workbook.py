@@ -6,11 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-import openpyxl
-from openpyxl.cell import WriteOnlyCell
-from openpyxl.drawing.image import Image
-from openpyxl.styles import Alignment, Font
-from openpyxl.utils import get_column_letter
+import xlsxwriter
+from xlsxwriter.exceptions import FileCreateError
 
 from logocli._base.errors import UsageError
 from logocli._base.names import UNKNOWN
@@ -20,18 +17,25 @@ from logocli._formats.results.entries import PhotoResult
 from logocli._formats.results.exposure import totals_by_file
 from logocli._formats.results.reader import Results
 from logocli._formats.results.writer import box_rows
+from logocli._formats.scratch import cannot_write
 from logocli._formats.storage import Location
 from logocli._report import pictures
 from logocli._report.album import Camera, Shot, take_pictures
+from logocli._report.client_names import client_names
 from logocli._report.figures import figures_of
-from logocli._report.picture_store import staging_folder
 from logocli._report.request import Report, Request, unread_files
 
 _MOST_ROWS = 1_048_575
 _MOST_THUMBNAILS = 2000
 _THUMBNAIL_PIXELS, _THUMBNAIL_POINTS = 64, 50
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-_FORMATS = {"count": "#,##0", "seconds": "#,##0.0", "share": "0.0%", "time": "[h]:mm:ss.0"}
+_FORMATS: dict[str, dict[str, Any]] = {
+    "count": {"num_format": "#,##0"},
+    "seconds": {"num_format": "#,##0.0"},
+    "share": {"num_format": "0.0%"},
+    "time": {"num_format": "[h]:mm:ss.0"},
+    "text": {"quote_prefix": True},  # It stays text when the cell is edited, even "=1+1".
+}
 _DAY = 86_400  # Excel counts time in days.
 
 _APPEARANCES = {
@@ -47,7 +51,11 @@ _DETECTIONS = {
 
 
 def write_workbook(request: Request, results: Results, root: Location, brand: str | None) -> Report:
-    """`results` are corrected already. With a `brand`, only the totals list the others."""
+    """Write corrected `results`.
+
+    With a `brand`, the workbook is that sponsor's: only the totals list other brands, and it names
+    no folder and no skipped file.
+    """
     shots = [
         Shot(number, photo, own)
         for number, photo in enumerate(results.photos)
@@ -61,27 +69,35 @@ def write_workbook(request: Request, results: Results, root: Location, brand: st
             "Give --brand, or use 'logocli convert --to csv'."
         )
     chosen = _worth_a_thumbnail(shots)
-    with staging_folder(request.output) as folder:
-        pictured = [shot for shot in shots if shot.number in chosen]
-        album = take_pictures(Camera(root, folder, "logos", None), pictured, request.pool)
-        unread = unread_files(pictured, album, root)
-        thumbnails = {
-            number: pictures.sheet_cells(folder / f"logos-{number}-crops.jpg", chosen[number])
-            for number in album.pictured
-        }
-
-    book, figures = openpyxl.Workbook(write_only=True), figures_of(results, request.price)
+    pictured = [shot for shot in shots if shot.number in chosen]
+    album = take_pictures(Camera(root, request.scratch, "logos", None), pictured, request.pool)
+    unread = unread_files(pictured, album, root)
+    thumbnails = {
+        number: pictures.sheet_cells(request.scratch / f"logos-{number}-crops.jpg", chosen[number])
+        for number in album.pictured
+    }
+    photos, figures = results.photos, figures_of(results, request.price)
+    names = client_names(photos) if brand else {photo.name: photo.name for photo in photos}
     titles = {f"{m.title}{' (s)' * (m.unit == 'seconds')}": m.unit for m in figures.measures}
     totals = ([name, *(one.of(name) for one in figures.measures)] for name in figures.totals)
-    _fill(book.create_sheet("Totals"), {"Brand": "text", **titles}, totals)
-    _fill(book.create_sheet("Appearances"), _APPEARANCES, _appearances(results.photos, brand))
-    sheet = book.create_sheet("Detections")
-    _fill(sheet, _DETECTIONS, _detections(shots, thumbnails, sheet))
-    if results.skipped:
+
+    # The rows wait in files beside the output, since the system's temporary folder may be small.
+    options = {"constant_memory": True, "tmpdir": str(request.scratch), "use_zip64": True}
+    packed = io.BytesIO()
+    book = xlsxwriter.Workbook(packed, options)
+    _add_sheet(book, "Totals", {"Brand": "text", **titles}, totals)
+    if not results.are_matches:
+        _add_sheet(book, "Appearances", _APPEARANCES, _appearances(photos, names, brand))
+    _add_sheet(book, "Detections", _DETECTIONS, _detections(shots, names, thumbnails))
+    if results.skipped and not brand:
         skipped = ([item.name, item.reason] for item in results.skipped)
-        _fill(book.create_sheet("Skipped"), {"File": "text", "Reason": "text"}, skipped)
+        _add_sheet(book, "Skipped", {"File": "text", "Reason": "text"}, skipped)
+    try:
+        book.close()
+    except FileCreateError as error:
+        raise cannot_write(request.output, error.args[0]) from None
     with publishing(request.output) as temporary:
-        book.save(temporary)
+        temporary.write_bytes(packed.getbuffer())
     return Report(request.output, None, unread, request.corrected)
 
 
@@ -102,58 +118,48 @@ def _worth_a_thumbnail(shots: Sequence[Shot]) -> dict[int, list[int]]:
     return chosen
 
 
-def _appearances(photos: Sequence[PhotoResult], only: str | None) -> Iterator[list[Any]]:
+def _appearances(
+    photos: Sequence[PhotoResult], names: Mapping[str, str], only: str | None
+) -> Iterator[list[Any]]:
     for name, totals in totals_by_file(photos):
         for brand in sorted(totals.keys() & {only} if only else totals.keys() - {UNKNOWN}):
             for run in totals[brand].appearances:
                 times = run.start / _DAY, run.end / _DAY, run.end - run.start, run.weighted_seconds
                 means = run.mean_share, run.mean_centrality, round(run.mean_score, 3)
-                yield [brand, name, *times, *means]
+                yield [brand, names[name], *times, *means]
 
 
 def _detections(
-    shots: Sequence[Shot], thumbnails: Mapping[int, Mapping[int, bytes]], sheet: Any
+    shots: Sequence[Shot], names: Mapping[str, str], thumbnails: Mapping[int, Mapping[int, bytes]]
 ) -> Iterator[list[Any]]:
-    line = 1
     for shot in shots:
         time = None if shot.result.timestamp is None else shot.result.timestamp / _DAY
         texts, tracks = shot.logos.column(TEXT).tolist(), shot.logos.column(TRACK, int).tolist()
         for row, (brand, score, box) in enumerate(box_rows(shot.logos)):
-            line += 1
-            if jpeg := thumbnails.get(shot.number, {}).get(row):
-                image = Image(io.BytesIO(jpeg))
-                image.width = image.height = _THUMBNAIL_PIXELS
-                sheet.add_image(image, f"A{line}")
-                sheet.row_dimensions[line].height = _THUMBNAIL_POINTS
-            place = shot.result.name, time, *box, tracks[row] or None
-            yield [None, brand, round(score, 3), *place, texts[row] or None]
+            thumbnail = thumbnails.get(shot.number, {}).get(row)
+            place = names[shot.result.name], time, *box, tracks[row] or None
+            yield [thumbnail, brand, round(score, 3), *place, texts[row] or None]
 
 
-def _fill(sheet: Any, columns: Mapping[str, str], rows: Iterable[Sequence[Any]]) -> None:
-    """`columns` maps each title to its unit."""
-    for number, (title, unit) in enumerate(columns.items(), 1):
-        width = 30 if unit == "text" else max(11, len(title) + 3)
-        sheet.column_dimensions[get_column_letter(number)].width = width
-    sheet.freeze_panes = "A2"
-    heading = [WriteOnlyCell(sheet, title) for title in columns]
-    for cell, unit in zip(heading, columns.values(), strict=True):
-        cell.font, cell.alignment = (
-            Font(bold=True),
-            Alignment("left" if unit == "text" else "right"),
-        )
-    sheet.append(heading)
-    for row in rows:
-        sheet.append([_cell(sheet, *pair) for pair in zip(row, columns.values(), strict=True)])
-
-
-def _cell(sheet: Any, value: Any, unit: str) -> Any:
-    if isinstance(value, str):
-        cell = WriteOnlyCell(sheet, _NOT_IN_XML.sub("\ufffd", value))
-        # Left to itself, openpyxl takes text that starts with "=" for a formula.
-        cell.data_type, cell.quotePrefix = "s", True
-    elif value is not None and unit in _FORMATS:
-        cell = WriteOnlyCell(sheet, value)
-        cell.number_format = _FORMATS[unit]
-    else:
-        return value
-    return cell
+def _add_sheet(
+    book: Any, name: str, columns: Mapping[str, str], rows: Iterable[Sequence[Any]]
+) -> None:
+    """`columns` maps each title to its unit. A cell is text, a number, a JPEG's bytes or None."""
+    sheet = book.add_worksheet(name)
+    sheet.freeze_panes(1, 0)
+    for column, (title, unit) in enumerate(columns.items()):
+        sheet.set_column(column, column, 30 if unit == "text" else max(11, len(title) + 3))
+        heading = book.add_format({"bold": True, "align": "left" if unit == "text" else "right"})
+        sheet.write_string(0, column, title, heading)
+    formats = [book.add_format(_FORMATS.get(unit)) for unit in columns.values()]
+    for row, cells in enumerate(rows, 1):
+        for column, value in enumerate(cells):
+            if isinstance(value, bytes):
+                scale = _THUMBNAIL_PIXELS / pictures.CROP_SIDE
+                sheet.set_row(row, _THUMBNAIL_POINTS)
+                image = {"image_data": io.BytesIO(value), "x_scale": scale, "y_scale": scale}
+                sheet.insert_image(row, column, "logo.jpg", image)
+            elif isinstance(value, str):
+                sheet.write_string(row, column, _NOT_IN_XML.sub("\ufffd", value), formats[column])
+            elif value is not None:
+                sheet.write_number(row, column, value, formats[column])

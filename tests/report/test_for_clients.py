@@ -62,7 +62,7 @@ def test_a_print_has_every_column_brand_and_video(season, visit, tmp_path, brand
 
 
 def test_a_sponsors_page_has_its_figures_and_nothing_of_this_machine(season, cli, visit, tmp_path):
-    cli("report", "--brand", "sponsor AA", "--price", "300", "--title", "Season")
+    cli("report", "--brand", "sponsor AA", "--price", "300")
     text = (tmp_path / "report.html").read_text("utf-8")
     assert tmp_path.name not in text and "<script" not in text and "<button" not in text
     page = visit(tmp_path / "report.html")

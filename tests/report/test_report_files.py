@@ -49,14 +49,18 @@ def test_a_crop_sheet_holds_each_logo_in_its_cell(write_found, tmp_path):
     )
 
 
-def test_a_new_report_clears_away_only_the_old_ones_pictures(write_found, tmp_path):
+def test_pictures_stay_for_as_long_as_a_page_shows_them(write_found, tmp_path):
     page = tmp_path / "out" / "report.html"
     folder = logocli.report(write_found(FOUND), page, inside_megabytes=0).pictures
     (folder / "mine.jpg").write_text("mine")
-    logocli.report(write_found({"b.png": []}), page, inside_megabytes=0)
+    other = write_found({"b.png": []})
+    logocli.report(other, page, inside_megabytes=0)
+    assert len(list(folder.glob("*.jpg"))) == 5
+    (page.parent / "report.1.html").unlink()
+    logocli.report(other, page, inside_megabytes=0)
     assert len(list(folder.glob("*.jpg"))) == 2
     (folder / "mine.jpg").unlink()
-    assert logocli.report(write_found(FOUND), page).pictures is None
+    assert logocli.report(other, page).pictures is None
     assert names_in(page.parent) == ["report.html"]
 
 
@@ -111,7 +115,7 @@ def test_a_feature_chooses_the_columns_that_say_what_is_alike():
     photo, box = logocli.Photo(toy_pixels([])), logocli.Regions([[0, 0, 9, 9]])
     for features, width in ((MeanColour(),), 3), ((MeanColour(), Choosy()), 5):
         likeness = by_features(logocli.Parts(Blobs(), features, NearestMean()))
-        assert likeness.describe(photo, box).shape == (1, width)
+        assert likeness.describe(photo, box, "a.png").shape == (1, width)
 
 
 @pytest.mark.parametrize(

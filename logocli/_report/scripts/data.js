@@ -7,7 +7,9 @@ const data = JSON.parse(byId("data").textContent);
 
 /** What two spellings of one brand share, as in `logocli.brand_key`. */
 const brandKey = remembering((name) => {
-  const lower = name.normalize("NFKC").toUpperCase().toLowerCase();
+  const decomposed = name.normalize("NFKC").toUpperCase().toLowerCase().normalize("NFKD");
+  const unstroked = decomposed.replace(/[đħłøŧ]/g, (letter) => "dhlot"["đħłøŧ".indexOf(letter)]);
+  const lower = unstroked.replace(/[\u0300-\u036f]/g, "").normalize("NFC");
   const words = lower.split(/(?<=[\p{L}\p{N}_+])\+(?![\p{L}\p{N}_])|(?<=[\p{L}\p{N}_]) \+ *$/u);
   return words.map((word) => word.replace(/[^\p{L}\p{M}\p{N}]/gu, "")).join("+") || lower.trim();
 });

@@ -13,7 +13,7 @@ const OF_PHOTOS = [
   { title: "Share in photos", of: (totals) => totals.photoShare, text: percent, chart: "Each brand's part of the area that all named logos cover in the photos." },
 ];
 const MEASURES = [
-  ...(videos.size ? OF_VIDEO : []),
+  ...(data.isTimed ? OF_VIDEO : []),
   ...(hasStills ? OF_PHOTOS : []),
   { title: "Logos", of: (totals) => totals.logos.length, text: count },
   { title: "Size", of: (totals) => totals.size, text: percent },
@@ -33,7 +33,7 @@ function overview(logos, all) {
   for (const own of ranked) Object.assign(own, { secondsShare: own.seconds / (time || 1), photoShare: own.photoArea / (area || 1) });
   ranked.sort((one, other) => rankedBy.of(other) - rankedBy.of(one) || other.weighted - one.weighted || other.photoShare - one.photoShare);
   const charts = seen.length ? SHARES.map((measure) => shareChart(measure, ranked)) : [nothingHere("named logos")];
-  return [remarks(), headlines(seen), ...charts, ranked.length && ranking(ranked), unlistedCard(logos), ...timelines(seen)];
+  return [remarks(), headlines(seen), ...charts, ranked.length && ranking(ranked), unlistedCard(logos), ...(data.isTimed ? timelines(seen) : [])];
 }
 
 function remarks() {
@@ -58,7 +58,7 @@ function headlines(seen) {
     headline(count(seen.length), seen.length === 1 ? "brand seen" : "brands seen"),
     headline(count(logos.length), logos.length === 1 ? "logo" : "logos"),
     allStills && headline(count(stills), `of ${counted(allStills, "photo")} ${stills === 1 ? "shows" : "show"} a brand`),
-    videos.size && headline(seconds(anyBrand.seconds), `of ${seconds(sumOf(photos, (photo) => photo.duration ?? 0))} show a brand`),
+    data.isTimed && headline(seconds(anyBrand.seconds), `of ${seconds(sumOf(photos, (photo) => photo.duration ?? 0))} show a brand`),
   );
 }
 

@@ -72,6 +72,8 @@ function addFrame(runs, logos, prominence) {
     run.spans += last.spans;
     run.weightedSpans += last.weightedSpans;
   }
+  const last = runs.at(-1);
+  if (last?.video === run.video) last.end = Math.max(last.start, Math.min(last.end, run.start));
   runs.push(run);
 }
 
