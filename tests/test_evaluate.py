@@ -161,6 +161,48 @@ def test_placements_ignore_the_extent_of_a_box_but_not_its_brand(cli, truth, tmp
     write_results(tmp_path / "detections.json", found)
     shown = cli("eval", "--gt", truth, "--json", "scores.json").stdout
     scores = json.loads((tmp_path / "scores.json").read_text())
-    assert (scores["placement_precision"], scores["placement_recall"]) == (2 / 5, 1 / 3)
+    assert (scores["placement_precision"], scores["placement_recall"]) == (1 / 5, 1 / 3)
     assert scores["per_brand"]["Ruby"]["placement_recall"] == 1 / 2
-    assert scores["recall"] == 0 and "0.400" in shown
+    assert scores["recall"] == 0 and "0.200" in shown
+
+
+def test_placements_pair_one_to_one(tmp_path):
+    boards = [("Ruby", 20 * number, 0, 20, 20) for number in range(8)]
+    truth = write_toy_folder(tmp_path / "truth", {"a.png": boards})
+
+    def placements(*found):
+        path = write_results(tmp_path / "found.json", {"a.png": list(found)})
+        scores = logocli.evaluate(truth, path).overall
+        return scores.placement_precision, scores.placement_recall
+
+    assert placements(("Ruby", 0, 0, 160, 20, 0.9)) == (1, 1 / 8)
+    # The surer box could take either board, and leaves the first to the other.
+    assert placements(("Ruby", 0, 0, 40, 20, 0.9), ("Ruby", 0, 0, 20, 20, 0.8)) == (1, 2 / 8)
+
+
+def test_screening_by_photo_and_only_the_photos_that_were_searched(cli, truth, tmp_path):
+    found = [
+        ("Ruby", 90, 80, 9, 9, 0.9),
+        ("Ruby", 50, 80, 9, 9, 0.9),
+        ("Navy Blue", 0, 0, 9, 9, 0.9),
+    ]
+    write_results(tmp_path / "detections.json", {"a.png": found})
+    for flags, photos, recall in ([], 2, 1 / 3), (["--searched-only"], 1, 1 / 2):
+        shown = cli("eval", "--gt", truth, "--json", f"{photos}.json", *flags).stdout
+        scores = json.loads((tmp_path / f"{photos}.json").read_text())
+        assert (scores["photo_precision"], scores["photo_recall"]) == (1 / 2, recall)
+        assert (scores["photos"], scores["recall"]) == (photos, 0)
+        assert "Detections" in shown and "Found" not in shown
+
+
+def test_accents_tell_no_brands_apart_and_a_short_form_is_suggested(cli, truth, tmp_path):
+    labels = truth / "annotations.json"
+    labels.write_text(labels.read_text().replace("Ruby", "VinhHao").replace("Moss", "Coca"))
+    found = {"b.png": [("Vĩnh Hảo", 0, 0, 40, 40, 0.9)]}
+    path = write_results(tmp_path / "detections.json", found, ("Vĩnh Hảo", "Coca-Cola"))
+    assert logocli.evaluate(truth, path).per_brand["VinhHao"].recall == 0.5
+    assert '--alias "Coca=Coca-Cola"' in cli("eval", "--gt", truth).stdout
+    write_results(path, {"b.png": []}, ("Coca-Cola",))
+    assert '--alias "Coca=Coca-Cola"' in cli("eval", "--gt", truth, status=1).stderr
+    assert logocli.brand_key("Đại Việt") == "daiviet"
+    assert logocli.brand_key("パナ") != logocli.brand_key("ハナ")

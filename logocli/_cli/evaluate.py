@@ -22,6 +22,8 @@ MEASURE_TITLES = {
     "f1": "F1",
     "placement_precision": "Placement P",
     "placement_recall": "Placement R",
+    "photo_precision": "Photo P",
+    "photo_recall": "Photo R",
     "abo": "ABO",
     "coverage": "Covered",
     "paper_precision": "Paper P",
@@ -29,6 +31,7 @@ MEASURE_TITLES = {
     "paper_f": "Paper F",
 }
 _PLACEMENTS = ["placement_precision", "placement_recall"]
+_BY_PHOTO = ["photo_precision", "photo_recall"]
 
 
 def evaluate(
@@ -52,6 +55,9 @@ def evaluate(
         Path | None,
         Option(metavar="FILE.html", help="Also write a page of curves and the worst mistakes."),
     ] = None,
+    searched_only: Annotated[
+        bool, Option("--searched-only", help="Score only the labelled photos that were searched.")
+    ] = False,
 ) -> None:
     """Measure results against labelled photos."""
     evaluations = logocli.evaluate_each(
@@ -61,6 +67,7 @@ def evaluate(
         aliases=parameters.parse_aliases(aliases),
         json_file=json_file,
         report=report,
+        searched_only=searched_only,
         progress=True,
     )
     if len(evaluations) == 1:
@@ -92,6 +99,7 @@ def _print_evaluation(evaluation: "Evaluation") -> None:
     else:
         _print_measures(evaluation, _scope(evaluation), _main_measures(evaluation))
         _print_measures(evaluation, "Placements, whatever the extent of the box", _PLACEMENTS)
+        _print_measures(evaluation, "By photo: is the brand anywhere in it?", _BY_PHOTO)
         weighted = ["abo", "paper_precision", "paper_recall", "paper_f"]
         _print_measures(evaluation, "Weighted by overlap, as in Aoki et al.", weighted)
 
@@ -105,9 +113,9 @@ def _print_side_by_side(evaluations: Mapping[str, "Evaluation"]) -> None:
         return [f"{base:.3f}", *(f"{value:.3f} ({value - base:+z.3f})" for value in others)]
 
     overall = [evaluation.overall for evaluation in every]
-    measures = _main_measures(first) + _PLACEMENTS * (not first.proposals)
+    measures = _main_measures(first) + ([] if first.proposals else _PLACEMENTS + _BY_PHOTO)
     rows = [[MEASURE_TITLES[name], *figures(overall, name)] for name in measures]
-    rows.append(["Found", *(str(scores.detections) for scores in overall)])
+    rows.append(["Detections", *(str(scores.detections) for scores in overall)])
     print_table(
         f"{_scope(first)}; changes are from the first file", ["Measure", *evaluations], rows
     )
@@ -129,9 +137,11 @@ def _remarks(evaluation: "Evaluation") -> Iterator[str]:
         )
     if evaluation.not_sought:
         yield f"Never looked for, so counted as missed: {some_of(evaluation.not_sought, 10)}."
+    for name, other in evaluation.likely_aliases.items():
+        yield f"If '{name}' is '{other}', add --alias \"{name}={other}\"."
     if evaluation.without_results:
         missing = counted(evaluation.without_results, "labelled photo")
-        yield f"Not in the results, so counted as missed: {missing}."
+        yield f"Not in the results, so counted as missed: {missing}. See --searched-only."
     if evaluation.without_labels:
         yield f"Not labelled, so left out: {counted(evaluation.without_labels, 'photo')}."
     if evaluation.unknown:
@@ -151,7 +161,7 @@ def _print_measures(evaluation: "Evaluation", title: str, measures: list[str]) -
 
     headers = [
         "Brand",
-        *["Logos", "Found"][: len(counts)],
+        *["Logos", "Detections"][: len(counts)],
         *map(MEASURE_TITLES.__getitem__, measures),
     ]
     rows = [row(brand, scores) for brand, scores in evaluation.per_brand.items()]

@@ -2,15 +2,17 @@
 
 import json
 from collections.abc import Iterable, Mapping
+from itertools import compress
 from pathlib import Path
 
-from logocli._base.errors import UsageError
+from logocli._base.errors import LogocliError, UsageError
 from logocli._base.names import brand_key
 from logocli._formats.labels.dataset import Dataset, read_dataset
-from logocli._formats.outputs import check_output, publishing
+from logocli._formats.outputs import check_output, digest, file_digest, publishing
 from logocli._formats.results.reader import Results, read_results
 from logocli._jobs.evaluation import Evaluation, compare
 from logocli._jobs.paths import PathLike, Paths, as_paths
+from logocli._metrics.pairing import pair_photos
 from logocli._report.accuracy_page import Run, write_accuracy_page
 from logocli._report.page import check_page
 
@@ -23,6 +25,7 @@ def evaluate(
     aliases: Mapping[str, str] | None = None,
     json_file: PathLike | None = None,
     report: PathLike | None = None,
+    searched_only: bool = False,
 ) -> Evaluation:
     """Score detections or proposals.
 
@@ -33,9 +36,17 @@ def evaluate(
         aliases: Pairs of names for one brand.
         json_file: Where to write the measures.
         report: Where to write a page of curves, confusions and the worst mistakes.
+        searched_only: Leave out the labelled photos that the results lack, and do not count
+            their logos as missed.
     """
     (evaluation,) = evaluate_each(
-        truth, [results], iou=iou, aliases=aliases, json_file=json_file, report=report
+        truth,
+        [results],
+        iou=iou,
+        aliases=aliases,
+        json_file=json_file,
+        report=report,
+        searched_only=searched_only,
     ).values()
     return evaluation
 
@@ -48,6 +59,7 @@ def evaluate_each(
     aliases: Mapping[str, str] | None = None,
     json_file: PathLike | None = None,
     report: PathLike | None = None,
+    searched_only: bool = False,
     progress: bool = False,
 ) -> dict[str, Evaluation]:
     """Score several results files against one truth, as `evaluate` scores one.
@@ -65,10 +77,17 @@ def evaluate_each(
             f"{proposals[0]} holds proposals, which name no brands. Score it without --report, "
             "beside other proposals only."
         )
-    evaluations = {
-        name: compare(dataset, one, iou, _aliases_for(one, read.values(), dataset, aliases or {}))
-        for name, one in read.items()
-    }
+    pairs = {name: pair_photos(dataset, one) for name, one in read.items()}
+    if searched_only:  # Files are compared on the photos that all of them have.
+        kept = [all(photos) for photos in zip(*pairs.values(), strict=True)]
+        if not any(kept):
+            raise LogocliError("No labelled photo is in all of these results. Score them apart.")
+        dataset = dataset.only(kept)
+        pairs = {name: list(compress(own, kept)) for name, own in pairs.items()}
+    evaluations = {}
+    for name, one in read.items():
+        own_aliases = _aliases_for(one, read.values(), dataset, aliases or {})
+        evaluations[name] = compare(dataset, one, pairs[name], iou, own_aliases)
     if json_file is not None:
         measures = {name: evaluation.as_json() for name, evaluation in evaluations.items()}
         document = measures if len(measures) > 1 else next(iter(measures.values()))
@@ -78,7 +97,9 @@ def evaluate_each(
         title = ", ".join(_title(path.resolve()) for path in as_paths(truth))
         unsought = {brand for own in evaluations.values() for brand in own.not_sought}
         runs = [_as_run(name, evaluation, unsought) for name, evaluation in evaluations.items()]
-        write_accuracy_page(Path(report), title, dataset.examples, runs, iou, progress)
+        places = [path.resolve() for path in as_paths(truth)]
+        job = digest([places, *map(file_digest, files.values())])
+        write_accuracy_page(Path(report), job, title, dataset.examples, runs, iou, progress)
     return evaluations
 
 

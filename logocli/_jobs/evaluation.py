@@ -1,7 +1,7 @@
 """One results file set against the ground truth."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
@@ -11,10 +11,11 @@ from logocli._base.errors import LogocliError
 from logocli._base.names import UNKNOWN, are_unknown
 from logocli._base.regions import Regions
 from logocli._formats.labels.dataset import Dataset
+from logocli._formats.results.entries import PhotoResult
 from logocli._formats.results.reader import Results
 from logocli._formats.results.writer import PROPOSAL_LABEL
 from logocli._metrics.comparison import Comparison, best_overlaps
-from logocli._metrics.pairing import pair_brands, pair_photos
+from logocli._metrics.pairing import likely_aliases, pair_brands
 from logocli._metrics.scores import Scores, score_photos
 
 
@@ -32,6 +33,7 @@ class Evaluation:
         other_brands: Detections of brands that the truth does not list, and so cannot judge.
         trained_on: The labelled photos that the model has learned from, which flatter it.
         not_sought: The labelled brands that the results never looked for.
+        likely_aliases: Of those, each that may be another name of a brand in the results.
         comparisons: What was scored for each labelled photo.
         unscored: Each labelled photo's unknown logos and detections of other brands.
     """
@@ -50,6 +52,7 @@ class Evaluation:
     unscored: list[Regions] = field(repr=False)
     trained_on: int = 0
     not_sought: list[str] = field(default_factory=list)
+    likely_aliases: dict[str, str] = field(default_factory=dict)
 
     def scores_without(self, brands: Iterable[str]) -> Scores | None:
         """Return the scores as if these brands were not labelled; None if that leaves no logo."""
@@ -75,8 +78,14 @@ class Evaluation:
         }
 
 
-def compare(truth: Dataset, results: Results, iou: float, aliases: Mapping[str, str]) -> Evaluation:
-    pairs = pair_photos(truth, results)
+def compare(
+    truth: Dataset,
+    results: Results,
+    pairs: Sequence[PhotoResult | None],
+    iou: float,
+    aliases: Mapping[str, str],
+) -> Evaluation:
+    """`pairs` has the result for each labelled photo, as `pair_photos` gives it."""
     names = _brand_names(truth, results, aliases)
     comparisons, unscored, nothing = [], [], Regions.empty()
     left_out: Counter[str] = Counter()
@@ -95,7 +104,9 @@ def compare(truth: Dataset, results: Results, iou: float, aliases: Mapping[str, 
     overall, per_brand = score_photos(comparisons, iou)
     if results.are_proposals:
         per_brand.pop(PROPOSAL_LABEL, None)
-    sought = set(names.values())
+    sought = set(per_brand) if results.are_proposals else set(names.values())
+    not_sought = [brand for brand, own in per_brand.items() if own.logos and brand not in sought]
+    unpaired = [brand for brand in results.brands if brand not in names and brand != UNKNOWN]
     paired = {id(photo) for photo in pairs if photo}
     return Evaluation(
         overall=overall,
@@ -111,9 +122,8 @@ def compare(truth: Dataset, results: Results, iou: float, aliases: Mapping[str, 
         comparisons=comparisons,
         unscored=unscored,
         trained_on=sum(photo.trained_on for photo in pairs if photo),
-        not_sought=[]
-        if results.are_proposals
-        else [b for b, own in per_brand.items() if own.logos and b not in sought],
+        not_sought=not_sought,
+        likely_aliases=likely_aliases(not_sought, unpaired),
     )
 
 
@@ -125,9 +135,11 @@ def _brand_names(truth: Dataset, results: Results, aliases: Mapping[str, str]) -
         return {brand: brand for brand in found}
     if names := pair_brands(truth.brands, found, aliases, results.other_names):
         return names
+    likely = likely_aliases(truth.brands, found).items()
+    flags = " ".join(f'--alias "{name}={other}"' for name, other in likely) or "--alias"
     raise LogocliError(
         f"The ground truth and the results share no brand: one has {', '.join(truth.brands[:3])}, "
-        f"the other {', '.join(found[:3])}. Use another model, or join names with --alias."
+        f"the other {', '.join(found[:3])}. Use another model, or join names with {flags}."
     )
 
 

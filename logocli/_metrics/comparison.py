@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
+import scipy
 
 from logocli._base.arrays import Array
 from logocli._base.boxes import at_one_place, box_areas, box_intersections, box_overlaps
@@ -77,18 +78,29 @@ def match_at_each(truth: Regions, found: Regions, ious: Array) -> Array:
     return claims
 
 
-def placed(regions: Regions, others: Regions) -> Array:
-    """Return which regions have one of `others` of their brand at their place."""
+def match_placements(truth: Regions, found: Regions) -> tuple[Array, Array]:
+    """Pair true boxes with detections of their brand at their place, one to one.
 
-    def of(rows: slice) -> Array:
-        firsts, seconds = np.nonzero(
-            at_one_place(regions.boxes[rows].astype(float), others.boxes.astype(float))
+    As many pairs are made as can be. Returns a mask of the paired rows of each of the two.
+    """
+    pairs = [np.empty((2, 0), int)]
+    for start in range(0, len(truth) if len(found) else 0, _ROWS_AT_ONCE):
+        block = truth[start : start + _ROWS_AT_ONCE]
+        rows, columns = np.nonzero(
+            at_one_place(block.boxes.astype(float), found.boxes.astype(float))
         )
-        hits = np.zeros(len(regions.boxes[rows]), bool)
-        hits[firsts[regions.labels[rows][firsts] == others.labels[seconds]]] = True
-        return hits
-
-    return _in_blocks(of, len(regions))
+        pairs.append(
+            np.array([rows + start, columns])[:, block.labels[rows] == found.labels[columns]]
+        )
+    rows, columns = np.hstack(pairs)
+    if max(np.bincount(rows).max(initial=0), np.bincount(columns).max(initial=0)) > 1:
+        indices = rows.astype(np.int32), columns.astype(np.int32)
+        graph = scipy.sparse.csr_array((np.ones(len(rows)), indices), (len(truth), len(found)))
+        partners = scipy.sparse.csgraph.maximum_bipartite_matching(graph, "column")
+        rows, columns = np.flatnonzero(partners >= 0), partners[partners >= 0]
+    return np.bincount(rows, minlength=len(truth)) > 0, np.bincount(
+        columns, minlength=len(found)
+    ) > 0
 
 
 def best_overlaps(truth: Regions, found: Regions) -> Array:

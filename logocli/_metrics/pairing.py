@@ -1,12 +1,14 @@
 """Pairing results with the truth: photos by path and brands by name."""
 
 import os
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
+from itertools import combinations
 
 import numpy as np
 from rapidfuzz import fuzz, process
@@ -21,6 +23,8 @@ from logocli._formats.storage import Location, locate
 from logocli._pipeline.brand_names import OtherNames
 
 _NEAR_MATCH = 84
+_WORD_BREAK = re.compile(r"[\s_./&-]+|(?<=[a-z])(?=[A-Z])")
+_MOST_WORDS = 6
 _COMPARED = 5
 # Saving again moves a thumbnail's values by 1 or 2; another shot, by 10 or more.
 _COPY_DISTANCE = 6
@@ -89,6 +93,26 @@ def pair_brands(
         {key: name for name in found if (key := brand_key(name)) not in done},
     )
     return paired
+
+
+def likely_aliases(lone_truth: Iterable[str], lone_found: Iterable[str]) -> dict[str, str]:
+    """Return the pairs of unpaired names of which one is a short form of the other."""
+    found = {brand_key(name): name for name in lone_found}
+    shortened = {form: name for name in found.values() for form in _short_forms(name)}
+    pairs = {}
+    for name in lone_truth:
+        shorter = (found[form] for form in _short_forms(name) if form in found)
+        if other := shortened.get(brand_key(name)) or next(shorter, None):
+            pairs[name] = other
+    return pairs
+
+
+def _short_forms(name: str) -> list[str]:
+    """Return the `brand_key` of each run of a name's words, and of its initials."""
+    words = [brand_key(word) for word in _WORD_BREAK.split(name) if word][:_MOST_WORDS]
+    runs = ("".join(words[start:end]) for start, end in combinations(range(len(words) + 1), 2))
+    forms = [run for run in runs if len(run) > 2]
+    return [*forms, "".join(word[:1] for word in words)] if len(words) > 1 else []
 
 
 def _refuse_near_matches(lone_truth: Iterable[str], lone_found: dict[str, str]) -> None:

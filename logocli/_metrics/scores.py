@@ -8,7 +8,13 @@ import numpy as np
 
 from logocli._base.arrays import Array
 from logocli._metrics.average_precision import COCO_IOUS, precision_curves
-from logocli._metrics.comparison import Comparison, best_overlaps, match, placed, weighted_hits
+from logocli._metrics.comparison import (
+    Comparison,
+    best_overlaps,
+    match,
+    match_placements,
+    weighted_hits,
+)
 
 
 @dataclass(frozen=True)
@@ -23,8 +29,10 @@ class Scores:
         coverage: The share of true boxes whose best overlap reaches the chosen IoU.
         paper_precision: With `paper_recall` and `paper_f`, the overlap-weighted measures of
             Aoki et al., averaged over the photos that have a detection, or a logo.
-        placement_precision: The share of detections with a true box of their brand at their
-            place, whatever its extent; `placement_recall` is the same share of the true boxes.
+        placement_precision: The share of detections that pair, one to one, with a true box of their
+            brand at their place; `placement_recall` is the same share of the true boxes.
+        photo_precision: Of the photos in which a brand is reported, the share that show it
+            anywhere; `photo_recall` is the reverse. Overall, each pair of photo and brand counts.
         curve: Precision at 101 recalls from 0 to 1, at the chosen IoU.
     """
 
@@ -43,6 +51,8 @@ class Scores:
     paper_f: float
     placement_precision: float
     placement_recall: float
+    photo_precision: float
+    photo_recall: float
     curve: list[float] = field(repr=False)
 
 
@@ -50,26 +60,34 @@ class Scores:
 class _Tally:
     hits: list[bool] = field(default_factory=list)
     overlaps: list[float] = field(default_factory=list)
-    photo_precisions: list[float] = field(default_factory=list)
-    photo_recalls: list[float] = field(default_factory=list)
+    paper_precisions: list[float] = field(default_factory=list)
+    paper_recalls: list[float] = field(default_factory=list)
     placed_detections: int = 0
     placed_logos: int = 0
+    photos_reported: int = 0
+    photos_labelled: int = 0
+    photos_right: int = 0
 
     def add_detections(self, hits: Array, weighted: Array, in_place: Array) -> None:
         self.placed_detections += int(in_place.sum())
         self.hits += hits.tolist()
-        self.photo_precisions.append(float(weighted.mean()))
+        self.paper_precisions.append(float(weighted.mean()))
 
     def add_logos(self, overlaps: Array, weighted: Array, in_place: Array) -> None:
         self.placed_logos += int(in_place.sum())
         self.overlaps += overlaps.tolist()
-        self.photo_recalls.append(float(weighted.mean()))
+        self.paper_recalls.append(float(weighted.mean()))
+
+    def add_photo(self, is_labelled: bool, is_reported: bool) -> None:
+        self.photos_labelled += is_labelled
+        self.photos_reported += is_reported
+        self.photos_right += is_labelled and is_reported
 
     def scores(self, curves: Array, iou: float) -> Scores:
         """`curves` is (11, brands, 101): at the ten COCO IoUs, then at the chosen one."""
         precision = _mean(self.hits)
         recall = sum(self.hits) / max(len(self.overlaps), 1)
-        paper_precision, paper_recall = _mean(self.photo_precisions), _mean(self.photo_recalls)
+        paper_precision, paper_recall = _mean(self.paper_precisions), _mean(self.paper_recalls)
         return Scores(
             logos=len(self.overlaps),
             detections=len(self.hits),
@@ -86,6 +104,8 @@ class _Tally:
             paper_f=_harmonic_mean(paper_precision, paper_recall),
             placement_precision=self.placed_detections / max(len(self.hits), 1),
             placement_recall=self.placed_logos / max(len(self.overlaps), 1),
+            photo_precision=self.photos_right / max(self.photos_reported, 1),
+            photo_recall=self.photos_right / max(self.photos_labelled, 1),
             curve=(curves[-1].sum(axis=0) / max(curves.shape[1], 1)).tolist(),
         )
 
@@ -96,20 +116,25 @@ def score_photos(photos: Sequence[Comparison], iou: float) -> tuple[Scores, dict
     tallies: defaultdict[str, _Tally] = defaultdict(_Tally)
     for photo in photos:
         truth, found = photo.truth, photo.judged(iou)
+        is_recalled, is_placed = match_placements(truth, found)
+        labelled, reported = set(truth.labels.tolist()), set(found.labels.tolist())
+        # A brand that only a crowd shows is neither right nor wrong.
+        for brand in labelled | (reported - set(photo.crowds.labels.tolist())):
+            is_reported = brand in photo.detections.labels
+            for tally in overall, tallies[brand]:
+                tally.add_photo(brand in labelled, is_reported)
         if len(found):
             hits, weighted = match(truth, found, iou) >= 0, weighted_hits(found, truth)
-            in_place = placed(found, truth)
-            overall.add_detections(hits, weighted, in_place)
-            for brand in set(found.labels.tolist()):
+            overall.add_detections(hits, weighted, is_placed)
+            for brand in reported:
                 own = found.labels == brand
-                tallies[brand].add_detections(hits[own], weighted[own], in_place[own])
+                tallies[brand].add_detections(hits[own], weighted[own], is_placed[own])
         if len(truth):
             overlaps, weighted = best_overlaps(truth, found), weighted_hits(truth, found)
-            in_place = placed(truth, photo.detections)
-            overall.add_logos(overlaps, weighted, in_place)
-            for brand in set(truth.labels.tolist()):
+            overall.add_logos(overlaps, weighted, is_recalled)
+            for brand in labelled:
                 own = truth.labels == brand
-                tallies[brand].add_logos(overlaps[own], weighted[own], in_place[own])
+                tallies[brand].add_logos(overlaps[own], weighted[own], is_recalled[own])
 
     ordered = sorted(tallies, key=str.casefold)
     present = [brand for brand in ordered if tallies[brand].overlaps]

@@ -9,7 +9,7 @@ import numpy as np
 
 from logocli._base.arrays import Array
 from logocli._base.regions import Regions
-from logocli._metrics.comparison import placed
+from logocli._metrics.comparison import match_placements
 
 _GOOD_ENOUGH = 0.7
 _FEWEST_PHOTOS = 3
@@ -73,10 +73,11 @@ def assess_brands(
         photos.update(set(truth.labels.tolist()))
         proposed.update(truth.labels[overlaps >= 0.5].tolist())
     for truth, unboxed, detections in outcomes:
-        is_right = placed(detections, truth)
+        is_recalled, is_right = match_placements(truth, detections)
+        _, is_unboxed = match_placements(unboxed, detections)
         held.update(truth.labels.tolist())
-        recalled.update(truth.labels[placed(truth, detections)].tolist())
-        found.update(detections.labels[is_right | ~placed(detections, unboxed)].tolist())
+        recalled.update(truth.labels[is_recalled].tolist())
+        found.update(detections.labels[is_right | ~is_unboxed].tolist())
         right.update(detections.labels[is_right].tolist())
     return {
         brand: BrandAssessment(
@@ -92,5 +93,5 @@ def assess_brands(
 
 
 def recall(outcomes: Sequence[Outcome]) -> float:
-    hits = np.concatenate([[], *(placed(one.truth, one.found) for one in outcomes)])
+    hits = np.concatenate([[], *(match_placements(one.truth, one.found)[0] for one in outcomes)])
     return float(hits.mean()) if len(hits) else 0.0
