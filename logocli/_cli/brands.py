@@ -8,6 +8,7 @@ from typer import Argument, Option, Typer
 import logocli
 from logocli._cli import parameters
 from logocli._cli.console import counted, installed_plugins, print_table, say
+from logocli._cli.info import say_pictures_held
 
 app = Typer(no_args_is_help=True, help="List, add or remove a model's brands.")
 
@@ -59,6 +60,7 @@ def add(
         settings=logocli.read_settings(config, assignments or ()),
         registry=installed_plugins(),
     )
+    say_pictures_held(edited)
     source = counted(len(artwork), "picture") if artwork else "its name" + "s" * bool(other_names)
     say(f"Added {name} from {source}. {model} now has {counted(len(edited.brands), 'brand')}.")
 

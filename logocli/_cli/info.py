@@ -16,6 +16,7 @@ def info(
 ) -> None:
     """Show a model's plugins, options, brands and thresholds."""
     loaded = logocli.info(model, registry=installed_plugins())
+    say_pictures_held(loaded)
     say_origin(loaded)
     thresholds = [(brand, f"{threshold:.3f}") for brand, threshold in loaded.thresholds.items()]
     print_table(counted(len(loaded.brands), "brand"), ["Brand", "Threshold"], thresholds)
@@ -26,6 +27,14 @@ def info(
         for name, value in values.items()
     ]
     print_table("Options", ["Option", "Value"], rows, text_columns=2)
+
+
+def say_pictures_held(model: "Model") -> None:
+    if count := model.count_pictures():
+        say(
+            f"The model holds {counted(count, 'small crop')} of your pictures, cut at the boxes or "
+            "given as artwork. Whoever gets the model can see them."
+        )
 
 
 def say_origin(model: "Model") -> None:

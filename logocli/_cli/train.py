@@ -8,7 +8,7 @@ from typer import Option
 import logocli
 from logocli._cli import parameters
 from logocli._cli.console import counted, installed_plugins, print_table, say, some_of
-from logocli._cli.info import say_origin
+from logocli._cli.info import say_origin, say_pictures_held
 from logocli._cli.run_summary import say_written
 
 if TYPE_CHECKING:
@@ -55,6 +55,7 @@ def train(
     _print_unboxed(trained.assessment)
     if kept := [name for name in trained.model.brands if name not in trained.assessment.brands]:
         say(f"Kept from {model}: {some_of(kept)}.")
+    say_pictures_held(trained.model)
     say_written(output, trained.moved_aside)
 
 

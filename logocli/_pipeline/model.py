@@ -71,6 +71,10 @@ class Model:
         sections["suppression"] = self.suppression
         return {name: options.model_dump(mode="json") for name, options in sections.items()}
 
+    def count_pictures(self) -> int:
+        """Return how many crops of the user's pictures it holds, and would pass on if shared."""
+        return sum(part.count_pictures() for part in self.parts)
+
     def prepare(self) -> None:
         """Let the plugins fetch or build what they need."""
         for part in self.parts:

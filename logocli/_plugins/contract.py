@@ -63,6 +63,10 @@ class Plugin:
         """Return all that was learned, as named arrays of numbers or of text."""
         return {}
 
+    def count_pictures(self) -> int:
+        """Return how many crops of the user's pictures its `state` holds. Users are told."""
+        return 0
+
     def restore(self, state: State) -> None:
         """Take back what `state` returned."""
 

@@ -17,16 +17,14 @@ from logocli import (
     State,
     TrainingSet,
     box_overlaps,
-    box_sides,
     brand_key,
     nms,
 )
 from logocli_deep.adaptation import correlation
 from logocli_deep.options import TemplateOptions
 
-_MARGIN = 0.06
 _SAME = 0.9
-_FEW, _ZOOMS = 24, (0.86, 0.93, 1, 1.075, 1.16)
+_ZOOMS = 0.86, 0.93, 1, 1.075, 1.16
 _MOST_REGIONS = 80
 _MOST_PHOTOS = 200
 
@@ -90,6 +88,9 @@ class TemplateProposer(Proposer):
             for brand, own, shape, geometry in rows
         ]
 
+    def count_pictures(self) -> int:
+        return len(self._templates)
+
     def fit(self, data: TrainingSet) -> None:
         labelled = [example for example in data.examples if len(example.truth)]
         order = np.random.default_rng(data.seed).permutation(len(labelled))[:_MOST_PHOTOS]
@@ -133,7 +134,7 @@ class TemplateProposer(Proposer):
         for template in self._templates:
             # The same broadcast may come at another resolution.
             scale = photo.width / template.width if template.width else 1
-            for zoom in _ZOOMS if len(self._templates) <= _FEW else [1]:
+            for zoom in _ZOOMS:
                 size = template.size * zoom * scale
                 for box, score in correlation.matches(
                     photo, template.pixels, size, self.options.min_score
@@ -153,8 +154,8 @@ def is_photographed(picture: Pixels) -> bool:
 
 def _cut_out(example: Example) -> list[Template]:
     pixels, truth, templates = example.load().pixels, example.truth, []
-    frames = truth.boxes + box_sides(truth.boxes) * _MARGIN * [-1, -1, 1, 1]
-    frames = np.rint(frames).clip(0, [example.width, example.height] * 2).astype(int)
+    # Models are passed on, so they keep no pixel from outside a labelled box.
+    frames = np.hstack([np.ceil(truth.boxes[:, :2]), np.floor(truth.boxes[:, 2:])]).astype(int)
     for frame, box, brand in zip(frames, truth.boxes, truth.labels.tolist(), strict=True):
         if (size := frame[2:] - frame[:2]).min() >= 6:
             part = correlation.reduced(pixels[frame[1] : frame[3], frame[0] : frame[2]].copy())
