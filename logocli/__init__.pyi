@@ -62,6 +62,7 @@ from ._jobs.report import report as report
 from ._jobs.search.job import Found as Found
 from ._jobs.search.job import search as search
 from ._jobs.store import clear_store as clear_store
+from ._jobs.store import forget as forget
 from ._jobs.store import store_info as store_info
 from ._jobs.train import Trained as Trained
 from ._jobs.train import train as train

@@ -42,3 +42,9 @@ def test_shell_completion(typed, offered):
     program = shutil.which("logocli", path=sysconfig.get_path("scripts"))
     shown = subprocess.check_output([program], env=os.environ | request, text=True)
     assert shown.split() == [offered]
+
+
+@pytest.mark.parametrize("command", [[], ["detect"], ["brands", "add"]])
+def test_help_shows_no_value_after_a_flag(cli, command):
+    shown = cli(*command, "--help").stdout
+    assert "--help" in shown and "bool" not in shown.lower()

@@ -3,9 +3,10 @@
 import gc
 import io
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.main import get_command
 
 import logocli
 from logocli._cli import (
@@ -56,6 +57,23 @@ def _root(
     """Find and name brand logos in folders of photos."""
 
 
+def _without_flag_types(command: Any) -> Any:
+    """Typer shows `<bool>` after a flag, as if it took a value."""
+    list_parameters = command.get_params
+
+    def get_params(context: Any) -> Any:
+        parameters = list_parameters(context)  # These include --help, which is made on demand.
+        for parameter in parameters:
+            if getattr(parameter, "is_flag", False):
+                parameter.metavar = ""
+        return parameters
+
+    command.get_params = get_params
+    for subcommand in getattr(command, "commands", {}).values():
+        _without_flag_types(subcommand)
+    return command
+
+
 def main() -> None:
     # A large folder makes millions of small objects, which the usual threshold scans over and over.
     gc.set_threshold(100_000)
@@ -65,7 +83,7 @@ def main() -> None:
             stream.reconfigure(errors="backslashreplace")
     try:
         # Outside standalone mode, Typer leaves usage errors to us and returns the exit status.
-        sys.exit(app(prog_name="logocli", standalone_mode=False))
+        sys.exit(_without_flag_types(get_command(app))(prog_name="logocli", standalone_mode=False))
     except Exception as error:
         if hasattr(error, "format_message"):
             if message := error.format_message():

@@ -7,6 +7,7 @@ from enum import IntEnum
 from typing import TYPE_CHECKING
 
 import logocli
+from logocli._base.redaction import redacted
 
 if TYPE_CHECKING:
     from logocli import Registry
@@ -26,7 +27,7 @@ def say(text: str) -> None:
 
 
 def complain(text: str) -> None:
-    print(_printable(text), file=sys.stderr)
+    print(_printable(redacted(text)), file=sys.stderr)
 
 
 def print_table(

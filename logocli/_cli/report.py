@@ -19,7 +19,10 @@ def report(
         Path, Option("--output", "-o", metavar="FILE", help="The .html page or .xlsx workbook.")
     ] = Path("report.html"),
     title: Annotated[
-        str | None, Option(metavar="TEXT", help="The heading.", show_default="the folder's name")
+        str | None,
+        Option(
+            metavar="TEXT", help="The heading.", show_default="the brand, or else the folder's name"
+        ),
     ] = None,
     brand: Annotated[
         str | None, Option(metavar="NAME", help="Make this sponsor's report, to send to them.")

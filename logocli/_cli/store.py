@@ -1,6 +1,8 @@
 """`logocli store`."""
 
-from typer import Typer
+from typing import Annotated
+
+from typer import Argument, Typer
 
 import logocli
 from logocli._cli.console import counted, say
@@ -15,6 +17,16 @@ def info() -> None:
     say(f"Folder: {store.folder}")
     say(f"It holds {counted(store.pictures, 'picture')} in {_size(store.size)}.")
     say(f"Past {_size(store.limit)}, the oldest are dropped.")
+
+
+@app.command()
+def forget(
+    paths: Annotated[
+        list[str], Argument(metavar="PATH...", help="Files, folders or URLs, even deleted ones.")
+    ],
+) -> None:
+    """Erase all that the store holds of some photos and videos."""
+    say(f"Erased {counted(logocli.forget(paths), 'picture')} from the store.")
 
 
 @app.command()

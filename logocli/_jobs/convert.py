@@ -1,11 +1,11 @@
 """Writing labels or detections in another format."""
 
-import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from logocli._base.errors import LogocliError, UsageError, suggest
+from logocli._base.redaction import split_query
 from logocli._base.regions import Regions
 from logocli._formats.labels.annotation_file import Id
 from logocli._formats.labels.coco import write_coco, write_results_list
@@ -16,7 +16,13 @@ from logocli._formats.labels.table import write_table
 from logocli._formats.labels.voc import PHOTO_FOLDER, write_image_set, write_voc
 from logocli._formats.labels.yolo import write_yolo
 from logocli._formats.media.pages import split_page
-from logocli._formats.outputs import check_output, mark_folder, publishing, replacing
+from logocli._formats.outputs import (
+    check_output,
+    inherit_permissions,
+    mark_folder,
+    publishing,
+    replacing,
+)
 from logocli._formats.results.corrections import corrected
 from logocli._formats.results.entries import PhotoResult
 from logocli._formats.results.reader import Results, read_results
@@ -63,8 +69,8 @@ def convert(
     source, dataset = _read(Path(data), min_score, as_paths(marks))
     labelled = dataset if truth is None else read_dataset([truth])
     boxes = sum(len(photo.detections) for photo in source.photos)
-    named = {split for split in dataset.splits if split} if dataset else set()
-    splits = [split or "train" for split in dataset.splits] if dataset and len(named) > 1 else []
+    splits = [split or "train" for split in dataset.splits] if dataset else []
+    splits = splits if len(set(splits)) > 1 else []
     if to != "coco-results" and output.suffix.lower() != _FORMATS[to]:
         _write_folder(source, to, output, splits, has_scores=dataset is None)
         return Converted(len(source.photos), boxes)
@@ -117,9 +123,10 @@ def _read(
     if min_score is not None:
         raise UsageError(f"{data} holds labels, which have no scores. Drop --min-score.")
     dataset = read_dataset([data])
-    if crowds := sum(map(len, dataset.crowds)):
-        logging.getLogger("logocli").warning("Left out %d crowd regions (iscrowd).", crowds)
-    places = [path.as_posix() if isinstance(path, Path) else path for path in dataset.paths]
+    places = [
+        path.as_posix() if isinstance(path, Path) else split_query(path)[0]
+        for path in dataset.paths
+    ]
     root = "/".join(shared_start([place.split("/")[:-1] for place in places])) + "/"
     photos = [
         PhotoResult(place[len(root) :], own.width, own.height, own.truth, Regions.empty(), time)
@@ -159,6 +166,7 @@ def _write_folder(
             exported[split] = export_photos(own, locate(root, start), folder / below, f"{split}/")
         _write_labels(folder, to, exported, source.brands, has_scores)
         if output.exists():
+            inherit_permissions(folder, output)
             output.resolve().rmdir()
 
 

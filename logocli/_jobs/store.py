@@ -1,6 +1,15 @@
 """Looking after the store."""
 
-from logocli._store.database import StoreInfo, user_store
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from logocli._base.errors import LogocliError
+from logocli._formats.media.discovery import find_media
+from logocli._formats.media.photos import read_photo
+from logocli._formats.storage import as_location, canonical_name
+from logocli._jobs.paths import Paths
+from logocli._store.database import DiskStore, StoreInfo, user_store
 
 
 def store_info() -> StoreInfo:
@@ -14,3 +23,29 @@ def clear_store() -> StoreInfo:
     held = store.info()
     store.clear()
     return held
+
+
+def forget(paths: Paths) -> int:
+    """Erase what the store holds of these files, folders or URLs, and return how many pictures.
+
+    They need not exist any more. Frames, pages and the augmentations of training go too.
+    """
+    owners: set[bytes] = set()
+    with user_store() as store:
+        for place in map(as_location, [paths] if isinstance(paths, str | Path) else paths):
+            owners |= store.pictures_from(canonical_name(place))
+            if isinstance(place, Path):
+                owners |= store.pictures_from(canonical_name(place.resolve()))
+                owners.update(_moved_photos(place, store))
+        return store.forget(owners)
+
+
+def _moved_photos(place: Path, store: DiskStore) -> Iterator[bytes]:
+    """Yield the digest of each photo there that the store may know under another name."""
+    files = []
+    with suppress(LogocliError):
+        files = list(find_media([place]).locations())
+    for file in files:
+        if not store.pictures_from(canonical_name(file)):
+            with suppress(LogocliError):
+                yield bytes.fromhex(read_photo(file).digest)

@@ -4,7 +4,7 @@ import math
 import os
 import sqlite3
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from enum import StrEnum
@@ -13,13 +13,24 @@ from typing import Any, NamedTuple, Self
 
 import platformdirs
 
-from logocli._base.errors import UsageError
+from logocli._base.errors import LogocliError, UsageError
 
 FOLDER_VARIABLE, LIMIT_VARIABLE = "LOGOCLI_STORE", "LOGOCLI_STORE_GB"
 _USUAL_GIGABYTES = 10
-_FILES = "store-1.sqlite", "store-1.sqlite-wal", "store-1.sqlite-shm"
+_FILES = "store-2.sqlite", "store-2.sqlite-wal", "store-2.sqlite-shm"
+_FILES_OF_ANY_LAYOUT = "store-[0-9].sqlite*"
 _WAIT_SECONDS = 10
 _KEYS_AT_ONCE = 500
+_PRAGMAS = """
+    PRAGMA auto_vacuum = FULL;
+    PRAGMA journal_mode = WAL;
+    PRAGMA synchronous = NORMAL;
+    PRAGMA secure_delete = ON;
+"""
+_TABLE = """
+    CREATE TABLE IF NOT EXISTS {0} (key BLOB UNIQUE, owner BLOB, crc INTEGER, value BLOB);
+    CREATE INDEX IF NOT EXISTS {0}_by_owner ON {0} (owner);
+"""
 
 
 class Table(StrEnum):
@@ -28,12 +39,25 @@ class Table(StrEnum):
     ADDRESSES = "addresses"
     SKETCHES = "sketches"
     ARRAYS = "arrays"
+    SOURCES = "sources"
 
 
 class Row(NamedTuple):
+    """`owner` is the digest of the picture that the row is about."""
+
     table: Table
     key: bytes
     value: bytes
+    owner: bytes
+
+
+def source_row(source: str, owner: bytes) -> Row:
+    """Return the row which says that a picture came from the file with this `canonical_name`."""
+    return Row(Table.SOURCES, _source_prefix(source) + owner, b"", owner)
+
+
+def _source_prefix(source: str) -> bytes:
+    return source.rstrip("/").encode(errors="surrogatepass") + b"/"
 
 
 @dataclass(frozen=True)
@@ -121,10 +145,29 @@ class DiskStore(Store):
     def put(self, *rows: Row) -> None:
         if rows:
             with self._forgiving(), self._open() as database:
-                for table, key, value in rows:
-                    query = f"INSERT OR REPLACE INTO {table} VALUES (?, ?, ?)"
-                    database.execute(query, (key, _checksum(key, value), value))
+                for table, key, value, owner in rows:
+                    query = f"INSERT OR REPLACE INTO {table} VALUES (?, ?, ?, ?)"
+                    database.execute(query, (key, owner, _checksum(key, value), value))
                 self._drop_oldest(database)
+
+    def pictures_from(self, source: str) -> set[bytes]:
+        """Return the digests of the pictures of a file, or of all files in a folder."""
+        start = _source_prefix(source)
+        query = f"SELECT owner FROM {Table.SOURCES} WHERE key >= ? AND key < ?"
+        with self._reporting():
+            return {owner for (owner,) in self._open().execute(query, (start, start[:-1] + b"0"))}
+
+    def forget(self, owners: Iterable[bytes]) -> int:
+        """Erase all that is known of these pictures, and return how many there were."""
+        rows = [(owner,) for owner in owners]
+        with self._reporting():
+            with self._open() as database:
+                query = f"SELECT 1 FROM {Table.SOURCES} WHERE owner = ?"
+                count = sum(database.execute(query, row).fetchone() is not None for row in rows)
+                for table in Table:
+                    database.executemany(f"DELETE FROM {table} WHERE owner = ?", rows)
+            database.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # The log holds copies too.
+        return count
 
     def info(self) -> StoreInfo:
         pictures = 0
@@ -138,8 +181,8 @@ class DiskStore(Store):
 
     def clear(self) -> None:
         self._close()
-        for name in _FILES:
-            (self.folder / name).unlink(missing_ok=True)
+        for path in self.folder.glob(_FILES_OF_ANY_LAYOUT):
+            path.unlink(missing_ok=True)
 
     @property
     def _path(self) -> Path:
@@ -151,14 +194,13 @@ class DiskStore(Store):
             if not self._path.exists():
                 if not any(self.folder.iterdir()):
                     self.folder.chmod(0o700)
+                for path in self.folder.glob(_FILES_OF_ANY_LAYOUT):
+                    if path.name not in _FILES:  # Nothing could read it, or erase a part of it.
+                        path.unlink(missing_ok=True)
                 self._path.touch(0o600)  # SQLite gives its other files the same mode.
             self._inode = self._path.stat().st_ino
             self._connection = sqlite3.connect(self._path, _WAIT_SECONDS)
-            columns = "key BLOB UNIQUE, crc INTEGER, value BLOB"
-            self._connection.executescript(
-                "PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
-                + "".join(f"CREATE TABLE IF NOT EXISTS {table} ({columns});" for table in Table)
-            )
+            self._connection.executescript(_PRAGMAS + "".join(map(_TABLE.format, Table)))
         return self._connection
 
     def _close(self) -> None:
@@ -172,13 +214,23 @@ class DiskStore(Store):
             "SELECT (page_count - freelist_count) * page_size "
             "FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
         )
-        dropped = 1
-        while dropped and database.execute(used).fetchone()[0] > self.limit:
-            oldest = (
-                "SELECT rowid FROM {0} ORDER BY rowid LIMIT (SELECT count(*) / 50 + 1 FROM {0})"
-            )
-            query = f"DELETE FROM {{0}} WHERE rowid IN ({oldest})"
-            dropped = sum(database.execute(query.format(table)).rowcount for table in Table)
+        oldest = f"SELECT owner FROM {Table.SOURCES} ORDER BY rowid LIMIT 20"
+        while database.execute(used).fetchone()[0] > self.limit:
+            if not (owners := database.execute(oldest).fetchall()):
+                return
+            for table in Table:
+                database.executemany(f"DELETE FROM {table} WHERE owner = ?", owners)
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        """For erasing, which must not fail in silence."""
+        try:
+            yield
+        except (sqlite3.Error, OSError) as error:
+            raise LogocliError(
+                f"Cannot change the store in {self.folder}: {error}. Try again when no other run "
+                "uses it, or use 'logocli store clear'."
+            ) from None
 
     @contextmanager
     def _forgiving(self) -> Iterator[None]:

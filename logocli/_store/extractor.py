@@ -50,7 +50,8 @@ class Extractor:
         rounds = [Extraction(own, self.describe(picture, own), width, height) for own in proposed]
         key = self.sketch_key(picture.content)
         if rounds and picture.store.get(Table.SKETCHES, key) is None:
-            picture.store.put(Row(Table.SKETCHES, key, Sketch.of(self.parts, rounds[0]).encode()))
+            sketch = Sketch.of(self.parts, rounds[0]).encode()
+            picture.store.put(Row(Table.SKETCHES, key, sketch, picture.content.digest))
         return Extraction.merge(rounds, width, height)
 
     def describe(self, picture: Picture, regions: Regions) -> Features:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from logocli._base.arrays import Array
 from logocli._base.photo import Photo
-from logocli._store.database import Row, Store, Table
+from logocli._store.database import Row, Store, Table, source_row
 from logocli._store.identity import hashed
 from logocli._store.packing import pack, unpack
 
@@ -30,10 +30,18 @@ class Content(NamedTuple):
 
 
 class Picture:
-    """An `address` stands for a file's place and version, and so for the same pixels each time."""
+    """A photo, a frame or an augmentation.
 
-    def __init__(self, load: Callable[[], Photo], store: Store, address: bytes = b"") -> None:
+    Args:
+        source: The `canonical_name` of its file, by which the store can be told to forget it.
+        address: Stands for the file's place and version, and so for the same pixels each time.
+    """
+
+    def __init__(
+        self, load: Callable[[], Photo], store: Store, source: str, address: bytes = b""
+    ) -> None:
         self._load, self.store, self._address = load, store, address
+        self._source = source
         self.was_computed = False
         known = store.get(Table.ADDRESSES, address) if address else None
         self._content = Content.decode(known) if known else None
@@ -53,8 +61,11 @@ class Picture:
     def photo(self) -> Photo:
         photo = self._load()
         content = Content(bytes.fromhex(photo.digest), photo.width, photo.height)
-        if self._address and content != self._content:
-            self.store.put(Row(Table.ADDRESSES, self._address, content.encode()))
+        if content != self._content:
+            rows = [source_row(self._source, content.digest)]
+            if self._address:
+                rows.append(Row(Table.ADDRESSES, self._address, content.encode(), content.digest))
+            self.store.put(*rows)
         self._content = content
         return photo
 
@@ -66,5 +77,6 @@ class Picture:
             return unpack(packed)
         arrays, self.was_computed = compute(self.photo), True
         if self.store.keeps:
-            self.store.put(Row(Table.ARRAYS, hashed(self.content.digest, key), pack(arrays)))
+            digest = self.content.digest
+            self.store.put(Row(Table.ARRAYS, hashed(digest, key), pack(arrays), digest))
         return arrays

@@ -82,7 +82,9 @@ class Sampler:
         rng = np.random.default_rng([self.seed, views.number, 1])
         extractor, rows = self.extractors[views.original.fold], list[Rows]()
         for index, view in enumerate([*views.searched, *views.closeups]):
-            scan = _Scan(views.number, index, view, Picture(view.load, self.store), extractor)
+            scan = _Scan(
+                views.number, index, view, Picture(view.load, self.store, view.source), extractor
+            )
             if index >= len(views.searched):
                 sides = box_sides(view.truth.boxes)
                 strays = np.clip(rng.normal(0, self.options.jitter, sides.shape), -0.3, 0.3)

@@ -243,4 +243,6 @@ def _distinct(regions: Regions) -> Regions:
 
 
 def _ranked_views(model: Model, extractor: Extractor, store: Store, views: Views) -> list[Regions]:
-    return [model.rank(extractor(Picture(view.load, store))) for view in views.searched]
+    return [
+        model.rank(extractor(Picture(view.load, store, view.source))) for view in views.searched
+    ]

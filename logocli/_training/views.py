@@ -117,4 +117,4 @@ class _Planner:
         truth = Regions(map_boxes(matrix, logos.boxes), labels=logos.labels).clipped(width, height)
         seed = int(self.rng.integers(2**32))
         warp = Warp(self.example, matrix, scale, (width, height), backdrop, seed)
-        return Example(self.example.name, width, height, truth, warp)
+        return Example(self.example.name, width, height, truth, warp, source=self.example.source)

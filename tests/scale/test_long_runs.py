@@ -209,3 +209,22 @@ def test_a_damaged_journal_is_named(detect, tmp_path):
     (tmp_path / ".detections.json.journal").write_bytes(b"x" * 5000)
     with pytest.raises(logocli.LogocliError, match=r"journal is damaged.*Delete it"):
         detect(folder)
+
+
+def test_a_run_in_which_every_picture_fails_alike_stops_early(job, tmp_path):
+    for number in range(40):
+        write_wide(tmp_path / f"photos/{number:02}.png", RAISES)
+    assert "failed in the same way: ZeroDivisionError" in job.run(status=1)
+    assert len(job.work()) < 15
+    assert not (tmp_path / "detections.json").exists()
+
+    write_wide(tmp_path / "photos/zz.png", 160)
+    for _ in range(2):  # The second run tries only those that failed.
+        assert "Skipped 40 files" in job.run(status=3)
+
+
+def test_a_folder_of_which_nothing_can_be_read_is_a_failure(cli, toy_model, tmp_path):
+    for name in "a.jpg", "b.jpg":
+        (tmp_path / name).touch()
+    shown = cli("detect", ".", "--model", toy_model, status=1).stderr
+    assert "None of the 2 files can be read: the file is empty" in shown

@@ -7,6 +7,7 @@ import sys
 import zlib
 
 import numpy as np
+import pillow_heif
 import pytest
 from PIL import Image
 
@@ -72,10 +73,11 @@ def test_lossy_files_come_upright_and_close(tmp_path, name, mode):
 
 
 def test_heic_is_read(tmp_path):
-    from heic import write_heic
-
     pixels = toy_pixels(LOGOS, (192, 128))
-    write_heic(tmp_path / "a.HEIC", np.rot90(pixels, -1), quarter_turns=1)
+    exif = Image.Exif()
+    exif[0x0112] = 8  # Stored sideways.
+    sideways = pillow_heif.from_pillow(Image.fromarray(np.rot90(pixels, -1)))
+    sideways.save(tmp_path / "a.HEIC", quality=95, chroma=444, exif=exif.tobytes())
     assert photos.photo_size(tmp_path / "a.HEIC") == (192, 128)
     assert np.abs(logocli.read_photo(tmp_path / "a.HEIC").pixels.astype(int) - pixels).mean() < 2
 

@@ -45,7 +45,7 @@ def test_a_moved_photo_is_known_and_a_changed_photo_or_option_is_not(folder, det
 
 @pytest.mark.parametrize("harm", ["overwritten", "cut short", "wrong values", "not a folder"])
 def test_a_damaged_store_costs_only_time(folder, detect, store, monkeypatch, harm):
-    first, file = detect(folder), store / "store-1.sqlite"
+    first, file = detect(folder), store / "store-2.sqlite"
     if harm == "wrong values":
         with sqlite3.connect(file) as database:
             database.execute("UPDATE arrays SET value = (SELECT max(value) FROM arrays)")

@@ -8,7 +8,7 @@ import PIL
 
 from logocli._formats.media import photos
 from logocli._formats.media.discovery import File
-from logocli._formats.storage import Location, locate, without_password
+from logocli._formats.storage import Location, locate, shown
 from logocli._jobs.folder.tasks import LookTask, PageTask, Task
 from logocli._store.identity import hashed, module_identity
 from logocli._video import looks
@@ -23,7 +23,7 @@ class Addresses:
         code = (module_identity(module.__name__) for module in (photos, looks))
         self._decoders = hashed(*code, PIL.__version__, cv2.__version__)
         # A file has one address, whichever of the folders above it was given.
-        self._before, _, self._after = without_password(locate(root, "\0")).partition("\0")
+        self._before, _, self._after = shown(locate(root, "\0")).partition("\0")
 
     def of(self, file: File, within: object = "") -> bytes:
         text = f"{self._before}{file.name}{self._after}\0{file.size}\0{file.stamp}\0{within}"

@@ -45,8 +45,8 @@ RESULTS, SKIPPED = "results", "skipped"
 class Journal:
     """One job's records. A record counts only while its file is unchanged."""
 
-    def __init__(self, database: sqlite3.Connection, output: Path, job: str, fresh: bool) -> None:
-        self._run, self._output = database.execute, output
+    def __init__(self, database: sqlite3.Connection, job: str, fresh: bool) -> None:
+        self._run = database.execute
         self._run("BEGIN")
         self._run("INSERT OR IGNORE INTO jobs (digest, used) VALUES (?, 0)", [job])
         self._run("UPDATE jobs SET used = (SELECT max(used) + 1 FROM jobs) WHERE digest = ?", [job])
@@ -63,6 +63,10 @@ class Journal:
     def is_done(self, file: File, part: str) -> bool:
         """A part that was skipped is not done: its cause may have passed."""
         return self.kind(file, part) not in (None, SKIPPED)
+
+    def has_results(self) -> bool:
+        query = "SELECT 1 FROM records WHERE job = ? AND kind = ? LIMIT 1"
+        return self._run(query, (self._job, RESULTS)).fetchone() is not None
 
     def read(self, file: File, part: str) -> Any:
         kind, text = self._select("kind, record", file, part)
@@ -87,7 +91,7 @@ class Journal:
         known = self._run("SELECT fingerprint FROM outputs WHERE path = ?", [key]).fetchone()
         stamp = stamp_of(path) if path.exists() else ""
         ours = stamp if known == (digest([job, stamp]),) else ""
-        with publishing(path, moved, ours, str(self._output.absolute())) as temporary:
+        with publishing(path, moved, ours) as temporary:
             yield temporary
             with temporary.open("rb+") as file:
                 os.fsync(file.fileno())
@@ -108,7 +112,7 @@ def open_journal(output: Path, job: str, fresh: bool) -> Iterator[Journal]:
     with open_run_database(
         output.with_name(f".{output.name}.journal"), output, _TABLES
     ) as database:
-        yield Journal(database, output, job, fresh)
+        yield Journal(database, job, fresh)
 
 
 @cache

@@ -11,18 +11,20 @@ from typing import Any
 from logocli._base.errors import UsageError
 from logocli._batch.pool import Pool, Workers
 from logocli._batch.progress import progress_bar
+from logocli._batch.worker import Failure
 from logocli._formats.media.discovery import Listing, find_media
 from logocli._formats.media.reading import picture_title
 from logocli._formats.outputs import check_output, digest
 from logocli._formats.results.entries import Entry, PhotoResult
-from logocli._formats.storage import as_location, locate, without_password
+from logocli._formats.storage import as_location, locate, shown
 from logocli._jobs.folder.addresses import Addresses
+from logocli._jobs.folder.failures import FailureWatch
 from logocli._jobs.folder.journal import open_journal
 from logocli._jobs.folder.output import write_outputs
 from logocli._jobs.folder.pictures import check_picture_folders, open_picture_folders
 from logocli._jobs.folder.summary import Summary
 from logocli._jobs.folder.tasks import LookTask, Task, VideoTask
-from logocli._jobs.folder.work_plan import WorkPlan
+from logocli._jobs.folder.work_plan import WorkPlan, results_in
 from logocli._jobs.folder.worker import Done, Finder, Worker, WorkerElsewhere
 from logocli._jobs.paths import Paths
 from logocli._plugins.contract import Plugin
@@ -88,7 +90,7 @@ def run_folder(listing: Listing, job: FolderJob, options: RunOptions, summary: S
     """Search what the journal lacks, write all results, and return `summary` filled in."""
     info = {
         "version": version("logocli"),
-        "root": without_password(listing.root),
+        "root": shown(listing.root),
         **job.info,
         "fps": float(options.fps),
         "max_megapixels": float(options.max_megapixels),
@@ -122,6 +124,7 @@ def _marked(entry: Entry, trained_on: frozenset[str]) -> Entry:
 def _work(plan: WorkPlan, job: FolderJob, options: RunOptions, store: Store) -> None:
     addresses = Addresses(plan.listing.root)
     worker = Worker(job.finder, addresses, store, options.fps, options.max_megapixels)
+    watch = FailureWatch(plan.journal.has_results())
     with ExitStack() as stack:
         cluster = options.scheduler and stack.enter_context(_cluster(options.scheduler))
         pool, elsewhere = (
@@ -144,6 +147,11 @@ def _work(plan: WorkPlan, job: FolderJob, options: RunOptions, store: Store) -> 
                         store.put(*outcome.unsent if isinstance(outcome, Done) else ())
                         plan.note(task, outcome)
                         bar.update()
+                        if isinstance(outcome, Failure):
+                            watch.note_failure(outcome)
+                        elif results_in(outcome.record):
+                            watch.note_success()
+    watch.check_at_end()
 
 
 class _NotStoredError(Exception):
@@ -161,7 +169,7 @@ def _stored(
     for task in tasks:
         if isinstance(task, LookTask) or not isinstance(task, VideoTask):
             with suppress(_NotStoredError):
-                job.extract(Picture(refuse, store, addresses.of_task(task)))
+                job.extract(Picture(refuse, store, "", addresses.of_task(task)))
                 yield task
                 continue
         others.append(task)

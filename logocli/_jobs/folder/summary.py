@@ -48,9 +48,9 @@ class Summary:
             return
         self.regions += len(entry.detections)
         count_unlisted(entry, self.unlisted)
-        if entry.duration is None:
+        if entry.timestamp is None:
             self.photos += 1
         else:
             self.videos.add(entry.name)
             self.frames += 1
-            self.seconds += entry.duration
+            self.seconds += entry.duration or 0

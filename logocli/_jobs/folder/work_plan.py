@@ -13,6 +13,7 @@ from logocli._formats.media.pages import page_name
 from logocli._formats.media.timeline import Timeline, lost_stretch
 from logocli._formats.results.entries import Entry, PhotoResult, Skipped
 from logocli._formats.results.picture_folder import PictureFolder
+from logocli._jobs.folder.failures import sample_first
 from logocli._jobs.folder.journal import RESULTS, Journal, Pages
 from logocli._jobs.folder.tasks import DrawTask, FollowTask, LookTask, PageTask, ScanTask, Task
 from logocli._jobs.folder.worker import Done
@@ -47,7 +48,7 @@ class WorkPlan:
     _undrawn: dict[str, str] = field(default_factory=dict)
 
     def stages(self) -> Iterator[Stage]:
-        files, kinds = self.listing.files, (Pages.__name__, Timeline.__name__)
+        files, kinds = sample_first(self.listing.files), (Pages.__name__, Timeline.__name__)
         yield Stage("Searching", "file", lambda: self._lacking(Task(f, _WHOLE) for f in files))
         divided = (file for file in files if self.journal.kind(file, _WHOLE) in kinds)
         self._divided = [(file, self.journal.read(file, _WHOLE)) for file in divided]
@@ -72,7 +73,7 @@ class WorkPlan:
             )
             span = "from {:.1f} s to {:.1f} s: ".format(*task.span) if task.span else ""
             outcome = Done([Skipped(name, span + outcome.reason)])
-        results = _results_in(outcome.record)
+        results = results_in(outcome.record)
         for result in (result for result in results if result.timestamp is None):
             self._publish(result.name, result.digest)
         self.journal.write(task.file, task.part, outcome.record)
@@ -107,7 +108,7 @@ class WorkPlan:
             if isinstance(plan := record, Plan):
                 faults += [lost_stretch(*span) for span in plan.lost]
                 record = self.journal.read(file, f"{task.part} followed") if plan.samples else []
-                yield plan, _results_in(record)
+                yield plan, results_in(record)
             faults += [entry.reason for entry in record if isinstance(entry, Skipped)]
 
     def _lacking(self, tasks: Iterator[Task]) -> Iterator[Task]:
@@ -183,5 +184,5 @@ def _pages_of(file: File, pages: Pages) -> Iterator[PageTask]:
     return (PageTask(file, f"page {page}", page) for page in range(1, pages.total + 1))
 
 
-def _results_in(record: object) -> list[PhotoResult]:
+def results_in(record: object) -> list[PhotoResult]:
     return [x for x in record if isinstance(x, PhotoResult)] if isinstance(record, list) else []

@@ -18,7 +18,7 @@ from logocli._formats.media.timeline import read_timeline
 from logocli._formats.media.video import TOLERANCE, Video
 from logocli._formats.results.drafts import Drafts
 from logocli._formats.results.entries import Entry, PhotoResult, Skipped
-from logocli._formats.storage import Location, locate
+from logocli._formats.storage import Location, canonical_name
 from logocli._jobs.folder.addresses import Addresses
 from logocli._jobs.folder.journal import Pages, Record
 from logocli._jobs.folder.tasks import (
@@ -81,16 +81,23 @@ class Worker:
         return done._replace(unsent=self.store.take_unsent())
 
     def _on_file(self, task: Task) -> Done:
-        name = (
-            page_name(task.file.name, task.page) if isinstance(task, PageTask) else task.file.name
+        page = task.page if isinstance(task, PageTask) else 1
+        name, location = (
+            page_name(task.file.name, page),
+            task.file.location(self.addresses.root, page),
         )
-        location, address = locate(self.addresses.root, name), self.addresses.of_task(task)
-        picture = Picture(partial(read_photo, location, self.max_megapixels), self.store, address)
+        address = self.addresses.of_task(task)
+        picture = Picture(
+            partial(read_photo, location, self.max_megapixels),
+            self.store,
+            self._source(task),
+            address,
+        )
         if not (picture.is_known or isinstance(task, PageTask)):
             photo, pages = read_contents(location, self.max_megapixels)
             if photo is None:
                 return Done(Pages(pages) if pages else read_timeline(location, self.max_megapixels))
-            picture = Picture(lambda: photo, self.store, address)
+            picture = Picture(lambda: photo, self.store, self._source(task), address)
         check_pixels(*picture.content[1:], self.max_megapixels)
         findings, (digest, width, height) = self.finder.find(picture), picture.content
         if self.finder.draw or self.finder.crops:
@@ -121,7 +128,10 @@ class Worker:
         plan, look = task.plan, task.plan.looks[task.look]
         address = self.addresses.of_task(task)
         picture = Picture(
-            lambda: looks.picture_of(look, plan, self._video(task)), self.store, address
+            lambda: looks.picture_of(look, plan, self._video(task)),
+            self.store,
+            self._source(task),
+            address,
         )
         findings = self.finder.find(picture)
         results: list[Entry] = [
@@ -152,7 +162,7 @@ class Worker:
         video, waiting = self._video(task), list(task.results)[::-1]
         with ExitStack() as stack:
             film = drafts.film and stack.enter_context(
-                filming(drafts.film, video.rate, task.results)
+                filming(drafts.film, video.size, video.rate, task.results)
             )
             for time in video.times_from(0):
                 if waiting and time >= (waiting[-1].timestamp or 0) - TOLERANCE:
@@ -172,6 +182,9 @@ class Worker:
         for title, scores in self.finder.maps(photo, findings).items() if self.finder.maps else ():
             drafts.write_map(photo, title, scores, time)
 
+    def _source(self, task: Task) -> str:
+        return canonical_name(task.file.location(self.addresses.root))
+
     def _video(self, task: VideoTask) -> Video:
         """A video stays open, since one without an index would be decoded again from its start."""
         if not self._kept or self._kept[0] != task.file:
@@ -180,7 +193,7 @@ class Worker:
             self._kept = None
             self._kept = (
                 task.file,
-                Video(locate(self.addresses.root, task.file.name), task.timeline.clock),
+                Video(task.file.location(self.addresses.root), task.timeline.clock),
             )
         return self._kept[1]
 

@@ -18,10 +18,11 @@ from logocli._formats.media.reading import read_picture
 from logocli._formats.media.timeline import lost_stretch, read_timeline
 from logocli._formats.media.video import Video
 from logocli._formats.results.entries import Skipped
-from logocli._formats.storage import locate
+from logocli._formats.storage import canonical_name
 from logocli._jobs.folder.addresses import Addresses
+from logocli._jobs.folder.failures import FailureWatch, sample_first
 from logocli._jobs.folder.run import RunOptions
-from logocli._store.database import Row, Store, Table
+from logocli._store.database import Row, Store, Table, source_row
 from logocli._store.extractor import Extractor
 from logocli._store.picture import Content, Picture
 from logocli._store.sketches import Sketch
@@ -36,7 +37,6 @@ class Spot(NamedTuple):
     file: File
     page: int = 0
     timestamp: float | None = None
-    duration: float | None = None
     digest: str = ""
 
     @property
@@ -63,11 +63,13 @@ class Index:
         self, files: Sequence[File], pool: Pool
     ) -> Iterator[tuple[list[Spot], list[Sketch]]]:
         """Yield spots with their sketches, some thousands at a time and in no set order."""
-        spots = [Spot(file) for file in files]
+        spots, watch = [Spot(file) for file in sample_first(files)], FailureWatch()
         while spots:
             missing, parts = list[Spot](), list[Spot]()
             for start in range(0, len(spots), _AT_ONCE):
                 yield self._stored(spots[start : start + _AT_ONCE], missing)
+            if len(missing) < len(spots):
+                watch.note_success()
             timed = (
                 (spot, self.options.timeout * (1 + spot.file.size // 10**8)) for spot in missing
             )
@@ -78,19 +80,23 @@ class Index:
                     bar.update()
                     if isinstance(outcome, Failure):
                         self.skipped.append(Skipped(spot.name, outcome.reason))
+                        watch.note_failure(outcome)
                     elif isinstance(outcome, Contents):
                         parts += outcome.spots
                         self.skipped.extend(Skipped(spot.name, fault) for fault in outcome.faults)
                     else:
+                        watch.note_success()
                         yield [spot], [outcome]
             spots = parts
+        watch.check_at_end()
 
     def picture(self, spot: Spot, photo: Photo | None = None) -> Picture:
-        location = locate(self.addresses.root, spot.name)
+        location = spot.file.location(self.addresses.root, spot.page or 1)
         load = partial(read_photo, location, self.options.max_megapixels)
         if spot.timestamp is not None:
             load = partial(read_picture, location, spot.timestamp)
-        return Picture((lambda: photo) if photo else load, self.store, self._address(spot))
+        source = canonical_name(spot.file.location(self.addresses.root))
+        return Picture((lambda: photo) if photo else load, self.store, source, self._address(spot))
 
     def open(self, spot: Spot) -> Sketch | Contents:
         photo = None
@@ -100,13 +106,15 @@ class Index:
                 rows, faults = json.loads(known)
                 return Contents([Spot(spot.file, *row) for row in rows], faults)
             photo, pages = read_contents(
-                locate(self.addresses.root, spot.name), self.options.max_megapixels
+                spot.file.location(self.addresses.root), self.options.max_megapixels
             )
             if photo is None:
                 found = Contents([Spot(spot.file, page + 1) for page in range(pages)], [])
                 found = found if pages else self._frames(spot.file)
                 rows = [one[1:] for one in found.spots]
-                self.store.put(Row(Table.ARRAYS, key, json.dumps([rows, found.faults]).encode()))
+                listed = json.dumps([rows, found.faults]).encode()
+                source = canonical_name(spot.file.location(self.addresses.root))
+                self.store.put(source_row(source, key), Row(Table.ARRAYS, key, listed, key))
                 return found
         picture = self.picture(spot, photo)
         check_pixels(*picture.content[1:], self.options.max_megapixels)
@@ -114,7 +122,7 @@ class Index:
 
     def _frames(self, file: File) -> Contents:
         """Return the frames that `detect` searches whole: each new view, and each change in one."""
-        location, fps = locate(self.addresses.root, file.name), self.options.fps
+        location, fps = file.location(self.addresses.root), self.options.fps
         timeline = read_timeline(location, self.options.max_megapixels)
         starts, found = (
             segment_starts(timeline.end, fps),
@@ -124,11 +132,8 @@ class Index:
             for start, stop in zip(starts, [*starts[1:], inf], strict=True):
                 plan = scan(video, start, stop, timeline.end, fps, skips=True)
                 found.faults.extend(lost_stretch(*span) for span in plan.lost)
-                for time, shot, _ in (
-                    plan.samples[x.sample] for x in plan.looks if x.sample is not None
-                ):
-                    duration = round(min(1 / fps, plan.shots[shot].end - time), 3)
-                    found.spots.append(Spot(file, 0, time, duration, timeline.digest))
+                whole = (plan.samples[x.sample] for x in plan.looks if x.sample is not None)
+                found.spots.extend(Spot(file, 0, x.timestamp, timeline.digest) for x in whole)
         return found
 
     def _address(self, spot: Spot) -> bytes:

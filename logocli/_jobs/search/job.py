@@ -15,11 +15,12 @@ from logocli._base.nms import nms
 from logocli._base.regions import TEXT, Regions
 from logocli._batch.pool import Pool
 from logocli._formats.media.photos import MAX_MEGAPIXELS
-from logocli._formats.outputs import digest
+from logocli._formats.model_file import model_digest
+from logocli._formats.outputs import digest, file_digest
 from logocli._formats.results.drafts import Drafts
 from logocli._formats.results.entries import PhotoResult, Skipped
 from logocli._formats.results.picture_folder import PictureFolder
-from logocli._formats.storage import without_password
+from logocli._formats.storage import shown
 from logocli._jobs.choose_model import choose_model
 from logocli._jobs.folder.addresses import Addresses
 from logocli._jobs.folder.journal import open_journal
@@ -89,12 +90,14 @@ def search(
     query = TextQuery(text or "") if like is None else PictureQuery(Path(like), parts)
     info = {
         "version": version("logocli"),
-        "root": without_password(listing.root),
+        "root": shown(listing.root),
         "kind": "detections",
         "model": {"name": chosen.title, "method": chosen.model.method},
         "search": {"like": like and Path(like).name, "text": text, "top": top},
     }
-    summary, job = Summary(Path(output), chosen.title, [query.label]), digest([info, listing.given])
+    summary = Summary(Path(output), chosen.title, [query.label])
+    picture = like and file_digest(Path(like))  # Two brands' files are often both logo.png.
+    job = digest([info, listing.given, picture, model_digest(chosen.model), fps, max_megapixels])
     with (
         open_journal(summary.output, job, fresh) as journal,
         open_picture_folders(drawn, cropped, job, listing, summary.moved_aside) as folders,
@@ -166,8 +169,8 @@ def _match(index: Index, query: Query, spot: Spot) -> PhotoResult:
         ranked = ranked[ranked.scores >= _NEARLY_AS_GOOD * ranked.scores[0]]
         found = ranked[nms(ranked.boxes, at_one_place(ranked.boxes, ranked.boxes).__getitem__)]
     own = spot.digest or picture.content.digest.hex()[:DIGEST_LENGTH]
-    size, times = (extraction.width, extraction.height), (spot.timestamp, spot.duration)
-    return PhotoResult(spot.name, *size, found, nothing, *times, digest=own)
+    size = extraction.width, extraction.height
+    return PhotoResult(spot.name, *size, found, nothing, spot.timestamp, digest=own)
 
 
 def _best(result: PhotoResult) -> float:
