@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 import surfaces
-from logocli import Array, Pixels
+from logocli import Array, Pixels, augmentation
 
 Rng = np.random.Generator
 Count = int | np.integer
@@ -76,10 +76,6 @@ def log_uniform(low: float, high: float, rng: Rng) -> float:
     return float(np.exp(rng.uniform(np.log(low), np.log(high))))
 
 
-def translation(by: Array | tuple[float, ...]) -> Array:
-    return np.array([[1, 0, by[0]], [0, 1, by[1]], [0, 0, 1]], float)
-
-
 def photographed(pixels: Array, rng: Rng) -> Pixels:
     """One camera's light, blur, noise and JPEG over everything, to hide what was added."""
     pixels = pixels * (1 + 0.1 * surfaces.noise(pixels.shape, 150, rng))[..., None]
@@ -89,6 +85,4 @@ def photographed(pixels: Array, rng: Rng) -> Pixels:
         pixels, (0, 0), rng.choice([0.3, 0.5, 0.7, 1.2], p=[0.35, 0.35, 0.2, 0.1])
     )
     pixels += rng.standard_normal((*pixels.shape[:2], 1), np.float32) * rng.uniform(0, 4)
-    quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(55, 98))]
-    encoded = cv2.imencode(".jpg", np.clip(pixels, 0, 255).astype(np.uint8), quality)[1]
-    return np.asarray(cv2.imdecode(encoded, cv2.IMREAD_COLOR), np.uint8)
+    return augmentation.jpeg_round_trip(pixels, int(rng.integers(55, 98)))

@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from logocli import augmentation
 from marks import Mark
 from surfaces import blend, colour, noise, shifted
 
@@ -13,9 +14,9 @@ def pose(width: int, height: int, size: float, rng: np.random.Generator) -> np.n
     """Return a homography that shows a rectangle about `size` across, centred on the origin."""
     angle = rng.uniform(-np.pi, np.pi) if rng.random() < 0.15 else rng.normal(0, 0.22)
     stretch = np.exp(rng.normal(0, 0.25))
-    turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+    turn = augmentation.rotation(angle)
     shape = turn @ [[stretch, rng.normal(0, 0.2)], [0, 1 / stretch]]
-    corners = np.asarray([[0, 0], [width, 0], [width, height], [0, height]], np.float32)
+    corners = augmentation.corners(width, height).astype(np.float32)
     bent = corners - (width / 2, height / 2) + rng.normal(0, 0.05, (4, 2)) * (width, height)
     seen = bent @ shape.T * size / np.sqrt(width * height)
     return cv2.getPerspectiveTransform(corners, np.asarray(seen, np.float32))
@@ -33,7 +34,7 @@ def warped(mark: Mark, size: float, rng: np.random.Generator) -> Mark:
     homography = pose(width, height, size, rng)
     corners = moved_corners([0, 0, width, height], homography)
     low = corners.min(axis=0) - _MARGIN
-    homography = np.array([[1, 0, -low[0]], [0, 1, -low[1]], [0, 0, 1]]) @ homography
+    homography = augmentation.translation(-low) @ homography
     extent = np.asarray(np.minimum(corners.max(axis=0) - low + _MARGIN, 900), np.int32)
     blur = max(1, round(np.sqrt(width * height) / size))
 

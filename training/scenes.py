@@ -11,8 +11,8 @@ import boards
 import english
 import painting
 import surfaces
-from canvas import Canvas, Count, Kind, Rng, log_uniform, photographed, translation
-from logocli import Array, box_areas, box_intersections
+from canvas import Canvas, Count, Kind, Rng, log_uniform, photographed
+from logocli import Array, augmentation, box_areas, box_intersections
 from marks import Marks
 from plain_text import Typist
 from real_photos import RealPhoto
@@ -139,9 +139,9 @@ class Scenes:
             width, height = box[2:] - box[:2]
             centre = rng.uniform(20, SIDE - 20, 2)
             move = (
-                translation(centre)
+                augmentation.translation(centre)
                 @ painting.pose(width, height, size, rng)
-                @ translation(-box[:2])
+                @ augmentation.translation(-box[:2])
             )
             around = np.array([-width, -height, width, height]) * rng.uniform(0.15, 0.9, 4)
             reach = np.clip(box + around, 0, small.shape[1::-1] * 2).astype(int)
@@ -229,12 +229,12 @@ def _fill(
         starts = starts[np.argsort(-away if avoid_logos else away)]
     angle = rng.choice([0, rng.normal(0, 10), rng.choice([-90, 90])], p=[0.6, 0.36, 0.04])
     turn = np.vstack([cv2.getRotationMatrix2D(extent / 2, angle, 1), [0, 0, 1]])
-    move = turn @ translation(-starts[0])
+    move = turn @ augmentation.translation(-starts[0])
     tile = cv2.warpAffine(resized, move[:2], extent.tolist(), borderMode=cv2.BORDER_REPLICATE)
     if rng.random() < 0.25:
         tile = tile[..., rng.permutation(3)]
     scene.pixels[top:bottom, left:right] = tile * rng.uniform(0.7, 1.15)
-    move = translation(window[:2]) @ move
+    move = augmentation.translation(window[:2]) @ move
     lettering = photo.lettering * np.tile(scale, 2)
     written = box_intersections(boxes, lettering).sum(axis=1) > 0.15 * box_areas(boxes)
     for box, has_letters in zip(boxes, written, strict=True):

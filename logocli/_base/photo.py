@@ -16,6 +16,9 @@ T = TypeVar("T")
 class Photo:
     """An upright, full-size photo. `pixels` is (height, width, 3) RGB, and is never written to."""
 
+    source = ""
+    """The full path or URL of its file, if known. `forget` finds it in the store by this."""
+
     def __init__(self, pixels: Pixels) -> None:
         if pixels.ndim != 3 or pixels.shape[2] != 3 or pixels.dtype != np.uint8 or not pixels.size:
             raise ValueError(f"pixels must be (H, W, 3) uint8, not {pixels.shape} {pixels.dtype}")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -122,6 +122,10 @@ class Regions:
         kept = {name: own for name, own in self.data.items() if name not in names}
         return type(self)(self.boxes, self.scores, self.labels, kept)
 
+    def column_values(self, row: int) -> dict[str, Any]:
+        """Return one region's value in each column."""
+        return {name: column[row].item() for name, column in self.data.items()}
+
     def best_first(self) -> Self:
         """Return the regions by falling score; equal scores keep their order."""
         return self[np.argsort(-self.scores, kind="stable")]
@@ -150,3 +154,9 @@ class Regions:
 
     def _at(self, rows: Array) -> dict[str, Array]:
         return {name: column[rows] for name, column in self.data.items()}
+
+
+def as_columns(rows: Sequence[Mapping[str, Any]]) -> dict[str, list[Any]]:
+    """Return values by row as columns for `Regions`. What a row lacks is 0 or empty."""
+    kinds = {name: type(value) for row in rows for name, value in row.items()}
+    return {name: [row.get(name, kinds[name]()) for row in rows] for name in sorted(kinds)}

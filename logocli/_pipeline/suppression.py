@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from logocli._base.boxes import box_areas, box_intersections
-from logocli._base.nms import nms
-from logocli._base.regions import Regions
-from logocli._plugins.options import Options, option
+from logocli._base import Regions, box_areas, box_intersections, nms, vote_boxes
+from logocli._plugins import Options, option
 
 # Weaker regions than these never reach a photo's best few, and the pairwise table stays small.
 _CONSIDERED = 300
+_VOTER_IOU = 0.4
 
 
 class SuppressionOptions(Options):
@@ -55,6 +54,6 @@ def suppress(regions: Regions, options: SuppressionOptions) -> Regions:
         return winners
 
     closeness = 1 - np.abs(winners.scores[:, None] - ranked.scores) / options.vote_margin
-    votes = np.maximum(closeness, 0) * same_brand[kept] * (overlaps[kept] >= 0.4)
-    boxes = votes @ ranked.boxes / votes.sum(axis=1, keepdims=True)
+    weights = np.maximum(closeness, 0) * same_brand[kept]
+    boxes = vote_boxes(winners.boxes, ranked.boxes, weights, _VOTER_IOU)
     return Regions(boxes, winners.scores, winners.labels, winners.data)

@@ -3,18 +3,15 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.optimize import minimize
 
-from logocli._base.arrays import Array
-from logocli._base.names import UNKNOWN
-from logocli._base.regions import Regions
+from logocli._base import UNKNOWN, Array, Regions, fit_logistic
 from logocli._metrics.comparison import match
 from logocli._pipeline.model import Calibration
 
 _IOU = 0.5
 _LEAST_HITS = 3
 _CONSIDERED = 20
-_DOUBT = 2.0  # A slope or intercept is expected to be off by about 0.5.
+_L2_STRENGTH = 4.0  # A slope or intercept is expected to be off by about 0.5.
 
 
 def calibrate(
@@ -47,14 +44,7 @@ def _fit_curve(scores: Array, hits: Array) -> Calibration:
     """Platt's method: softened targets keep the curve finite when hits and misses never mix."""
     targets = np.where(hits, 1 - 1 / (hits.sum() + 2), 1 / ((~hits).sum() + 2))
     centre, spread = scores.mean(), scores.std() or 1.0
-    standard = (scores - centre) / spread
-
-    def loss(curve: Array) -> float:
-        logits = curve[0] * standard + curve[1]
-        return float(np.mean(np.logaddexp(0, logits) - targets * logits))
-
-    # A positive slope keeps the classifier's order.
-    slope, intercept = minimize(loss, [1.0, 0.0], bounds=[(0.05, None), (None, None)]).x
+    slope, intercept = _fit_line((scores - centre) / spread, targets, 0)
     return Calibration(float(slope / spread), float(intercept - slope * centre / spread))
 
 
@@ -64,12 +54,14 @@ def _correct_log_odds(scores: Array, hits: Array) -> Calibration:
     A few clean photos put only clear hits and clear misses on the scale. A free curve would cross
     0.5 anywhere between them, which is where other brands' logos lie.
     """
+    return Calibration(*_fit_line(scores, hits, _L2_STRENGTH).tolist())
 
-    def loss(curve: Array) -> float:
-        logits, away = curve[0] * scores + curve[1], curve - [1, 0]
-        return float(np.sum(np.logaddexp(0, logits) - hits * logits) + _DOUBT * away @ away)
 
-    return Calibration(*minimize(loss, [1.0, 0.0], bounds=[(0.05, None), (None, None)]).x.tolist())
+def _fit_line(scores: Array, targets: Array, l2_strength: float) -> Array:
+    """Return the slope and the intercept. A positive slope keeps the classifier's order."""
+    rows = np.column_stack([scores, np.ones(len(scores))])
+    bounds = [(0.05, None), (None, None)]
+    return fit_logistic(rows, targets, np.array([1, 0]), l2_strength, bounds=bounds)
 
 
 def _best_cut(scores: Array, hits: Array, logos: int, precision: float | None) -> Array:

@@ -6,11 +6,6 @@ import scipy
 from logocli import Array, Floats
 
 
-def unit(rows: Array) -> Floats:
-    lengths = np.linalg.norm(rows, axis=-1, keepdims=True)
-    return (rows / np.maximum(lengths, 1e-9)).astype(np.float32)
-
-
 def ridge(gram: Array, moments: Array, penalty: float) -> Floats:
     """Return the weights of a ridge regression, given X'X and X'Y."""
     padded = gram.astype(np.float64)

@@ -1,11 +1,12 @@
-"""Greedy non-maximum suppression."""
+"""Greedy non-maximum suppression, and box voting."""
 
 from collections.abc import Callable
 
 import numpy as np
 
 from logocli._base.arrays import Array
-from logocli._base.boxes import box_areas
+from logocli._base.boxes import at_one_place, box_areas, box_overlaps
+from logocli._base.regions import Regions
 
 Suppresses = Callable[[int], Array]
 """Takes a box's row, and returns which of all the boxes must go if that one is kept."""
@@ -26,6 +27,32 @@ def nms(boxes: Array, overlap: float | Suppresses, limit: int | None = None) -> 
         free &= ~suppresses(kept[-1])
         free[kept[-1]] = False
     return np.array(kept, int)
+
+
+def first_at_each_place(boxes: Array) -> Array:
+    """Return the rows of the (N, 4) boxes, given best first, that lead at their `at_one_place`."""
+    return nms(boxes, at_one_place(boxes, boxes).__getitem__)
+
+
+def best_at_each_place(regions: Regions) -> Regions:
+    """Return the best region at each place, whatever its label, best first."""
+    ranked = regions.best_first()
+    return ranked[first_at_each_place(ranked.boxes)]
+
+
+def vote_boxes(kept: Array, voters: Array, weights: Array, min_iou: float) -> Array:
+    """Box voting (Gidaris and Komodakis, 2015): move each kept box to the mean of those like it.
+
+    Args:
+        kept: (K, 4) boxes. Each must be among the voters, with a positive weight.
+        voters: (N, 4) boxes. Each votes for the kept boxes that it overlaps by `min_iou`.
+        weights: (N,) or (K, N) weights of the votes.
+
+    Returns:
+        (K, 4) boxes.
+    """
+    votes = (box_overlaps(kept, voters) >= min_iou) * weights
+    return votes @ voters / votes.sum(axis=1, keepdims=True)
 
 
 def _from_iou(boxes: Array, overlap: float) -> Suppresses:

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from logocli import Array, Photo, Pixels
+from logocli._base.arrays import Array, Pixels
+from logocli._base.photo import Photo
 
 _COARSE_AREA, _FINE_AREA = 300, 2500  # The pixels of a template as it is searched for, and checked.
 _COARSE_SIDE = 7
@@ -15,22 +16,35 @@ _MOST_PEAKS = 12
 _MOST_PIXELS = 2.2e6
 
 
-def correlation(first: Pixels, second: Pixels) -> float:
-    """Return how alike two pictures are, once the second has the size of the first."""
-    sized = cv2.resize(second, first.shape[1::-1], interpolation=cv2.INTER_AREA)
-    return float(cv2.matchTemplate(first, sized, cv2.TM_CCOEFF_NORMED)[0, 0])
+def correlation(first: Array, second: Array) -> float:
+    """Return the correlation of two pictures, from -1 to 1, resizing the second to match."""
+    resized = cv2.resize(second, first.shape[1::-1], interpolation=cv2.INTER_AREA)
+    return best_match(first, resized)[1]
 
 
-def reduced(pixels: Pixels) -> Pixels:
+def best_match(picture: Array, template: Array, penalty: Array | float = 0) -> tuple[Array, float]:
+    """Return the (x, y) of the template's top left corner where it fits best, and its score there.
+
+    The score is the correlation less `penalty`, which may have a value for each corner.
+    """
+    scores = cv2.matchTemplate(picture, template, cv2.TM_CCOEFF_NORMED) - penalty
+    y, x = np.unravel_index(scores.argmax(), scores.shape)
+    return np.array([x, y]), float(scores[y, x])
+
+
+def reduce_template(pixels: Pixels) -> Pixels:
     """Return a template without the detail that matching does not use."""
     scale = min(1, math.sqrt(_FINE_AREA / (pixels.size / 3)))
     return _resized(pixels, np.array(pixels.shape[1::-1]) * scale)
 
 
-def matches(
-    photo: Photo, template: Pixels, size: Array, least: float
+def find_template(
+    photo: Photo, template: Pixels, size: Array, min_correlation: float
 ) -> Iterator[tuple[Array, float]]:
-    """Yield each box of this `size` in which the photo correlates with the template by `least`."""
+    """Search a whole photo, coarse to fine. Yield each match's (4,) box and its correlation.
+
+    `size` is the width and the height, in the photo's pixels, at which to look for the template.
+    """
     full = np.array([photo.width, photo.height])
     wanted = max(math.sqrt(_COARSE_AREA / size.prod()), _COARSE_SIDE / size.min())
     wanted = min(wanted, 1, math.sqrt(_MOST_PIXELS / full.prod()))
@@ -45,16 +59,16 @@ def matches(
     down, across = np.array(small.shape) // 2
     for _ in range(_MOST_PEAKS):
         _, best, _, (x, y) = cv2.minMaxLoc(scores)
-        if best < least - _SLACK:
+        if best < min_correlation - _SLACK:
             return
         scores[max(y - down, 0) : y + down + 1, max(x - across, 0) : x + across + 1] = 0
         corner = (np.array([x, y]) + np.array(small.shape[::-1]) / 2) / scale - size / 2
-        box, score = _checked(photo, template, corner, size, 1.5 / scale + 1)
-        if score >= least:
+        box, score = _refine(photo, template, corner, size, 1.5 / scale + 1)
+        if score >= min_correlation:
             yield box, score
 
 
-def _checked(
+def _refine(
     photo: Photo, template: Pixels, corner: Array, size: Array, reach: float
 ) -> tuple[Array, float]:
     """Return the best box within `reach` of a corner, and its correlation in colour."""
@@ -64,11 +78,11 @@ def _checked(
     part = photo.pixels[low[1] : high[1], low[0] : high[0]]
     sides = np.array(part.shape[1::-1])
     window = _resized(part, np.maximum(sides * zoom, template.shape[1::-1]))
-    _, score, _, at = cv2.minMaxLoc(cv2.matchTemplate(window, template, cv2.TM_CCOEFF_NORMED))
-    seen = window[at[1] : at[1] + len(template), at[0] : at[0] + template.shape[1]]
+    at, score = best_match(window, template)
+    matched = window[at[1] : at[1] + len(template), at[0] : at[0] + template.shape[1]]
     # Correlation ignores contrast, and would match a faint reflection or mere noise.
-    contrast = min(1, 2 * float(_grey(seen).std() / _grey(template).std()))
-    corner = low + np.array(at) * sides / window.shape[1::-1]
+    contrast = min(1, 2 * float(_grey(matched).std() / _grey(template).std()))
+    corner = low + at * sides / window.shape[1::-1]
     return np.r_[corner, corner + size], score * contrast
 
 
