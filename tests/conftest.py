@@ -1,5 +1,7 @@
 import signal
+import tarfile
 from functools import partial
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -51,3 +53,13 @@ def toy_model(toy_data, tmp_path_factory):
     path = tmp_path_factory.mktemp("toy-model") / "toy.model"
     logocli.train(toy_data, path, method="toy", jobs=1)
     return path
+
+
+@pytest.fixture(scope="session")
+def stored_models(tmp_path_factory):
+    """A folder with each release's models, as RELEASE/KIND.model."""
+    folder = tmp_path_factory.mktemp("models")
+    for file in (Path(__file__).parent / "stored").glob("*/models.tar.xz"):
+        with tarfile.open(file) as archive:
+            archive.extractall(folder / file.parent.name, filter="data")
+    return folder

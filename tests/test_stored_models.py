@@ -11,7 +11,6 @@ Each release's folder holds a model of every usual kind, made from `examples` by
 """
 
 import json
-import tarfile
 from pathlib import Path
 
 import numpy as np
@@ -59,20 +58,9 @@ FOUND = {file.parent.name: json.loads(file.read_text()) for file in STORED.glob(
 KINDS = sorted((release, kind) for release in FOUND for kind in FOUND[release])
 
 
-@pytest.fixture(scope="module")
-def models(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("models")
-    for release in FOUND:
-        (folder / release).mkdir()
-        with tarfile.open(STORED / release / "models.tar.xz") as archive:
-            for member in archive:
-                (folder / release / member.name).write_bytes(archive.extractfile(member).read())
-    return folder
-
-
 @pytest.mark.parametrize(("release", "kind"), KINDS)
-def test_each_kind_of_model_finds_what_its_release_did(models, release, kind, tmp_path):
-    stored = logocli.load_model(models / release / f"{kind}.model")
+def test_each_kind_of_model_finds_what_its_release_did(stored_models, release, kind, tmp_path):
+    stored = logocli.load_model(stored_models / release / f"{kind}.model")
     logocli.save_model(stored, tmp_path / "again.model")
     again = logocli.load_model(tmp_path / "again.model")
     for model, (name, logos) in zip([stored, again], FOUND[release][kind].items(), strict=True):
@@ -87,8 +75,10 @@ def test_each_kind_of_model_finds_what_its_release_did(models, release, kind, tm
 
 
 @pytest.mark.parametrize("release", sorted(FOUND))
-def test_a_trained_model_runs_through_the_command_and_takes_artwork(models, release, cli, tmp_path):
-    (tmp_path / "old.model").write_bytes((models / release / "trained.model").read_bytes())
+def test_a_trained_model_runs_through_the_command_and_takes_artwork(
+    stored_models, release, cli, tmp_path
+):
+    (tmp_path / "old.model").write_bytes((stored_models / release / "trained.model").read_bytes())
     cli("brands", "remove", "Quillfin", "--model", "old.model")
     cli(
         "brands",

@@ -1,19 +1,14 @@
 """The three kinds of plugin, and the method that names a choice of them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
-from logocli._base.arrays import Array, Floats, Labels
-from logocli._base.example import Example
-from logocli._base.features import Features
-from logocli._base.names import BACKGROUND
-from logocli._base.photo import Photo
-from logocli._base.regions import Regions
+from logocli._base import BACKGROUND, Array, Features, Floats, Labels, Photo, Regions
 from logocli._plugins.options import Options
 from logocli._plugins.training_data import Brand, Describer, Samples, TrainingSet
 
@@ -41,6 +36,9 @@ class Plugin:
     """Raise this when the layout of `state` changes, and teach `migrate` the step."""
     learns_on: ClassVar[bool] = False
     """Whether `fit` adds to what was learned before, as `train --model` needs."""
+    cache_version: ClassVar[int | None] = None
+    """Without one, any edit to the plugin's source voids what the store holds of its output. With
+    one, only a new number does: raise it whenever the output changes."""
 
     def __init__(self, options: Options | None = None) -> None:
         self.options = options or self.options_type()
@@ -55,17 +53,13 @@ class Plugin:
     def fingerprint(self) -> str:
         """Return text that changes with whatever else bears on its output, such as its weights.
 
-        The store already tells plugins apart by their options, state and source.
+        The store already tells plugins apart by their options, state and code.
         """
         return ""
 
     def state(self) -> State:
         """Return all that was learned, as named arrays of numbers or of text."""
         return {}
-
-    def count_pictures(self) -> int:
-        """Return how many crops of the user's pictures its `state` holds. Users are told."""
-        return 0
 
     def restore(self, state: State) -> None:
         """Take back what `state` returned."""
@@ -100,20 +94,13 @@ class Stage(Plugin):
     def learns(self) -> bool:
         return type(self).fit is not Stage.fit
 
-    def without_fold(self, fold: int) -> Self | None:
-        """Return it as if `fit` had not seen the photos of one `Example.fold`, if it can.
-
-        The classifier then learns from regions like those of new photos, and no trial fits anew.
-        """
-        return None if self.learns else self
-
 
 class Proposer(Stage, ABC):
     """Finds the regions of a photo that may hold a logo."""
 
     kind = "proposer"
     gives_probabilities: ClassVar[bool] = False
-    """Whether a score is the chance that the region is a logo. Otherwise it is only a hint."""
+    """Whether a score is the probability that the region is a logo. Otherwise it is only a hint."""
 
     @abstractmethod
     def propose(self, photo: Photo) -> Regions:
@@ -122,11 +109,6 @@ class Proposer(Stage, ABC):
     def score_maps(self, photo: Photo) -> Mapping[str, Array]:
         """Return named 2-D maps that span the photo, positive where a logo is likely."""
         return {}
-
-    @property
-    def is_idle(self) -> bool:
-        """Whether it has nothing to look for as yet, and need not be run."""
-        return False
 
     def add_brands(self, brands: Sequence[Brand]) -> None:
         """Hear of brands that are added without training, in case it can use their artwork."""
@@ -147,11 +129,6 @@ class Feature(Stage, ABC):
     @property
     def block_names(self) -> tuple[str, ...]:
         return self.blocks or (self.name,)
-
-    @property
-    def space(self) -> str:
-        """Names the space that its vectors lie in, for classifiers that bring vectors along."""
-        return self.name
 
     def as_blocks(self, described: Array | Mapping[str, Array]) -> Features:
         """Return what `describe` or `describe_text` gave, by name."""
@@ -183,17 +160,9 @@ class Classifier(Plugin, ABC):
     one (N, D) array of all the numeric blocks."""
     may_read: ClassVar[tuple[str, ...]] = ()
     """Further blocks, which it is given if a feature makes them."""
-    needs_background: ClassVar[bool] = True
-    """Whether training is refused when the photos yield no background region."""
     gives_log_odds: ClassVar[bool] = False
     """Whether scores are log-odds already. Training then corrects them only as far as held-back
-    photos contradict them, and sets the threshold at an even chance."""
-    calibrates_itself: ClassVar[bool] = False
-    """Whether `fit` checks its log-odds on `Samples.folds`. Training then leaves them alone."""
-
-    def is_judged_by(self, example: Example) -> bool:
-        """Return whether this photo, when held back, is a fair test of the scores."""
-        return True
+    photos contradict them, and sets the threshold at 0.5."""
 
     def remarks(self) -> list[str]:
         """Return what a user should be told before a run with its present brands."""
@@ -215,7 +184,7 @@ class Classifier(Plugin, ABC):
         """Return the regions labelled by brand, or `UNKNOWN`; see `Regions.named`.
 
         A score is any number that grows with confidence, at best the log-odds of being right:
-        training maps it to a chance. Regions may be dropped, moved or named more than once.
+        training maps it to a probability. Regions may be dropped, moved or named more than once.
         """
 
 
@@ -233,9 +202,6 @@ class OpenClassifier(Classifier):
     def remove_brands(self, names: Sequence[str]) -> None:
         """Forget what was learned of these brands."""
 
-    def focus(self, names: Sequence[str]) -> None:
-        """Hear that only these brands will be reported; the others are distractors."""
-
 
 @dataclass(frozen=True)
 class Method:
@@ -246,6 +212,8 @@ class Method:
         model: A bundled model, for use without training.
         priority: The installed method with the highest is the default.
         further_proposers: Joined to `proposer`, wherever that one alone is asked for.
+        train: Its own way to train, built from the steps of `Trainer`. The default, and the
+            pattern to follow, is `train_with_validation`.
     """
 
     name: str
@@ -257,6 +225,7 @@ class Method:
     model: Path | None = None
     priority: int = 0
     further_proposers: Sequence[str] = ()
+    train: Callable[..., Any] | None = None
 
     @property
     def proposers(self) -> tuple[str, ...]:

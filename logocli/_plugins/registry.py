@@ -8,7 +8,7 @@ from typing import Any, Self
 import pluggy
 
 from logocli import hookspecs
-from logocli._base.errors import LogocliError, UsageError, suggest
+from logocli._base import LogocliError, UsageError, suggest
 from logocli._plugins.contract import Classifier, Feature, Method, Plugin, Proposer
 
 CORE_SECTIONS = ("training", "suppression")

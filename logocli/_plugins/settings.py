@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from logocli._base.errors import UsageError, first_fault, suggest
+from logocli._base import UsageError, first_fault, suggest
 from logocli._plugins.contract import Plugin, Settings
 from logocli._plugins.options import Options, is_tunable
 

@@ -1,15 +1,13 @@
 """What plugins are given to learn from."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Protocol, TypeVar
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
-import numpy as np
+from logocli._base import Array, Example, Floats, Labels, Photo, Pixels, Regions
 
-from logocli._base.arrays import Array, Floats, Labels, Pixels
-from logocli._base.example import Example
-from logocli._base.photo import Photo
-from logocli._base.regions import Regions
+if TYPE_CHECKING:
+    from logocli._plugins.contract import Feature
 
 FOLDS = 4
 """Training divides the photos into this many folds."""
@@ -51,14 +49,14 @@ class Describer(Protocol):
     """The model's features, in the form that its classifier reads."""
 
     @property
-    def spaces(self) -> Mapping[str, str]:
-        """The `Feature.space` of each block."""
+    def features(self) -> Sequence["Feature"]:
+        """The plugins that make the rows."""
 
     def describe(self, photo: Photo, regions: Regions) -> Any:
         """Return one row for each region."""
 
     def describe_text(self, texts: Iterable[str]) -> Any:
-        """Return one row for each text, or None if no feature can place text."""
+        """Return one row for each text, or None if the features cannot place text."""
 
 
 @dataclass(frozen=True)
@@ -90,15 +88,8 @@ class Samples:
     brands: Sequence[str]
     seed: int
     describer: Describer
-    folds: Array = field(default_factory=lambda: np.empty(0, int))
-    views: Array = field(default_factory=lambda: np.empty(0, int))
-
-    def __post_init__(self) -> None:
-        for name in "folds", "views":
-            if not len(getattr(self, name)):
-                object.__setattr__(
-                    self, name, self.photos % FOLDS if name == "folds" else self.photos
-                )
+    folds: Array
+    views: Array
 
 
 @dataclass(frozen=True)

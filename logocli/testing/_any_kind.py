@@ -12,9 +12,7 @@ import numpy as np
 
 from logocli._formats.model_file import load_model, save_model
 from logocli._pipeline.model import Model
-from logocli._plugins.contract import Plugin
-from logocli._plugins.parts import Parts
-from logocli._plugins.registry import CORE_SECTIONS, Registry
+from logocli._plugins import CORE_SECTIONS, HoldsPictures, Parts, Plugin, Registry, cache_key
 from logocli.testing._rules import Output, alike, checking
 from logocli.testing._stand_ins import Nothing, Thumbnail, Tiles
 
@@ -52,6 +50,13 @@ def check_fit(plugin: Plugin, fit: Callable[[Any], None]) -> None:
         for key, value in state.items():
             plain = isinstance(value, np.ndarray | np.generic) and value.dtype.kind in "biufU"
             rule.require(plain, f"'{key}' must be a NumPy array of numbers or of text")
+        count = plugin.count_pictures() if isinstance(plugin, HoldsPictures) else 0
+        rule.require(isinstance(count, int), "'count_pictures' must return a number")
+    with checking(plugin, "cache-key") as rule:
+        same = plugin.fingerprint() == plugin.copy().fingerprint()
+        rule.require(
+            same and cache_key([plugin]), "'fingerprint' must give the same text each time"
+        )
     with checking(plugin, "seed") as rule:
         for key, value in state.items():
             rule.require(

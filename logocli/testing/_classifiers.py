@@ -5,14 +5,8 @@ from copy import deepcopy
 
 import numpy as np
 
-from logocli._base.arrays import Array
-from logocli._base.errors import UsageError
-from logocli._base.features import Features
-from logocli._base.names import BACKGROUND, UNKNOWN
-from logocli._base.photo import Photo
-from logocli._base.regions import Regions
-from logocli._plugins.contract import Classifier, OpenClassifier
-from logocli._plugins.training_data import Brand, Samples
+from logocli._base import BACKGROUND, UNKNOWN, Array, Features, Photo, Regions, UsageError
+from logocli._plugins import Brand, Classifier, Focuses, OpenClassifier, Samples
 from logocli.testing._any_kind import check_copies
 from logocli.testing._rules import alike, checking
 from logocli.testing._scenes import drawn_artwork
@@ -40,9 +34,20 @@ def check_classifier(classifier: Classifier, samples: Samples) -> None:
         low = np.median([_best(classifier, samples, row)[1] for row in clutter])
         high = np.median([score for _, score in best])
         rule.require(high > low, "it must score logos above background")
+    with checking(classifier, "remarks") as rule:
+        remarks = classifier.remarks()
+        are_texts = isinstance(remarks, list) and all(isinstance(text, str) for text in remarks)
+        rule.require(are_texts, "'remarks' must return a list of sentences")
+    with checking(classifier, "unboxed") as rule:
+        unboxed = classifier.find_unboxed(samples)
+        is_known = np.isin(unboxed, [BACKGROUND, *samples.brands])
+        rule.require(
+            is_known.shape == samples.labels.shape and is_known.all(),
+            "'find_unboxed' must give each sample one of its brands, or logocli.BACKGROUND",
+        )
     check_copies(classifier, lambda plugin: plugin.classify(features, regions))
     if isinstance(classifier, OpenClassifier):
-        _check_open(classifier.rebuilt(classifier.options, classifier.state()), samples)
+        _check_open(classifier.copy(), samples)
 
 
 def _each_block(features: Features | Array, change: Callable[[Array], Array]) -> Features | Array:
@@ -75,7 +80,9 @@ def _check_open(classifier: OpenClassifier, samples: Samples) -> None:
             classifier.add_brands([Brand("Tooth", [artwork])], samples.describer)
         except UsageError:
             return  # It may learn from names alone, which these features cannot place.
-        copy = classifier.rebuilt(classifier.options, classifier.state())
+        if isinstance(classifier, Focuses):
+            classifier.focus(["Tooth"])
+        copy = classifier.copy()
         rule.require(
             "Tooth" in copy.classify(row, whole).labels,
             "it does not name a brand's own artwork after 'add_brands' and a rebuild from 'state'",

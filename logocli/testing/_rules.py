@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from logocli._base.arrays import Array
-from logocli._base.regions import Regions
-from logocli._plugins.contract import Plugin
+from logocli._base import Array, Regions
+from logocli._plugins import Plugin
 
 Output = Regions | Array | Mapping[str, Any]
 

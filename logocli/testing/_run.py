@@ -1,23 +1,37 @@
 """Fitting plugins in the pipeline's order, and checking each before the next depends on it."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import cloudpickle
 from threadpoolctl import threadpool_limits
 
-from logocli._plugins.contract import Classifier, Feature, Plugin, Proposer, Settings
-from logocli._plugins.parts import Parts, check_parts
-from logocli._plugins.registry import Registry
-from logocli._plugins.training_data import FOLDS, Samples, TrainingSet
-from logocli._store.database import Store
-from logocli._store.extractor import Extractor
+from logocli._batch.pool import Pool
+from logocli._pipeline.describer import CachedDescriber
+from logocli._plugins import (
+    FOLDS,
+    Classifier,
+    Feature,
+    Parts,
+    Plugin,
+    Proposer,
+    Registry,
+    Samples,
+    Settings,
+    TrainingSet,
+    check_parts,
+)
+from logocli._store.store import Store
+from logocli._training.augmented_photos import AugmentedPhoto, plan_augmentations
 from logocli._training.options import TrainingOptions
 from logocli._training.recipe import make_recipe
-from logocli._training.sampling import Sampler, join_rows
-from logocli._training.views import Views, make_views
+from logocli._training.sample_table import SampleTable
+from logocli._training.sampling import Sampler
+from logocli._training.trainer import Trainer
 from logocli.testing._any_kind import check_declaration, check_fit
 from logocli.testing._classifiers import check_classifier
+from logocli.testing._rules import checking
 from logocli.testing._scenes import drawn_examples
 from logocli.testing._stages import check_feature, check_proposer
 from logocli.testing._stand_ins import Nothing, Thumbnail, Tiles
@@ -50,10 +64,19 @@ def check_method(
     """Check the plugins of an installed method together, with its options and any `settings`."""
     recipe = make_recipe(registry or Registry.installed(), name, None, (), None, settings or {})
     check_plugins(*recipe.fresh_parts())
+    if recipe.train:
+        with Pool(1) as pool, checking(recipe.start.parts.classifier, "train") as rule:
+            trainer = Trainer(
+                replace(recipe, training=_TRAINING), drawn_examples(), [], pool, Store(), 0
+            )
+            model, _ = trainer.train(range(len(trainer.examples)))
+            rule.require(
+                model.brands, "the method's 'train' must return what 'Trainer.assess' does"
+            )
 
 
 def _fit_and_check(parts: Parts, tested: Sequence[Plugin]) -> None:
-    views = make_views(drawn_examples(), [], _TRAINING, seed=0)
+    views = plan_augmentations(drawn_examples(), [], _TRAINING, seed=0)
     views = [photo.in_fold(photo.number % FOLDS) for photo in views]
     examples = [photo.original for photo in views]
     closeups = [view for photo in views for view in photo.closeups]
@@ -86,8 +109,7 @@ def _map_copy(task: Callable[[Any], Any], items: Sequence[Any], label: str) -> I
     return map(cloudpickle.loads(cloudpickle.dumps(task)), items)
 
 
-def _sample(parts: Parts, views: Sequence[Views]) -> Samples:
-    extractors = dict.fromkeys(range(FOLDS), Extractor(parts))
-    sampler = Sampler(extractors, Store(), _TRAINING, len(views), seed=0)
-    rows = [rows for photo in views for rows in sampler(photo).rows]
-    return join_rows(rows, {photo.number: photo.original.fold for photo in views}, parts, seed=0)
+def _sample(parts: Parts, views: Sequence[AugmentedPhoto]) -> Samples:
+    sampler = Sampler([parts] * FOLDS, Store(), _TRAINING, len(views), seed=0)
+    sampled = {photo.number: sampler(photo) for photo in views}
+    return SampleTable(sampled, CachedDescriber(parts), seed=0).samples(views)

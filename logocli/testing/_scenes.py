@@ -5,10 +5,7 @@ from functools import partial
 import cv2
 import numpy as np
 
-from logocli._base.arrays import Pixels
-from logocli._base.example import Example
-from logocli._base.photo import Photo
-from logocli._base.regions import Regions
+from logocli._base import Example, Photo, Pixels, Regions
 
 _WIDTH, _HEIGHT = 240, 180
 # Each mark is an ink, and polygons in a square of side 10. Where two overlap there is a hole.

@@ -1,19 +1,17 @@
 """The rules for proposers and for features."""
 
 from collections.abc import Callable, Mapping
+from itertools import starmap
 from typing import Any
 
 import cv2
 import numpy as np
 
-from logocli._base.example import Example
-from logocli._base.features import Features
-from logocli._base.photo import Photo
-from logocli._base.regions import Regions
-from logocli._plugins.contract import Feature, Plugin, Proposer
+from logocli._base import Example, Features, Photo, Regions
+from logocli._plugins import Brand, DescribesBatches, Feature, Plugin, Proposer, ProposesBatches
 from logocli.testing._any_kind import check_copies
 from logocli.testing._rules import Rule, alike, checking
-from logocli.testing._scenes import odd_photos
+from logocli.testing._scenes import drawn_artwork, odd_photos
 
 _ENLARGEMENT = 10
 # A network in 8 bits scales each batch as a whole, which can move a row by a fifth.
@@ -47,6 +45,16 @@ def check_proposer(proposer: Proposer, example: Example) -> None:
         for title, scores in proposer.score_maps(example.load()).items():
             sound = scores.ndim == 2 and np.isfinite(scores).all()
             rule.require(sound, f"the map '{title}' must be 2-D and finite")
+    if isinstance(proposer, ProposesBatches):
+        with checking(proposer, "batches") as rule:
+            photos = [example.load(), *odd_photos().values()]
+            pairs = zip(proposer.propose_batch(photos), map(proposer.propose, photos), strict=True)
+            rule.require(all(starmap(alike, pairs)), "'propose_batch' differs from 'propose'")
+    with checking(proposer, "brands", "when told of an added and a removed brand,"):
+        told = proposer.copy()
+        told.add_brands([Brand("Tooth", [drawn_artwork()])])
+        told.remove_brands(["Tooth"])
+        told.copy().propose(example.load())
     check_copies(proposer, lambda plugin: plugin.propose(example.load()))
 
 
@@ -97,6 +105,19 @@ def check_feature(feature: Feature, example: Example) -> None:
             all(own.shape == (2, *rows[name].shape[1:]) for name, own in blocks.items()),
             "'describe_text' must return None, or rows as long as those of 'describe'",
         )
+    with checking(feature, "appearance") as rule:
+        given = rows if feature.blocks else rows[feature.name]
+        for method in (feature.appearance, feature.descriptors) if feature.gives_appearance else ():
+            vectors = method(given)
+            sound = (
+                vectors.ndim == 2 and len(vectors) == len(regions) and np.isfinite(vectors).all()
+            )
+            rule.require(sound, f"'{method.__name__}' must give a finite vector for each region")
+    if isinstance(feature, DescribesBatches):
+        with checking(feature, "batches") as rule:
+            batch = feature.describe_batch([example.load()] * 2, [regions[:1], regions[1:]])
+            joined = Features.merge([feature.as_blocks(output) for output in batch])
+            rule.require(alike(rows, joined, _BATCH_TOLERANCE), "it differs from 'describe'")
     check_copies(feature, lambda plugin: plugin.describe(example.load(), regions))
 
 

@@ -3,11 +3,8 @@
 import cv2
 import numpy as np
 
-from logocli._base.arrays import Floats
-from logocli._base.photo import Photo
-from logocli._base.regions import Regions
-from logocli._plugins.contract import Classifier, Feature, Proposer
-from logocli._plugins.training_data import Samples
+from logocli._base import Floats, Photo, Regions
+from logocli._plugins import Classifier, Feature, Proposer, Samples
 
 
 class Tiles(Proposer):

@@ -24,6 +24,7 @@ class SelectiveSearch(Proposer):
     """Segments merged by colour, texture, size and fill, as in R-CNN."""
 
     name = "selective-search"
+    cache_version = 1
     options_type = SelectiveSearchOptions
     options: SelectiveSearchOptions
 

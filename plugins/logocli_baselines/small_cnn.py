@@ -20,6 +20,7 @@ class SmallCnn(Feature):
     """400 values from a small network that is trained on 50x50 crops. Needs the extra 'cnn'."""
 
     name = "small-cnn"
+    cache_version = 1
     options_type = SmallCnnOptions
     options: SmallCnnOptions
 

@@ -17,6 +17,7 @@ class ColourProportion(Feature):
     """The share of a region that is nearest to each of 38 L*a*b* colours."""
 
     name = "color-proportion"
+    cache_version = 1
     options_type = ColourProportionOptions
     options: ColourProportionOptions
 

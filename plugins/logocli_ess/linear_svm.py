@@ -35,6 +35,7 @@ class LinearSvm(Classifier):
     """A linear support vector machine for each brand, against all the rest."""
 
     name = "linear-svm"
+    cache_version = 1
     options_type = LinearSvmOptions
     options: LinearSvmOptions
 

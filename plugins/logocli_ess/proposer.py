@@ -22,6 +22,7 @@ class Ess(Proposer):
     """The best rectangles of each brand's score map, by efficient subwindow search."""
 
     name = "ess"
+    cache_version = 1
     options_type = EssOptions
     options: EssOptions
 

@@ -16,6 +16,7 @@ class Spmcp(Feature):
     """Dense SIFT and colour proportions, pooled over a spatial pyramid."""
 
     name = "spmcp"
+    cache_version = 1
     options_type = SpmcpOptions
     options: SpmcpOptions
 

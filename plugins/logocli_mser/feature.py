@@ -17,6 +17,7 @@ class GradientFeature(Feature):
     """A 400-value histogram of grey gradients: 5 by 5 blocks and 16 directions."""
 
     name = "gradient"
+    cache_version = 1
     options_type = GradientOptions
     options: GradientOptions
 

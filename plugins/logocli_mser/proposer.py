@@ -40,6 +40,7 @@ class MserProposer(Proposer):
     """Maximally stable regions of each colour plane, merged by histogram intersection."""
 
     name = "mser"
+    cache_version = 1
     options_type = MserOptions
     options: MserOptions
 

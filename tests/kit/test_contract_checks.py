@@ -1,6 +1,7 @@
 """Each rule of `logocli.testing` catches a plugin that breaks just that rule."""
 
 import re
+import time
 from pathlib import Path
 from typing import Any
 
@@ -110,6 +111,14 @@ BROKEN = [
     ("labels", NearestMean, {"classify": lambda plugin, features, regions: regions}),
     ("learns", NearestMean, {"classify": altered(lambda r: Regions(r.boxes, -r.scores, r.labels))}),
     ("learns", NearestMean, {"classify": altered(lambda r: r[r.labels == "Arrow"])}),
+    ("cache-key", Blobs, {"fingerprint": lambda plugin: str(time.monotonic_ns())}),
+    ("batches", Blobs, {"propose_batch": lambda plugin, photos: [Regions.empty()] * len(photos)}),
+    ("batches", MeanColour, {"describe_batch": lambda plugin, photos, regions: [np.ones((3, 3))]}),
+    ("brands", Blobs, {"add_brands": lambda plugin, brands: brands[0].logo}),
+    ("appearance", MeanColour, {"descriptors": lambda plugin, rows: rows[0]}),
+    ("remarks", NearestMean, {"remarks": lambda plugin: "One text, and no list."}),
+    ("unboxed", NearestMean, {"find_unboxed": lambda plugin, samples: samples.labels[1:]}),
+    ("state", Blobs, {"count_pictures": lambda plugin: "many"}),
     ("add-brands", OpenMean, {"add_brands": lambda plugin, brands, describer: None}),
     ("remove-brands", OpenMean, {"remove_brands": lambda plugin, names: None}),
 ]

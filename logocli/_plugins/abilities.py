@@ -1,0 +1,40 @@
+"""Further abilities that a plugin may have. It need not inherit from them: the method is enough."""
+
+from collections.abc import Mapping, Sequence
+from typing import Protocol, runtime_checkable
+
+from logocli._base import Array, Photo, Regions
+
+
+@runtime_checkable
+class ProposesBatches(Protocol):
+    """A proposer that gains from having several photos at once."""
+
+    def propose_batch(self, photos: Sequence[Photo]) -> Sequence[Regions]:
+        """Return what `propose` would give for each photo."""
+
+
+@runtime_checkable
+class DescribesBatches(Protocol):
+    """A feature that gains from having several photos at once."""
+
+    def describe_batch(
+        self, photos: Sequence[Photo], regions: Sequence[Regions]
+    ) -> Sequence[Array | Mapping[str, Array]]:
+        """Return what `describe` would give for each photo and its regions."""
+
+
+@runtime_checkable
+class Focuses(Protocol):
+    """An open classifier whose scores depend on which of its brands are asked for."""
+
+    def focus(self, names: Sequence[str]) -> None:
+        """Hear that only these brands will be reported; the others are distractors."""
+
+
+@runtime_checkable
+class HoldsPictures(Protocol):
+    """A plugin whose state holds crops of the user's pictures. Users are told when it is saved."""
+
+    def count_pictures(self) -> int:
+        """Return the number of crops."""
