@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from logocli._base.errors import LogocliError
+from logocli._base import LogocliError
 from logocli._formats.media.discovery import find_media
 from logocli._formats.media.photos import read_photo
 from logocli._formats.storage import as_location, canonical_name
@@ -30,14 +30,13 @@ def forget(paths: Paths) -> int:
 
     They need not exist any more. Frames, pages and the augmentations of training go too.
     """
-    owners: set[bytes] = set()
-    with user_store() as store:
-        for place in map(as_location, [paths] if isinstance(paths, str | Path) else paths):
-            owners |= store.pictures_from(canonical_name(place))
-            if isinstance(place, Path):
-                owners |= store.pictures_from(canonical_name(place.resolve()))
-                owners.update(_moved_photos(place, store))
-        return store.forget(owners)
+    store, sources, digests = user_store(), [], set[bytes]()
+    for place in map(as_location, [paths] if isinstance(paths, str | Path) else paths):
+        sources.append(canonical_name(place))
+        if isinstance(place, Path):
+            sources.append(canonical_name(place.resolve()))
+            digests.update(_moved_photos(place, store))
+    return store.forget(sources, digests.union(*map(store.pictures_from, sources)))
 
 
 def _moved_photos(place: Path, store: DiskStore) -> Iterator[bytes]:

@@ -1,1 +1,1 @@
-"""What was extracted from each picture, kept so that no picture is looked at twice."""
+"""The store: a cache of what was extracted from each picture."""

@@ -7,8 +7,7 @@ from collections.abc import Mapping
 import numpy as np
 import zstandard
 
-from logocli._base.arrays import Array
-from logocli._base.regions import Regions
+from logocli._base import Array, Regions
 
 
 def pack(arrays: Mapping[str, Array]) -> bytes:

@@ -3,6 +3,7 @@
 import os
 import sqlite3
 import stat
+import tarfile
 
 import pytest
 from PIL import Image
@@ -48,7 +49,7 @@ def test_a_damaged_store_costs_only_time(folder, detect, store, monkeypatch, har
     first, file = detect(folder), store / "store-2.sqlite"
     if harm == "wrong values":
         with sqlite3.connect(file) as database:
-            database.execute("UPDATE arrays SET value = (SELECT max(value) FROM arrays)")
+            database.execute("UPDATE entries SET value = (SELECT max(value) FROM entries)")
         database.close()
     elif harm == "not a folder":
         monkeypatch.setenv("LOGOCLI_STORE", str(first.output / "store"))
@@ -57,20 +58,68 @@ def test_a_damaged_store_costs_only_time(folder, detect, store, monkeypatch, har
     assert detect(folder, "b.json").output.read_bytes() == first.output.read_bytes()
 
 
-def test_the_oldest_entries_go_at_the_limit_and_the_rest_on_request(
-    cli, detect, monkeypatch, tmp_path
+def test_with_room_for_most_of_a_job_that_much_is_found_again(
+    cli, detect, monkeypatch, tmp_path, caplog
 ):
-    photos = {f"{n:03}.png": [("Ruby", n % 100, n // 100, 30, 30)] for n in range(400)}
+    photos = {f"{n:03}.png": [("Ruby", n % 100, n // 100, 30, 30)] for n in range(300)}
     folder = write_toy_folder(tmp_path / "many", photos)
-    monkeypatch.setenv("LOGOCLI_STORE_GB", "0.0001")
     detect(folder)
-    held = logocli.store_info()
-    assert 0 < held.pictures < 400 and held.size <= 100_000
-    assert detect(folder / "399.png", "new.json").stored == 1
-    assert detect(folder / "000.png", "old.json").stored == 0
-    assert "store" in cli("store", "info").stdout
+    assert "full" not in caplog.text
+    limit = 0.8 * logocli.clear_store().size
+    monkeypatch.setenv("LOGOCLI_STORE_GB", str(limit / 1e9))
+    hits = [detect(folder, f"{run}.json").stored for run in range(4)]
+    assert hits[0] == 0 and all(0.7 * 300 < count < 0.85 * 300 for count in hits[1:])
+    assert caplog.text.count("The store is full") == 4
+    assert logocli.store_info().size <= limit
+
+    # Another job takes its room from what was used longest ago.
+    other = {"blobs": {"least_area": 21}}
+    assert [detect(folder, f"{n}.json", settings=other).stored > 210 for n in "ab"] == [False, True]
+    assert "pictures" in cli("store", "info").stdout
     cli("store", "clear")
     assert logocli.store_info().size == 0
+
+
+def test_a_locked_store_is_still_read_and_costs_one_note(folder, cli, toy_model, store):
+    cli("detect", folder / "a.png", "--model", toy_model, "-o", "first.json")
+    holder = sqlite3.connect(store / "store-2.sqlite")
+    holder.execute("BEGIN IMMEDIATE")
+    done = cli("detect", folder, "--model", toy_model)
+    holder.close()
+    assert done.stderr.count("database is locked") == 1
+    assert "The store held 1 picture" in done.stdout
+
+
+def test_a_store_that_cannot_be_opened_costs_one_note(folder, cli, toy_model, monkeypatch):
+    monkeypatch.setenv("LOGOCLI_STORE", str(folder / ("x" * 300) / "store"))
+    assert cli("detect", folder, "--model", toy_model).stderr.count("LOGOCLI_STORE") == 1
+    assert "Cannot use the store" in cli("store", "info", status=1).stderr
+
+
+@pytest.mark.parametrize("scheme", ["file", "tar"])
+def test_a_changed_file_of_the_same_size_and_time_is_searched_again(detect, tmp_path, scheme):
+    (folder := tmp_path / "photos").mkdir()
+    url = folder.as_uri() if scheme == "file" else f"tar://::{tmp_path / 'photos.tar'}"
+    for brand in "Ruby", "Moss":
+        Image.fromarray(toy_pixels([(brand, *LEFT)])).save(folder / "a.bmp")
+        os.utime(folder / "a.bmp", (1e9, 1e9))
+        with tarfile.open(tmp_path / "photos.tar", "w") as archive:
+            archive.add(folder / "a.bmp", "a.bmp")
+        assert detections_in(detect(url).output) == {"a.bmp": [(brand, *LEFT)]}
+
+
+def test_search_gives_the_same_whatever_the_store_holds(toy_model, tmp_path, monkeypatch):
+    monkeypatch.setattr("logocli._jobs.search.ranking._SHORTLIST", 2)
+    brands = ["Ruby", "Navy Blue", "Moss"] * 7
+    photos = {f"{n:02}.png": [(brand, 5 * n, 20, 30, 30)] for n, brand in enumerate(brands)}
+    folder = write_toy_folder(tmp_path / "many", photos)
+    Image.fromarray(toy_pixels([("Moss", 1, 1, 28, 28)], (30, 30))).save(tmp_path / "moss.png")
+    choices = {"like": tmp_path / "moss.png", "model": toy_model, "top": 2, "jobs": 1}
+    first, second = (logocli.search(folder, tmp_path / f"{n}.json", **choices) for n in "ab")
+    assert (first.searched, second.searched) == (21, 21)
+    assert (first.summary.stored, second.summary.stored) == (0, 21)
+    assert [brands[int(match.name[:2])] for match in first.matches] == ["Moss", "Moss"]
+    assert first.summary.output.read_bytes() == second.summary.output.read_bytes()
 
 
 def test_search_ranks_by_likeness_and_writes_ordinary_results(folder, cli, toy_model, tmp_path):

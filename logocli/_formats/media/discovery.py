@@ -10,8 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from logocli._base.errors import LogocliError, UsageError
-from logocli._base.redaction import split_query
+from logocli._base import LogocliError, UsageError, split_query
 from logocli._formats.media import signatures
 from logocli._formats.media.pages import page_name
 from logocli._formats.outputs import OUTPUT_MARKER, digest
@@ -24,6 +23,7 @@ from logocli._formats.storage import (
     locate,
     shared_start,
     split_chain,
+    version_of,
     version_on_disk,
 )
 
@@ -211,6 +211,12 @@ def _list_urls(urls: Sequence[str]) -> Listing:
             system.invalidate_cache()
             is_folder = not query and (not path or system.isdir(path))
             files = list(_at_url(system, path)) if is_folder else [_remote("", system.info(path))]
+            # Their listings tell only the time of modification, which copying can preserve.
+            if url.lower().startswith("tar://"):
+                stamp = version_of(whole)
+                files = [file._replace(stamp=stamp) for file in files]
+            elif getattr(system, "local_file", False):
+                files = [f._replace(stamp=version_of(Path(path, f.name))) for f in files]
         except Exception as error:  # Each file system has errors of its own.
             raise LogocliError(f"Cannot list {whole}: {cause_of(error)}") from None
         given.append(url)
