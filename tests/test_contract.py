@@ -8,7 +8,7 @@ import pytest
 
 import logocli
 import logocli_toy
-from logocli import Features, Parts, Photo, Regions, testing
+from logocli import CachedDescriber, Features, Parts, Photo, Regions, testing
 from logocli._training.recipe import make_recipe
 from logocli_toy import Blobs, MeanColour, NearestMean
 from support import toy_pixels
@@ -72,13 +72,14 @@ def test_joined_proposers_say_which_gave_each_region_and_repeat_none():
 
 def test_a_classifier_that_names_no_blocks_gets_the_numbers_joined():
     parts, box = Parts(Blobs(), (MeanColour(), Sizes()), NearestMean()), Regions([[0, 0, 9, 5]])
-    assert parts.describe(PHOTO, box).tolist() == [[0, 0, 0, 9, 5]]
-    assert parts.describe_text(["abc"]).tolist() == [[0, 0, 0, 3, 1]]
+    assert CachedDescriber(parts).describe(PHOTO, box).tolist() == [[0, 0, 0, 9, 5]]
+    # Such a row has no meaning for a text that only some of the features can place.
+    assert CachedDescriber(parts).describe_text(["abc"]) is None
 
 
 def test_one_that_names_blocks_gets_just_those():
     parts = Parts(Blobs(), (MeanColour(), Sizes()), Wordy())
-    described = parts.describe(PHOTO, Regions([[0, 0, 9, 5]]))
+    described = CachedDescriber(parts).describe(PHOTO, Regions([[0, 0, 9, 5]]))
     assert isinstance(described, Features) and list(described) == ["mean-colour", "wording"]
     testing.check_plugins(Blobs, Halves, MeanColour, Sizes, Wordy)
 

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from logocli._base.errors import UsageError, suggest
-from logocli._base.names import brand_key
+from logocli._base import UsageError, brand_key, suggest
 from logocli._formats.brand_list import checked_name, checked_other_names
 from logocli._formats.media.artwork import read_artwork
 from logocli._formats.model_file import load_model, save_model
@@ -16,10 +15,10 @@ from logocli._formats.outputs import check_output
 from logocli._jobs.choose_model import choose_model
 from logocli._jobs.paths import PathLike, Paths, as_paths
 from logocli._pipeline.brand_names import brands_by_key, names_beside
+from logocli._pipeline.describer import CachedDescriber
 from logocli._pipeline.model import Model
-from logocli._plugins.contract import OpenClassifier, Settings
-from logocli._plugins.registry import Registry
-from logocli._plugins.training_data import Brand
+from logocli._plugins import Brand, Focuses, OpenClassifier, Registry, Settings
+from logocli._store.database import open_store
 from logocli._training.recipe import make_recipe
 
 
@@ -84,8 +83,10 @@ def add_brand(
             )
         edited, brand = _listing(edited, brand)
         edited.prepare()
-        classifier.add_brands([brand], edited.parts)
-        classifier.focus(edited.brands)
+        with open_store() as store:
+            classifier.add_brands([brand], CachedDescriber(edited.parts, store))
+        if isinstance(classifier, Focuses):
+            classifier.focus(edited.brands)
         for proposer in edited.parts.proposers:
             proposer.add_brands([brand])
         save_model(edited, path, registry)

@@ -3,14 +3,21 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from logocli._base.errors import UsageError
+from logocli._base import UsageError
 from logocli._formats.model_file import load_model
 from logocli._jobs.paths import PathLike
 from logocli._pipeline.model import Model
-from logocli._plugins.contract import Proposer, Settings
-from logocli._plugins.parts import Parts, check_parts
-from logocli._plugins.registry import Registry
-from logocli._plugins.settings import check_sections, make_options, tune_options, tuned
+from logocli._plugins import (
+    Parts,
+    Proposer,
+    Registry,
+    Settings,
+    check_parts,
+    check_sections,
+    make_options,
+    tune_options,
+    tuned,
+)
 
 
 @dataclass(frozen=True)
@@ -49,7 +56,7 @@ def adjust_model(
     new = untrained_proposers(registry, proposer, settings) if proposer and swapped else []
     kept = (tuned(one, settings) for one in old if not (new and isinstance(one, Proposer)))
     parts = Parts.of([*new, *kept])
-    if any(one.learns and not one.is_idle for one in new):
+    if new and need_training(new):
         raise UsageError(
             f"The proposer '{proposer}' must be trained, and this model has "
             f"'{old.proposer.name}'. Use 'logocli train --proposer {proposer}'."
@@ -66,6 +73,12 @@ def untrained_proposers(registry: Registry, name: str, settings: Settings) -> li
     return [
         cls(make_options(cls.options_type, cls.name, settings.get(cls.name, {}))) for cls in classes
     ]
+
+
+def need_training(proposers: list[Proposer]) -> bool:
+    """Return whether any cannot run untrained. A further one that `learns_on` starts empty."""
+    first, *further = proposers
+    return first.learns or any(proposer.learns and not proposer.learns_on for proposer in further)
 
 
 def info(model: PathLike, *, registry: Registry | None = None) -> Model:

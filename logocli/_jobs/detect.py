@@ -5,10 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from logocli._base.arrays import Array
-from logocli._base.errors import UsageError
-from logocli._base.names import UNKNOWN, brand_key
-from logocli._base.photo import Photo
+from logocli._base import UNKNOWN, Array, Photo, UsageError, brand_key
 from logocli._formats.media.photos import MAX_MEGAPIXELS
 from logocli._formats.model_file import model_digest
 from logocli._jobs.choose_model import adjust_model, choose_model
@@ -18,11 +15,8 @@ from logocli._jobs.folder.worker import Finder
 from logocli._jobs.paths import PathLike, Paths, optional_path
 from logocli._pipeline.brand_names import brands_by_key
 from logocli._pipeline.model import Findings, Model
-from logocli._plugins.contract import Settings
-from logocli._plugins.registry import Registry
-from logocli._plugins.training_data import Brand
-from logocli._store.extractor import Extractor
-from logocli._store.picture import Picture
+from logocli._plugins import Brand, Registry, Settings
+from logocli._store.database import open_store
 
 _log = logging.getLogger("logocli")
 
@@ -83,40 +77,45 @@ def detect(
     outputs = [Path(path) for path in (output, summary) if path is not None]
     listing = list_inputs(paths, outputs, [chosen.path])
     ready.prepare()
-    if brands is not None:
-        ready = ready.looking_for(brands)
-    if UNKNOWN in chosen.model.thresholds if unknown is None else unknown:
-        ready = ready.with_unknown(chosen.model.thresholds.get(UNKNOWN, ready.default_threshold))
-    else:
-        ready = ready.with_unknown(None)
-    for remark in ready.parts.classifier.remarks():
-        _log.warning("%s", remark)
-    if min_score is not None:
-        ready = ready.with_threshold(min_score)
-    is_listed = brands is not None or model is not None
+    with open_store(fresh) as store:
+        if brands is not None:
+            ready = ready.looking_for(brands, store)
+        ready = _with_thresholds(ready, chosen.model, unknown, min_score)
+        for remark in ready.parts.classifier.remarks():
+            _log.warning("%s", remark)
+        is_listed = brands is not None or model is not None
+        info = {
+            "kind": "detections",
+            "model": {"name": chosen.title, "method": ready.method, "sha256": model_digest(ready)},
+            "options": ready.settings,
+            "thresholds": dict(ready.thresholds),
+            "listed": is_listed,
+            "other_names": {brand: list(names) for brand, names in ready.other_names.items()},
+        }
+        score_maps = partial(_maps, ready) if maps else None
+        folders = optional_path(draw), optional_path(crops)
+        job = FolderJob(
+            Finder(ready.find, ready.thresholds, score_maps, *folders),
+            plugins=list(ready.parts),
+            cache_key=ready.parts.key,
+            categories=list(ready.thresholds),
+            info=info,
+            totals_file=Path(summary) if summary else None,
+            trained_on=frozenset(ready.training.get("digests", ())),
+        )
+        outcome = Summary(Path(output), chosen.title, ready.brands)
+        outcome.listed = ready.brands if is_listed else []
+        return run_folder(listing, job, options, store, outcome)
 
-    info = {
-        "kind": "detections",
-        "model": {"name": chosen.title, "method": ready.method, "sha256": model_digest(ready)},
-        "options": ready.settings,
-        "thresholds": dict(ready.thresholds),
-        "listed": is_listed,
-        "other_names": {brand: list(names) for brand, names in ready.other_names.items()},
-    }
-    extractor, categories = Extractor(ready.parts), list(ready.thresholds)
-    folders = (Path(path).absolute() if path else None for path in (draw, crops))
-    find, score_maps = partial(_find, ready, extractor), partial(_maps, ready) if maps else None
-    finder = Finder(find, ready.thresholds, score_maps, *folders)
-    trained_on = frozenset(ready.training.get("digests", ()))
-    job = FolderJob(
-        finder, extractor, [*ready.parts], categories, info, optional_path(summary), trained_on
-    )
-    outcome = Summary(Path(output), chosen.title, ready.brands, listed=ready.brands * is_listed)
-    return run_folder(listing, job, options, outcome)
 
-
-def _find(model: Model, extractor: Extractor, picture: Picture) -> Findings:
-    return model.decide(model.rank(extractor(picture)))
+def _with_thresholds(
+    model: Model, stored: Model, unknown: bool | None, min_score: float | None
+) -> Model:
+    """Apply `detect`'s arguments. What they leave open is as in the `stored` model."""
+    reports_unknown = UNKNOWN in stored.thresholds if unknown is None else unknown
+    threshold = stored.thresholds.get(UNKNOWN, model.default_threshold)
+    model = model.with_unknown(threshold if reports_unknown else None)
+    return model if min_score is None else model.with_threshold(min_score)
 
 
 def _maps(model: Model, photo: Photo, findings: Findings) -> dict[str, Array]:

@@ -12,4 +12,5 @@ def as_paths(given: Paths) -> list[Path]:
 
 
 def optional_path(given: PathLike | None) -> Path | None:
-    return None if given is None else Path(given)
+    """Return a path that holds in any working folder, as workers elsewhere need."""
+    return Path(given).absolute() if given else None

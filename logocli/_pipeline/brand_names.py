@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from logocli._base.errors import UsageError
-from logocli._base.names import brand_key
+from logocli._base import UsageError, brand_key
 
 OtherNames = Mapping[str, Sequence[str]]
 """The further names of each brand that has any."""

@@ -6,17 +6,23 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from logocli._base.arrays import Array
-from logocli._base.errors import UsageError, suggest
-from logocli._base.names import UNKNOWN, brand_key
-from logocli._base.photo import Photo
-from logocli._base.regions import HINT, SOURCE, Regions
+from logocli._base import (
+    HINT,
+    SOURCE,
+    UNKNOWN,
+    Array,
+    Photo,
+    Regions,
+    UsageError,
+    brand_key,
+    suggest,
+)
 from logocli._pipeline.brand_names import OtherNames, brands_by_key, names_beside
+from logocli._pipeline.describer import CachedDescriber
 from logocli._pipeline.extraction import Extraction, extract
 from logocli._pipeline.suppression import SuppressionOptions, suppress
-from logocli._plugins.contract import OpenClassifier
-from logocli._plugins.parts import Parts
-from logocli._plugins.training_data import Brand
+from logocli._plugins import Brand, Focuses, HoldsPictures, OpenClassifier, Parts
+from logocli._store.store import Store
 
 
 class Calibration(NamedTuple):
@@ -73,16 +79,16 @@ class Model:
 
     def count_pictures(self) -> int:
         """Return how many crops of the user's pictures it holds, and would pass on if shared."""
-        return sum(part.count_pictures() for part in self.parts)
+        return sum(part.count_pictures() for part in self.parts if isinstance(part, HoldsPictures))
 
     def prepare(self) -> None:
         """Let the plugins fetch or build what they need."""
         for part in self.parts:
             part.prepare()
 
-    def find(self, photo: Photo) -> Findings:
-        """Return the logos in one photo."""
-        return self.decide(self.rank(*extract(self.parts, [photo])))
+    def find(self, photo: Photo, cache: Store | None = None) -> Findings:
+        """Return the logos in one photo. `cache` is as for `extract`."""
+        return self.decide(self.rank(*extract(self.parts, [photo], cache=cache)))
 
     def rank(self, extraction: Extraction) -> Regions:
         """Return described regions named and suppressed, with the classifier's own scores."""
@@ -108,8 +114,11 @@ class Model:
         """Return the model with one threshold for all brands."""
         return replace(self, thresholds=dict.fromkeys(self.thresholds, score))
 
-    def looking_for(self, brands: Sequence[str | Brand]) -> Self:
-        """Return a model that reports just these brands, as spelt here, learning what is new."""
+    def looking_for(self, brands: Sequence[str | Brand], cache: Store | None = None) -> Self:
+        """Return a model that reports just these brands, as spelt here, learning what is new.
+
+        With a `cache`, a name or a piece of artwork is embedded only once.
+        """
         known = brands_by_key(self.thresholds, self.other_names)
         wanted: dict[str, Brand] = {}
         for brand in (Brand(one) if isinstance(one, str) else one for one in brands):
@@ -126,7 +135,7 @@ class Model:
             if not own or brand.artwork or brand.other_names:
                 new.append(replace(brand, name=own or brand.name))
         brands_by_key(thresholds, other_names)
-        parts = self._taught(new, [own or name for name, own in learned.items()])
+        parts = self._taught(new, [own or name for name, own in learned.items()], cache)
         return replace(self, parts=parts, thresholds=thresholds, other_names=other_names)
 
     def with_unknown(self, threshold: float | None) -> Self:
@@ -134,15 +143,16 @@ class Model:
         named = {name: self.thresholds[name] for name in self.brands}
         return replace(self, thresholds=named | ({} if threshold is None else {UNKNOWN: threshold}))
 
-    def _taught(self, new: Sequence[Brand], reported: Sequence[str]) -> Parts:
+    def _taught(self, new: Sequence[Brand], reported: Sequence[str], cache: Store | None) -> Parts:
         classifier = self.parts.classifier
         if isinstance(classifier, OpenClassifier):
             learner, proposers = classifier.copy(), [one.copy() for one in self.parts.proposers]
             if new:
-                learner.add_brands(new, self.parts)
+                learner.add_brands(new, CachedDescriber(self.parts, cache or Store()))
                 for proposer in proposers:
                     proposer.add_brands(new)
-            learner.focus(reported)
+            if isinstance(learner, Focuses):
+                learner.focus(reported)
             return Parts.of([*proposers, *self.parts.features, learner])
         if strange := [brand.name for brand in new if brand.name not in self.thresholds]:
             raise UsageError(

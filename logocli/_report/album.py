@@ -5,10 +5,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 
-from logocli._base.arrays import Array, Floats
-from logocli._base.errors import PhotoError
-from logocli._base.photo import Photo
-from logocli._base.regions import Regions
+from logocli._base import Array, Floats, Photo, PhotoError, Regions
 from logocli._batch.pool import Pool
 from logocli._batch.progress import progress_bar
 from logocli._batch.worker import Failure
@@ -18,8 +15,8 @@ from logocli._formats.scratch import cannot_write
 from logocli._formats.storage import Location, canonical_name, locate
 from logocli._report.pictures import crop_sheet, preview
 
-Describe = Callable[[Photo, Regions, str], Floats]
-"""Takes a photo, boxes in it and the `canonical_name` of its file; gives a row for each box."""
+Describe = Callable[[Photo, Regions], Floats]
+"""Takes a photo and boxes in it, and gives a row for each box."""
 
 _FRAMES_AT_ONCE = 24
 _MOST_SECONDS = 600.0
@@ -89,7 +86,8 @@ class Camera:
         if shot.unknown and self.describe:
             boxes = Regions([*shot.logos.boxes[shot.unknown], *shot.plain]).clipped(*shot.size)
             file, _ = split_page(locate(self.root, shot.result.name))
-            album.rows[shot.number] = self.describe(photo, boxes, canonical_name(file))
+            photo.source = canonical_name(file)
+            album.rows[shot.number] = self.describe(photo, boxes)
         album.pictured.add(shot.number)
 
     def _save(self, name: str, jpeg: bytes) -> None:

@@ -7,16 +7,12 @@ import cv2
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
-from logocli._base.arrays import Array, Floats
-from logocli._base.names import UNKNOWN
-from logocli._base.photo import Photo
-from logocli._base.regions import Regions
-from logocli._plugins.parts import Parts
+from logocli._base import UNKNOWN, Array, Floats, Photo, Regions, unit
+from logocli._pipeline.extraction import extract
+from logocli._plugins import Parts
 from logocli._report.album import Album, Describe, Shot
 from logocli._report.pictures import cut
 from logocli._store.database import open_store
-from logocli._store.extractor import Extractor
-from logocli._store.picture import Picture
 
 _SIDE, _CELLS, _DIRECTIONS = 48, 6, 8
 _MOST_GROUPED = 2000
@@ -39,12 +35,11 @@ def by_features(parts: Parts) -> Likeness:
     for feature in seeing.features:
         feature.prepare()
 
-    extractor, store = Extractor(seeing), open_store()
+    store = open_store()
 
-    def describe(photo: Photo, regions: Regions, source: str) -> Floats:
-        with store:
-            picture = Picture(lambda: photo, store, source)
-            return seeing.appearance(extractor.describe(picture, regions))
+    def describe(photo: Photo, regions: Regions) -> Floats:
+        (extraction,) = extract(seeing, [photo], [regions], cache=store)
+        return seeing.appearance(extraction.features)
 
     return Likeness(describe, 0.4)
 
@@ -78,17 +73,17 @@ def group_alike(shots: Sequence[Shot], album: Album, distance: float) -> list[tu
     places = [(shot.number, row) for shot in described for row in shot.unknown]
     if len(places) < 2:
         return []
-    split = (np.split(_unit(album.rows[shot.number]), [len(shot.unknown)]) for shot in described)
+    split = (np.split(unit(album.rows[shot.number]), [len(shot.unknown)]) for shot in described)
     logos, plain = map(np.vstack, zip(*split, strict=True))
     # Directions are taken from what any patch looks like. The logos' own mean would not do: where
     # all are of one brand, only noise would be left.
     origin = plain.sum(axis=0) / max(len(plain), 1)
-    tree = linkage(_unit(logos - origin), "average", "sqeuclidean")
+    tree = linkage(unit(logos - origin), "average", "sqeuclidean")
     groups = fcluster(tree, 2 * distance, "distance").tolist()
     return [(*place, group) for place, group in zip(places, groups, strict=True)]
 
 
-def _describe_edges(photo: Photo, regions: Regions, source: str) -> Floats:
+def _describe_edges(photo: Photo, regions: Regions) -> Floats:
     """Return where each crop has edges, and which way they run."""
     return np.array([_edges(cut(photo, box)) for box in regions.boxes], np.float32)
 
@@ -101,7 +96,3 @@ def _edges(crop: Photo) -> Array:
     strengths = np.hypot(down, across)[..., None] * np.cos(turns) ** 16
     spread = cv2.GaussianBlur(strengths, (0, 0), 2)
     return np.sqrt(cv2.resize(spread, (_CELLS, _CELLS), interpolation=cv2.INTER_AREA).ravel())
-
-
-def _unit(rows: Array) -> Array:
-    return rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-9)
