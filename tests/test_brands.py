@@ -11,10 +11,14 @@ from logocli import (
     UsageError,
     load_model,
     read_artwork,
-    read_brand_list,
     read_brands,
 )
 from support import toy_pixels
+
+
+def names_in(text_or_path):
+    return [brand.name for brand in read_brands(text_or_path)]
+
 
 NAMES = ["Nike", "Red Bull", "Citroën"]
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" {}>{}</svg>'
@@ -32,7 +36,7 @@ LEFT_HALF = '<rect width="50%" height="100%" fill="red"/>'
     ],
 )
 def test_typed_names(text):
-    assert read_brand_list(text) == NAMES
+    assert names_in(text) == NAMES
 
 
 @pytest.mark.parametrize(
@@ -52,12 +56,12 @@ def test_typed_names(text):
 def test_files_as_people_save_them(tmp_path, content):
     file = tmp_path / "brands.csv"
     file.write_bytes(content.encode())
-    assert read_brand_list(str(file)) == NAMES
+    assert names_in(str(file)) == NAMES
 
 
 def test_names_may_hold_commas_and_slashes_and_be_many():
-    assert read_brand_list('"Acme, Inc.",AC/DC') == ["Acme, Inc.", "AC/DC"]
-    assert len(read_brand_list(",".join(f"brand {n}" for n in range(900)))) == 900
+    assert names_in('"Acme, Inc.",AC/DC') == ["Acme, Inc.", "AC/DC"]
+    assert len(names_in(",".join(f"brand {n}" for n in range(900)))) == 900
 
 
 @pytest.mark.parametrize(
@@ -76,12 +80,12 @@ def test_names_may_hold_commas_and_slashes_and_be_many():
 def test_unclear_files_are_refused(tmp_path, content, cause):
     (tmp_path / "brands.txt").write_bytes(content)
     with pytest.raises(UsageError, match=cause):
-        read_brand_list(tmp_path / "brands.txt")
+        names_in(tmp_path / "brands.txt")
 
 
 def test_a_missing_file_is_not_taken_for_a_name():
     with pytest.raises(UsageError, match="no file of brands"):
-        read_brand_list("sponsors.TXT")
+        names_in("sponsors.TXT")
 
 
 @pytest.mark.parametrize(

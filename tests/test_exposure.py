@@ -1,7 +1,7 @@
 """No moment of a video counts twice."""
 
 import logocli
-from logocli._formats.results.unlisted import count_unlisted
+from logocli._exposure.unlisted import count_unlisted
 
 
 def frame(timestamp, shot, *spans):

@@ -9,12 +9,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from logocli._base.errors import LogocliError, UsageError
-from logocli._base.names import UNKNOWN, brand_key
+from logocli._base import UNKNOWN, LogocliError, UsageError, brand_key
 from logocli._formats import workbooks
 from logocli._formats.media.artwork import read_artwork
 from logocli._pipeline.brand_names import names_beside
-from logocli._plugins.training_data import Brand
+from logocli._plugins import Brand
 
 MOST_BRANDS = 10_000
 _MOST_OTHER_NAMES = 50
@@ -73,11 +72,6 @@ def read_brands(text_or_path: str | Path) -> list[Brand]:
         ]
     except LogocliError as error:
         raise UsageError(f"In the artwork column of {text_or_path}: {error}") from None
-
-
-def read_brand_list(text_or_path: str | Path) -> list[str]:
-    """Return just the names of the brands that `read_brands` finds."""
-    return [row.name for row in _read_rows(text_or_path)]
 
 
 def checked_name(name: str) -> str:

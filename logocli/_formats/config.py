@@ -4,9 +4,8 @@ import tomllib
 from collections.abc import Iterable
 from pathlib import Path
 
-from logocli._base.errors import UsageError, what_is_malformed
-from logocli._plugins.contract import Settings
-from logocli._plugins.settings import merge_settings
+from logocli._base import UsageError, what_is_malformed
+from logocli._plugins import Settings, merge_settings
 
 
 def read_settings(config: Path | None = None, assignments: Iterable[str] = ()) -> Settings:

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, FiniteFloat
 
-from logocli._base.errors import MALFORMED, LogocliError, what_is_malformed
+from logocli._base import MALFORMED, LogocliError, what_is_malformed
 
 FORMAT_VERSION = 2
 

@@ -9,13 +9,11 @@ from pydantic import BaseModel, Field, FiniteFloat
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from logocli._base.errors import MALFORMED, LogocliError, what_is_malformed
+from logocli._base import MALFORMED, LogocliError, what_is_malformed
 from logocli._formats.outputs import replacing
 from logocli._pipeline.model import Calibration, Model
 from logocli._pipeline.suppression import SuppressionOptions
-from logocli._plugins.contract import Classifier, Feature, Plugin, Proposer, State
-from logocli._plugins.parts import Parts
-from logocli._plugins.registry import Registry
+from logocli._plugins import Classifier, Feature, Parts, Plugin, Proposer, Registry, State
 
 FORMAT_VERSION = 2
 _HEADER_KEY = "logocli"

@@ -17,7 +17,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from logocli._base.errors import UsageError
+from logocli._base import UsageError
 from logocli._formats.scratch import scratch_folder
 
 OUTPUT_MARKER = ".logocli-output"

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from logocli._base.errors import LogocliError
+from logocli._base import LogocliError
 
 _NAME = ".logocli-{}.partial"
 _CONTENTS = "contents"

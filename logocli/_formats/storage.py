@@ -10,8 +10,7 @@ from tarfile import TarError
 from typing import Any, BinaryIO
 from zipfile import BadZipFile
 
-from logocli._base.errors import LogocliError
-from logocli._base.redaction import redacted, split_query
+from logocli._base import LogocliError, redacted, split_query
 
 Location = Path | str
 """A path on disk, or a URL as text."""

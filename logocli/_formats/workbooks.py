@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
-from logocli._base.errors import LogocliError, UsageError
+from logocli._base import LogocliError, UsageError
 
 SUFFIXES = ".xlsx", ".xlsm"
 OTHER_SUFFIXES = ".xls", ".xlsb", ".ods", ".numbers"

@@ -6,10 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from logocli._base.boxes import to_xywh
-from logocli._base.errors import PhotoError
-from logocli._base.example import Example
-from logocli._base.regions import Regions
+from logocli._base import Example, PhotoError, Regions, to_xywh
 from logocli._batch.progress import progress_bar
 from logocli._metrics.comparison import Comparison
 from logocli._metrics.scores import Scores

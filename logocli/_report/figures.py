@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from logocli._base.names import UNKNOWN
-from logocli._formats.results.exposure import Totals, shares_of_seconds, totals_by_brand
+from logocli._base import UNKNOWN
+from logocli._exposure.totals import Totals, shares_of_seconds, totals_by_brand
 from logocli._formats.results.reader import Results
 
 _PRICED_SECONDS = 30

@@ -9,7 +9,7 @@ from typing import Any
 
 import jinja2
 
-from logocli._base.errors import UsageError
+from logocli._base import UsageError
 from logocli._formats.outputs import check_output, publishing, stamp_of
 
 

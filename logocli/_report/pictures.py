@@ -8,8 +8,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from logocli._base.arrays import Array, Pixels
-from logocli._base.photo import Photo
+from logocli._base import Array, Photo, Pixels
 
 CROP_SIDE = 128
 CROP_COLUMNS = 16

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from logocli._base.errors import LogocliError
+from logocli._base import LogocliError
 from logocli._batch.pool import Pool
 from logocli._formats.results.entries import Skipped
 from logocli._formats.storage import Location

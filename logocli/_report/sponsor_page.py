@@ -6,13 +6,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from logocli._base.boxes import to_xywh
-from logocli._formats.results.entries import PhotoResult
-from logocli._formats.results.exposure import (
+from logocli._base import to_xywh
+from logocli._exposure.totals import (
     Appearance,
     covered_area,
     totals_by_file,
 )
+from logocli._formats.results.entries import PhotoResult
 from logocli._formats.results.reader import Results
 from logocli._formats.storage import Location
 from logocli._report import pictures

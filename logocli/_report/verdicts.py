@@ -5,9 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from logocli._base.arrays import Array
-from logocli._base.boxes import box_areas, box_intersections, box_overlaps
-from logocli._base.regions import Regions
+from logocli._base import Array, Regions, box_areas, box_intersections, box_overlaps
 from logocli._metrics.comparison import Comparison, match
 
 # A box that overlaps its logo less than this is taken to be about something else.

@@ -7,12 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from logocli._base.boxes import to_xywh
-from logocli._base.names import UNKNOWN
-from logocli._base.regions import TEXT, TRACK, Regions
+from logocli._base import TEXT, TRACK, UNKNOWN, Regions, to_xywh
+from logocli._exposure.totals import Totals, totals_by_brand
 from logocli._formats.marks import Marks, PictureMarks
 from logocli._formats.results.corrections import marks_by_photo, reviewed_logos
-from logocli._formats.results.exposure import Totals, totals_by_brand
 from logocli._formats.results.reader import Results
 from logocli._formats.storage import Location, shown
 from logocli._report import pictures

@@ -9,12 +9,10 @@ from typing import Any
 import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
 
-from logocli._base.errors import UsageError
-from logocli._base.names import UNKNOWN
-from logocli._base.regions import TEXT, TRACK
+from logocli._base import TEXT, TRACK, UNKNOWN, UsageError
+from logocli._exposure.totals import totals_by_file
 from logocli._formats.outputs import publishing
 from logocli._formats.results.entries import PhotoResult
-from logocli._formats.results.exposure import totals_by_file
 from logocli._formats.results.reader import Results
 from logocli._formats.results.writer import box_rows
 from logocli._formats.scratch import cannot_write

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import cv2
 import numpy as np
 
-from logocli._base.arrays import Array, Pixels
+from logocli._base import Array, Pixels
 from logocli._video.plan import Box, Look, Patch
 
 WORKING_SIDE = 320

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from logocli._base.arrays import Array, Pixels
+from logocli._base import Array, Pixels
 
 _SIZE = 48, 27
 _CHANGED_LEVELS, _CHANGED_SHARE = 12, 0.4

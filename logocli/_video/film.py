@@ -11,8 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logocli._base.photo import Photo
-from logocli._base.regions import TRACK, Regions
+from logocli._base import TRACK, Photo, Regions
 from logocli._formats.results.drawing import draw_regions
 from logocli._formats.results.entries import PhotoResult
 from logocli._formats.scratch import cannot_write

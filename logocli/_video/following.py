@@ -8,7 +8,7 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from logocli._base.arrays import Array, Pixels
+from logocli._base import Array, Pixels, best_match, correlation
 from logocli._video.footage import Footage
 
 VISIBLE, CERTAIN = 0.72, 0.9  # Correlations with the template.
@@ -120,7 +120,7 @@ class _Template:
             or 2.5 * contrast.max() < self._contrast.max()
         ):
             return 0
-        return float(cv2.matchTemplate(part, self._pixels, cv2.TM_CCOEFF_NORMED)[0, 0])
+        return correlation(part, self._pixels)
 
     def search(self, picture: Pixels, box: Array, reach: float) -> tuple[float, Array]:
         """Return the best match within `reach` of a box, and its likeness."""
@@ -131,11 +131,10 @@ class _Template:
         steps = np.minimum(np.ceil(reach / step), 60).astype(int)
         around = framed + np.r_[-steps * step, steps * step]
         window = cut_out(picture, around, tuple((self._size + 2 * steps).tolist()))
-        scores = cv2.matchTemplate(window, self._pixels, cv2.TM_CCOEFF_NORMED)
         # Of several like boards, the nearest is the one.
         down, across = np.ogrid[-steps[1] : steps[1] + 1, -steps[0] : steps[0] + 1]
-        scores = scores - 0.15 * np.hypot(down / steps[1], across / steps[0])
-        offset = np.array(np.unravel_index(scores.argmax(), scores.shape))[::-1] - steps
+        penalty = 0.15 * np.hypot(down / steps[1], across / steps[0])
+        offset = best_match(window, self._pixels, penalty)[0] - steps
         best = box + np.tile(offset * step, 2)
         if (likeness := self.likeness(picture, best)) >= CERTAIN or likeness < VISIBLE - 0.2:
             return likeness, best

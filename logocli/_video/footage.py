@@ -6,8 +6,7 @@ from typing import NamedTuple, Self
 import cv2
 import numpy as np
 
-from logocli._base.arrays import Array, Pixels
-from logocli._base.photo import Photo
+from logocli._base import Array, Photo, Pixels
 from logocli._formats.media.video import TOLERANCE, Video
 from logocli._video.plan import Plan
 

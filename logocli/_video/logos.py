@@ -3,14 +3,19 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from logocli._base.arrays import Array
-from logocli._base.boxes import at_one_place, box_intersections, box_overlaps
-from logocli._base.names import UNKNOWN
-from logocli._base.regions import TEXT, Regions
+from logocli._base import (
+    TEXT,
+    UNKNOWN,
+    Array,
+    Regions,
+    at_one_place,
+    box_intersections,
+    box_overlaps,
+)
 from logocli._video.following import CERTAIN, Trail, follow
 from logocli._video.footage import Footage
 from logocli._video.plan import Plan
@@ -29,7 +34,7 @@ class Sighting(NamedTuple):
     box: Array
     label: str
     score: float
-    text: str
+    columns: dict[str, Any]
 
 
 @dataclass
@@ -41,9 +46,12 @@ class Logo:
     is_reported: bool = False
 
     @property
-    def text(self) -> str:
-        read = Counter(one.text for one in self.sightings if one.text and one.label == self.label)
-        return max(read, key=read.__getitem__, default="")
+    def columns(self) -> dict[str, Any]:
+        """The columns of its best sighting, with the text that was read most often."""
+        sightings = [sighting for sighting in self.sightings if sighting.label == self.label]
+        texts = Counter(filter(None, (sighting.columns.get(TEXT) for sighting in sightings)))
+        best = max(sightings, key=lambda sighting: sighting.score)
+        return best.columns | {TEXT: max(texts, key=texts.__getitem__, default="")}
 
 
 def gather_logos(
@@ -58,7 +66,7 @@ def gather_logos(
             own.boxes,
             own.labels.tolist(),
             own.scores.tolist(),
-            own.column(TEXT).tolist(),
+            map(own.column_values, range(len(own))),
             strict=True,
         )
     ]

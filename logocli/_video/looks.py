@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from logocli._base.photo import Photo
-from logocli._base.regions import Regions
+from logocli._base import Photo, Regions
 from logocli._formats.media.video import Video
 from logocli._video.plan import Look, Plan
 

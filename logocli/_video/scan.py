@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logocli._base.arrays import Array, Pixels
+from logocli._base import Array, Pixels
 from logocli._formats.media.video import TOLERANCE, Video
 from logocli._video import cuts
 from logocli._video.changes import WORKING_SIDE, plan_looks

@@ -5,9 +5,9 @@ from dataclasses import replace
 from itertools import count
 
 import numpy as np
+import scipy
 
-from logocli._base.boxes import box_overlaps
-from logocli._base.regions import END, START, TRACK, Regions
+from logocli._base import END, START, TRACK, Regions, box_overlaps
 from logocli._formats.results.entries import PhotoResult
 from logocli._video.plan import Plan
 
@@ -62,12 +62,12 @@ def _continued(open_tracks: Regions, plan: Plan, results: Sequence[PhotoResult])
     overlaps = box_overlaps(found.boxes, open_tracks.boxes) * (
         found.labels[:, None] == open_tracks.labels
     )
-    ids = {}
-    while overlaps.max(initial=0) > _SAME_PLACE:
-        new, old = np.unravel_index(overlaps.argmax(), overlaps.shape)
-        ids[int(found.column(TRACK)[new])] = int(open_tracks.column(TRACK)[old])
-        overlaps[new], overlaps[:, old] = 0, 0
-    return ids
+    overlaps[overlaps <= _SAME_PLACE] = 0
+    return {
+        int(found.column(TRACK)[new]): int(open_tracks.column(TRACK)[old])
+        for new, old in zip(*scipy.optimize.linear_sum_assignment(-overlaps), strict=True)
+        if overlaps[new, old]
+    }
 
 
 def _renumbered(regions: Regions, ids: dict[int, int], track_ids: "count[int]") -> Regions:

@@ -8,10 +8,7 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from logocli._base.arrays import Array
-from logocli._base.boxes import box_overlaps
-from logocli._base.names import UNKNOWN
-from logocli._base.regions import END, START, TEXT, TRACK, Regions
+from logocli._base import END, START, TRACK, UNKNOWN, Array, Regions, box_overlaps
 from logocli._pipeline.model import Findings
 from logocli._video.following import cut_out, share_inside
 from logocli._video.footage import Footage
@@ -61,7 +58,7 @@ def track(
             own = (detections if logo.is_reported else candidates)[sample]
             own.append(
                 Regions([box], [logo.score], [logo.label]).with_columns(
-                    {TRACK: number, START: start, END: end, TEXT: logo.text}
+                    logo.columns | {TRACK: number, START: start, END: end}
                 )
             )
     for sighting in weak:
@@ -74,7 +71,7 @@ def track(
 
 
 def _as_regions(one: Sighting) -> Regions:
-    return Regions([one.box], [one.score], [one.label], {TEXT: [one.text]})
+    return Regions([one.box], [one.score], [one.label]).with_columns(one.columns)
 
 
 def _tracks_in(

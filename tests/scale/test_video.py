@@ -7,9 +7,9 @@ import pytest
 
 import logocli
 from clips import steady, write_clip
+from logocli._exposure.totals import covered_area, totals_by_brand, totals_by_file
 from logocli._formats.media.containers import is_cut_short
 from logocli._formats.media.reading import read_frames
-from logocli._formats.results.exposure import covered_area, totals_by_brand, totals_by_file
 
 SHOWN = {"Ruby": [(1.2, 4.4), (8.0, 13.6)], "Moss": [(3.0, 9.0)], "Navy Blue": [(13.0, 16.0)]}
 BOXES = {"Ruby": (16, 16, 48, 32), "Moss": (96, 64, 48, 48), "Navy Blue": (96, 8, 32, 32)}

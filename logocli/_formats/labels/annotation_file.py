@@ -8,8 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from logocli._base.errors import MALFORMED, LogocliError, what_is_malformed
-from logocli._base.names import brand_key
+from logocli._base import MALFORMED, LogocliError, brand_key, what_is_malformed
 from logocli._formats.media.signatures import PHOTO_SUFFIXES, suffix_of
 from logocli._formats.storage import Location
 

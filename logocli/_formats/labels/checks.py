@@ -1,6 +1,6 @@
 """Checking labels against their photos."""
 
-from logocli._base.errors import LogocliError
+from logocli._base import LogocliError
 from logocli._formats.labels.annotation_file import Corners, LabelledBox, LabelledPhoto
 
 # People and tools let a box run a little over the edge; a wrong scale or layout runs far over.

@@ -9,7 +9,7 @@ from typing import Annotated, Any, NotRequired, TypeVar
 from pydantic import AfterValidator, FiniteFloat, TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
-from logocli._base.errors import LogocliError, first_fault
+from logocli._base import LogocliError, first_fault
 from logocli._formats.labels.annotation_file import (
     AnnotationFile,
     Corners,

@@ -6,7 +6,7 @@ from collections import defaultdict
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from logocli._base.errors import LogocliError
+from logocli._base import LogocliError
 from logocli._formats.labels.annotation_file import (
     AnnotationFile,
     LabelledBox,

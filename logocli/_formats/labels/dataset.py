@@ -11,12 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from logocli._base.errors import LogocliError, PhotoError
-from logocli._base.example import Example
-from logocli._base.names import brand_key
-from logocli._base.nms import nms
-from logocli._base.photo import Photo
-from logocli._base.regions import Regions
+from logocli._base import Example, LogocliError, Photo, PhotoError, Regions, brand_key, nms
 from logocli._formats.labels.annotation_file import AnnotationFile, Corners, Id, LabelledPhoto
 from logocli._formats.labels.checks import check_size, checked_corners, fits_only_upright
 from logocli._formats.labels.path_resolution import find_photos

@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from PIL import Image
 
-from logocli._base.errors import LogocliError, PhotoError
+from logocli._base import LogocliError, PhotoError
 from logocli._formats.media.pages import split_page
 from logocli._formats.media.photos import is_plain, photo_size
 from logocli._formats.media.reading import CHANGED

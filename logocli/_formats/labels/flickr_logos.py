@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from logocli._base.errors import LogocliError
+from logocli._base import LogocliError
 from logocli._formats.labels.annotation_file import (
     AnnotationFile,
     LabelledBox,

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from logocli._base.errors import MALFORMED, LogocliError, what_is_malformed
+from logocli._base import MALFORMED, LogocliError, what_is_malformed
 from logocli._formats.labels.annotation_file import (
     AnnotationFile,
     Corners,

@@ -7,7 +7,7 @@ from collections import defaultdict
 from pathlib import Path
 from urllib.parse import parse_qs, unquote
 
-from logocli._base.errors import LogocliError
+from logocli._base import LogocliError
 from logocli._formats.labels.annotation_file import AnnotationFile, LabelledPhoto, home_of
 from logocli._formats.media.discovery import walk
 from logocli._formats.media.pages import split_page

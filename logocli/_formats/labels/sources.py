@@ -10,7 +10,7 @@ from itertools import compress
 from pathlib import Path
 from typing import Literal
 
-from logocli._base.errors import LogocliError
+from logocli._base import LogocliError
 from logocli._formats.labels.annotation_file import (
     AnnotationFile,
     home_of,

@@ -10,8 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from logocli._base.errors import LogocliError
-from logocli._base.names import brand_key
+from logocli._base import LogocliError, brand_key
 from logocli._formats.labels.annotation_file import (
     AnnotationFile,
     LabelledBox,

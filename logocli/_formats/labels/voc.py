@@ -9,7 +9,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
-from logocli._base.errors import LogocliError
+from logocli._base import LogocliError
 from logocli._formats.labels.annotation_file import (
     PHOTO_FOLDERS,
     AnnotationFile,

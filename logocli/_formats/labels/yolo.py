@@ -10,8 +10,7 @@ from typing import Any
 
 import yaml
 
-from logocli._base.boxes import to_xywh
-from logocli._base.errors import LogocliError, what_is_malformed
+from logocli._base import LogocliError, to_xywh, what_is_malformed
 from logocli._formats.labels.annotation_file import (
     AnnotationFile,
     LabelledBox,

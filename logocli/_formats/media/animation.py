@@ -2,8 +2,7 @@
 
 from contextlib import ExitStack
 
-from logocli._base.arrays import Pixels
-from logocli._base.errors import PhotoError
+from logocli._base import PhotoError, Pixels
 from logocli._formats.media.photos import opened_image, reading, upright_photo
 from logocli._formats.storage import Location
 

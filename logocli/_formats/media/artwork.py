@@ -9,8 +9,7 @@ from xml.etree import ElementTree
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
-from logocli._base.arrays import Pixels
-from logocli._base.errors import LogocliError
+from logocli._base import LogocliError, Pixels
 from logocli._formats.media.colours import rgb_converter
 
 _SIDE, _CROP_SIDE = 512, 1280

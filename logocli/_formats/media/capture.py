@@ -8,8 +8,7 @@ from typing import Any, BinaryIO, cast
 
 import cv2
 
-from logocli._base.arrays import Pixels
-from logocli._base.errors import PhotoError
+from logocli._base import PhotoError, Pixels
 from logocli._formats.media import signatures
 from logocli._formats.media.photos import reading
 from logocli._formats.storage import Location, open_file

@@ -10,7 +10,7 @@ from typing import Any, BinaryIO, Protocol
 
 from PIL import Image
 
-from logocli._base.errors import PhotoError
+from logocli._base import PhotoError
 from logocli._formats.storage import Location, split_chain
 
 _PAGE = re.compile(r"(.*)#page=([1-9]\d{0,5})", re.DOTALL)

@@ -10,8 +10,7 @@ from typing import BinaryIO, NamedTuple
 import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
 
-from logocli._base.errors import LogocliError, PhotoError
-from logocli._base.photo import Photo
+from logocli._base import LogocliError, Photo, PhotoError
 from logocli._formats.media import pages, signatures
 from logocli._formats.media.colours import rgb_converter
 from logocli._formats.storage import Location, as_location, file_name_of, open_file, version_of

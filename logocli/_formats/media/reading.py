@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 
-from logocli._base.errors import PhotoError
-from logocli._base.photo import Photo
+from logocli._base import Photo, PhotoError
 from logocli._formats.media.capture import Capture
 from logocli._formats.media.photos import MAX_MEGAPIXELS, check_pixels, read_photo, reading
 from logocli._formats.media.timeline import read_clock, video_digest

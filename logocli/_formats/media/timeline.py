@@ -8,8 +8,7 @@ from typing import BinaryIO
 
 import numpy as np
 
-from logocli._base.arrays import Array
-from logocli._base.errors import PhotoError
+from logocli._base import Array, PhotoError
 from logocli._formats.media import containers, signatures
 from logocli._formats.media.animation import Animation
 from logocli._formats.media.capture import Capture

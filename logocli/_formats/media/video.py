@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
-from logocli._base.errors import PhotoError
-from logocli._base.photo import Photo
+from logocli._base import Photo, PhotoError
 from logocli._formats.media.animation import Animation
 from logocli._formats.media.capture import Capture
 from logocli._formats.storage import Location

@@ -6,10 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from logocli._base.arrays import Array
-from logocli._base.boxes import box_overlaps, from_xywh
-from logocli._base.names import brand_key
-from logocli._base.regions import Regions
+from logocli._base import Array, Regions, box_overlaps, brand_key, from_xywh
 from logocli._formats.marks import Mark, Marks, PictureMarks
 from logocli._formats.results.entries import PhotoResult
 from logocli._formats.results.reader import Results

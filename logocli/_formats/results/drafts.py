@@ -9,9 +9,7 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 from PIL import Image
 
-from logocli._base.arrays import Array
-from logocli._base.photo import Photo
-from logocli._base.regions import Regions
+from logocli._base import Array, Photo, Regions
 from logocli._formats.outputs import digest
 from logocli._formats.results.drawing import draw_map, draw_regions
 from logocli._formats.scratch import cannot_write

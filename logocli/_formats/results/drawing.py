@@ -6,10 +6,7 @@ import zlib
 import cv2
 import numpy as np
 
-from logocli._base.arrays import Array, Pixels
-from logocli._base.names import brand_key
-from logocli._base.photo import Photo
-from logocli._base.regions import TEXT, Regions
+from logocli._base import TEXT, Array, Photo, Pixels, Regions, brand_key
 from logocli._formats.results.lettering import lettering
 
 _LONGEST_DRAWN = 2400

@@ -5,10 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from logocli._base.arrays import Array
-from logocli._base.errors import PhotoError
-from logocli._base.photo import Photo
-from logocli._base.regions import END, START, Regions
+from logocli._base import END, START, Array, Photo, PhotoError, Regions
 from logocli._formats.media.photos import MAX_MEGAPIXELS, read_photo
 from logocli._formats.media.reading import CHANGED, picture_title, read_frames
 from logocli._formats.storage import Location

@@ -7,7 +7,7 @@ import numpy as np
 from anyascii import anyascii
 from PIL import Image, ImageDraw, ImageFont
 
-from logocli._base.arrays import Array
+from logocli._base import Array
 
 # Pillow looks for these in the font folders of Linux, macOS and Windows.
 _FONT_FILES = (

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from logocli._base.errors import UsageError
+from logocli._base import UsageError
 from logocli._formats.outputs import (
     check_empty,
     free_name,

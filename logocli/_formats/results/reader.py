@@ -9,14 +9,20 @@ from typing import Any
 
 import numpy as np
 
-from logocli._base.boxes import from_xywh
-from logocli._base.errors import MALFORMED, LogocliError, PhotoError, what_is_malformed
-from logocli._base.names import UNKNOWN
-from logocli._base.photo import Photo
-from logocli._base.regions import Regions
+from logocli._base import (
+    MALFORMED,
+    UNKNOWN,
+    LogocliError,
+    Photo,
+    PhotoError,
+    Regions,
+    as_columns,
+    from_xywh,
+    what_is_malformed,
+)
 from logocli._formats.labels.dataset import Dataset
 from logocli._formats.results.entries import PhotoResult, Skipped, read_again
-from logocli._formats.results.writer import FORMAT_VERSION, STORED_COLUMNS
+from logocli._formats.results.writer import COCO_KEYS, CORE_COLUMNS, FORMAT_VERSION
 from logocli._formats.storage import Location, as_location, locate
 
 _LONGEST_TEXT = 200
@@ -106,7 +112,7 @@ class _Boxes:
     def __init__(self) -> None:
         self._values = array("d")
         self._ids: dict[str, int] = {}
-        self._columns: dict[str, dict[int, Any]] = {}
+        self._further: dict[int, dict[str, Any]] = {}
 
     def take(self, entry: dict[str, Any]) -> Any:
         if "image_id" not in entry or "category_id" not in entry:
@@ -117,12 +123,9 @@ class _Boxes:
         values = x, y, width, height, entry.get("score", 1), image, category
         self._values.extend(map(float, values))
         row = _Row(len(self._values) // 7 - 1)
-        for name in entry.keys() & STORED_COLUMNS:
-            value, kind = entry[name], STORED_COLUMNS[name]
-            if kind is str and isinstance(value, str):
-                self._columns.setdefault(name, {})[row] = value[:_LONGEST_TEXT]
-            elif kind is not str and isinstance(value, int | float) and 0 <= value < 1e15:
-                self._columns.setdefault(name, {})[row] = kind(value)
+        for name in entry.keys() - COCO_KEYS:
+            if (value := _plain_value(name, entry[name])) is not None:
+                self._further.setdefault(row, {})[name] = value
         return row
 
     def by_image(
@@ -146,13 +149,20 @@ class _Boxes:
                 corners[own],
                 table[own, 4],
                 [brands[ids[key]] for key in categories[own]],
-                {
-                    name: [values.get(rows[index], STORED_COLUMNS[name]()) for index in own]
-                    for name, values in sorted(self._columns.items())
-                },
+                as_columns([self._further.get(rows[index], {}) for index in own]),
             )
             for own in np.split(order, np.flatnonzero(np.diff(owners[order])) + 1)
         }
+
+
+def _plain_value(name: str, value: object) -> str | float | None:
+    """Return a value as its column holds it, or None if that cannot hold it."""
+    kind = CORE_COLUMNS.get(name)
+    if isinstance(value, str):
+        return value[:_LONGEST_TEXT] if kind in (str, None) else None
+    if not isinstance(value, int | float) or kind is str or not abs(value) < 2**63:
+        return None
+    return value if kind is None else kind(value) if 0 <= value < 1e15 else None
 
 
 def _with_ids_of(truth: Dataset | None, entries: list[Any], path: Path) -> dict[str, Any]:

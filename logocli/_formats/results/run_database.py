@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from logocli._base.errors import LogocliError
+from logocli._base import LogocliError
 
 _LOCK_ATTEMPTS = 5
 # The exclusive lock keeps a second run out, and the system releases it however this one ends.

@@ -1,24 +1,18 @@
-"""CSV files for spreadsheets: results, and totals by brand and file."""
+"""CSV files for spreadsheets."""
 
 import csv
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from logocli._base.regions import TEXT, TRACK
+from logocli._base import TEXT, TRACK
 from logocli._formats.results.entries import Entry, Skipped
-from logocli._formats.results.exposure import Totals, shares_of_seconds
 from logocli._formats.results.writer import box_rows
 
 RESULT_COLUMNS = (
     *("file", "brand", "score", "x", "y", "width", "height"),
     *("image_width", "image_height", "timestamp", "skipped", "text", "track_id"),
-)
-TOTAL_COLUMNS = (
-    *("brand", "file", "logos", "photos", "frames"),
-    *("seconds", "appearances", "mean_share", "mean_score"),
-    *("share_of_seconds", "mean_centrality", "weighted_seconds"),
 )
 
 Row = Iterable[object]
@@ -46,25 +40,17 @@ def writing_table(path: Path, columns: Row) -> Iterator[Callable[[Iterable[Row]]
         )
 
 
-def result_rows(entry: Entry) -> list[Row]:
-    """Return a row for each detection; a photo without any, or a skipped file, gets one too."""
+def result_rows(entry: Entry, further: Sequence[str] = ()) -> list[Row]:
+    """Return a row for each detection; a photo without any, or a skipped file, gets one too.
+
+    Each has the `RESULT_COLUMNS`, and then the detections' `further` columns.
+    """
+    blanks = [None] * (2 + len(further))
     if isinstance(entry, Skipped):
-        return [[entry.name, *[None] * RESULT_COLUMNS.index("timestamp"), entry.reason, None, None]]
-    own, picture = entry.detections, (entry.width, entry.height, entry.timestamp)
-    rows = zip(
-        box_rows(own), own.column(TEXT).tolist(), own.column(TRACK, int).tolist(), strict=True
-    )
-    found: list[Row] = [
-        [entry.name, label, score, *box, *picture, None, text, track or None]
-        for (label, score, box), text, track in rows
-    ]
-    return found or [[entry.name, *[None] * 6, *picture, None, "", None]]
-
-
-def total_rows(name: str, totals: Mapping[str, Totals]) -> Iterator[Row]:
-    shares = shares_of_seconds(totals)
-    for brand, seen in sorted(totals.items()):
-        counts = seen.logos, seen.photos, seen.frames, seen.seconds, len(seen.appearances)
-        means = round(seen.mean_share, 6), round(seen.mean_score, 4)
-        weighted = round(seen.mean_centrality, 4), seen.weighted_seconds
-        yield brand, name, *counts, *means, round(shares.get(brand, 0), 6), *weighted
+        return [[entry.name, *[None] * RESULT_COLUMNS.index("timestamp"), entry.reason, *blanks]]
+    picture, rows = (entry.width, entry.height, entry.timestamp), list[Row]()
+    for index, (label, score, box) in enumerate(box_rows(entry.detections)):
+        values = entry.detections.column_values(index)
+        cells = values.get(TEXT), values.get(TRACK) or None, *map(values.get, further)
+        rows.append([entry.name, label, score, *box, *picture, None, *cells])
+    return rows or [[entry.name, *[None] * 6, *picture, None, *blanks]]

@@ -5,10 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from logocli._base.names import UNKNOWN, brand_key
-from logocli._base.regions import TEXT
+from logocli._base import TEXT, UNKNOWN, brand_key
+from logocli._exposure.totals import Appearance, add_appearance
 from logocli._formats.results.entries import PhotoResult
-from logocli._formats.results.exposure import Appearance, add_appearance
 
 
 @dataclass(slots=True)

@@ -8,9 +8,7 @@ from operator import attrgetter
 
 import numpy as np
 
-from logocli._base.arrays import Array
-from logocli._base.boxes import box_areas
-from logocli._base.names import UNKNOWN
+from logocli._base import UNKNOWN, Array, box_areas
 from logocli._formats.results.entries import PhotoResult
 
 # Timestamps and durations are each rounded to the millisecond.
