@@ -7,7 +7,7 @@ from enum import IntEnum
 from typing import TYPE_CHECKING
 
 import logocli
-from logocli._base.redaction import redacted
+from logocli._base import redacted
 
 if TYPE_CHECKING:
     from logocli import Registry

@@ -35,8 +35,9 @@ def search(
     max_megapixels: run_parameters.MaxMegapixels = 200.0,
     timeout: run_parameters.Timeout = 600.0,
     fresh: run_parameters.Fresh = False,
+    scheduler: run_parameters.Scheduler = None,
 ) -> None:
-    """Rank the regions of photos and videos by their likeness to a picture, or by their text."""
+    """Rank the regions of photos and videos by their similarity to a picture, or by their text."""
     found = logocli.search(
         paths,
         output,
@@ -51,6 +52,7 @@ def search(
         timeout=timeout,
         fresh=fresh,
         jobs=jobs,
+        scheduler=scheduler,
         progress=True,
         registry=installed_plugins(),
     )

@@ -4,11 +4,9 @@ import inspect
 from dataclasses import dataclass
 from typing import Any, Literal, get_args, get_origin
 
-from logocli._base.errors import UsageError, suggest
+from logocli._base import UsageError, suggest
 from logocli._pipeline.suppression import SuppressionOptions
-from logocli._plugins.contract import Method
-from logocli._plugins.options import Options, is_tunable
-from logocli._plugins.registry import Registry
+from logocli._plugins import Method, Options, Registry, is_tunable
 from logocli._training.options import TrainingOptions
 
 

@@ -4,9 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from logocli._base.errors import LogocliError, UsageError, suggest
-from logocli._base.redaction import split_query
-from logocli._base.regions import Regions
+from logocli._base import LogocliError, Regions, UsageError, split_query, suggest
 from logocli._formats.labels.annotation_file import Id
 from logocli._formats.labels.coco import write_coco, write_results_list
 from logocli._formats.labels.dataset import Dataset, read_dataset

@@ -7,8 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from logocli._base.errors import UsageError
-from logocli._base.names import UNKNOWN
+from logocli._base import UNKNOWN, UsageError
 from logocli._batch.pool import Pool
 from logocli._batch.progress import progress_bar
 from logocli._formats.labels.dataset import read_dataset, read_negatives
@@ -16,8 +15,7 @@ from logocli._formats.outputs import check_output, publishing
 from logocli._jobs.paths import PathLike, Paths, as_paths
 from logocli._metrics.comparison import Comparison
 from logocli._metrics.scores import Scores, score_photos
-from logocli._plugins.contract import Settings
-from logocli._plugins.registry import Registry
+from logocli._plugins import Registry, Settings
 from logocli._store.database import open_store
 from logocli._training.recipe import make_recipe
 from logocli._training.trainer import Trainer
@@ -91,7 +89,15 @@ def crossval(
         check_output(Path(json_file), [*labelled.files(), *logo_free.files()])
     count, scores = len(labelled.examples), []
     with open_store() as store, Pool(jobs, progress) as pool:
-        trainer = Trainer(recipe, labelled.examples, logo_free.examples, pool, store, seed, True)
+        trainer = Trainer(
+            recipe,
+            labelled.examples,
+            logo_free.examples,
+            pool,
+            store,
+            seed,
+            is_cross_validating=True,
+        )
         groups = len(set(trainer.splitter.groups[:count]))
         if min(folds, groups) < 2 or folds > count:
             raise UsageError(

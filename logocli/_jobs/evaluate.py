@@ -5,8 +5,7 @@ from collections.abc import Iterable, Mapping
 from itertools import compress
 from pathlib import Path
 
-from logocli._base.errors import LogocliError, UsageError
-from logocli._base.names import brand_key
+from logocli._base import LogocliError, UsageError, brand_key
 from logocli._formats.labels.dataset import Dataset, read_dataset
 from logocli._formats.outputs import check_output, digest, file_digest, publishing
 from logocli._formats.results.reader import Results, read_results

@@ -7,9 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from logocli._base.errors import LogocliError
-from logocli._base.names import UNKNOWN, are_unknown
-from logocli._base.regions import Regions
+from logocli._base import UNKNOWN, LogocliError, Regions, are_unknown
 from logocli._formats.labels.dataset import Dataset
 from logocli._formats.results.entries import PhotoResult
 from logocli._formats.results.reader import Results

@@ -5,8 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from logocli._base.errors import LogocliError, UsageError, suggest
-from logocli._base.names import UNKNOWN, brand_key
+from logocli._base import UNKNOWN, LogocliError, UsageError, brand_key, suggest
 from logocli._batch.pool import Pool
 from logocli._formats.model_file import load_model
 from logocli._formats.outputs import check_output, digest, file_digest
@@ -17,8 +16,7 @@ from logocli._formats.storage import as_location, shown
 from logocli._jobs.paths import PathLike, Paths, as_paths
 from logocli._jobs.review import take_marks
 from logocli._pipeline.brand_names import brands_by_key
-from logocli._plugins.parts import Parts
-from logocli._plugins.registry import Registry
+from logocli._plugins import Parts, Registry
 from logocli._report.likeness import Likeness, by_edges, by_features
 from logocli._report.request import Report, Request
 from logocli._report.sponsor_page import write_sponsor_page

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 from pathlib import Path
 
-from logocli._base.errors import LogocliError
+from logocli._base import LogocliError
 from logocli._formats.marks import Marks, read_marks
 from logocli._formats.results.corrections import marks_by_photo
 from logocli._formats.results.reader import Results

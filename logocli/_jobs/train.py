@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from logocli._base.errors import UsageError
+from logocli._base import UsageError
 from logocli._batch.pool import Pool
 from logocli._formats.labels.dataset import Dataset, read_dataset, read_negatives
 from logocli._formats.media.reading import picture_title
@@ -15,8 +15,7 @@ from logocli._formats.storage import open_file
 from logocli._jobs.choose_model import info
 from logocli._jobs.paths import PathLike, Paths, as_paths
 from logocli._pipeline.model import Model
-from logocli._plugins.contract import Settings
-from logocli._plugins.registry import Registry
+from logocli._plugins import Registry, Settings
 from logocli._store.database import open_store
 from logocli._training.assessment import Assessment
 from logocli._training.recipe import continue_recipe, make_recipe

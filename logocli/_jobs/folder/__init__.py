@@ -1,1 +1,1 @@
-"""What `detect` and `propose` share: a resumable run over a folder."""
+"""What `detect`, `propose` and `search` share: a resumable run over a folder."""

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TypeVar
 
-from logocli._base.errors import LogocliError
+from logocli._base import LogocliError
 from logocli._batch.worker import Failure
 
 T = TypeVar("T")

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
 
-from logocli._base.regions import Regions
+from logocli._base import Regions
 from logocli._formats.media.discovery import File
 from logocli._formats.media.timeline import Timeline
 from logocli._formats.outputs import digest, publishing, stamp_of
@@ -69,18 +69,10 @@ class Journal:
         return self._run(query, (self._job, RESULTS)).fetchone() is not None
 
     def read(self, file: File, part: str) -> Any:
-        kind, text = self._select("kind, record", file, part)
-        if kind in _KINDS:
-            return _adapter(kind).validate_json(text)
-        return [_decode(*row) for row in json.loads(text)]
+        return decode_record(*self._select("kind, record", file, part))
 
     def write(self, file: File, part: str, record: Record) -> None:
-        if isinstance(record, list):
-            kind = SKIPPED if any(isinstance(entry, Skipped) for entry in record) else RESULTS
-            text = json.dumps([_encode(entry) for entry in record])
-        else:
-            kind = type(record).__name__
-            text = _adapter(kind).dump_json(record).decode()
+        kind, text = encode_record(record)
         values = self._job, os.fsencode(file.name), part, _stamp(file), kind, text
         self._run("INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?, ?, ?)", values)
 
@@ -113,6 +105,21 @@ def open_journal(output: Path, job: str, fresh: bool) -> Iterator[Journal]:
         output.with_name(f".{output.name}.journal"), output, _TABLES
     ) as database:
         yield Journal(database, job, fresh)
+
+
+def encode_record(record: Record) -> tuple[str, str]:
+    """Return a record's kind, and the record as JSON."""
+    if isinstance(record, list):
+        kind = SKIPPED if any(isinstance(entry, Skipped) for entry in record) else RESULTS
+        return kind, json.dumps([_encode(entry) for entry in record])
+    kind = type(record).__name__
+    return kind, _adapter(kind).dump_json(record).decode()
+
+
+def decode_record(kind: str, text: str) -> Any:
+    if kind in _KINDS:
+        return _adapter(kind).validate_json(text)
+    return [_decode(*row) for row in json.loads(text)]
 
 
 @cache

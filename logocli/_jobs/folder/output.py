@@ -1,19 +1,20 @@
-"""Writing a run's entries to its results file and its table of totals, in one pass."""
+"""Writing a run's entries to its results file and its table of totals."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 from typing import Any
 
+from logocli._exposure.rows import SUMMARY_COLUMNS, appearance_fields, summary_rows, total_fields
+from logocli._exposure.totals import Totals, add_totals, shares_of_seconds, totals_by_file
 from logocli._formats.results import tables
 from logocli._formats.results.entries import Entry, PhotoResult
-from logocli._formats.results.exposure import Totals, add_totals, totals_by_file
-from logocli._formats.results.writer import writing_coco
+from logocli._formats.results.writer import CocoWriter, plugin_columns, writing_coco
 from logocli._jobs.folder.summary import Summary
 
 
 def write_outputs(
-    entries: Iterable[Entry],
+    entries: Callable[[], Iterable[Entry]],
     info: Mapping[str, Any],
     categories: Sequence[str],
     summary: Summary,
@@ -26,32 +27,49 @@ def write_outputs(
         coco = add_rows = add_total_rows = None
         if totals_file:
             path = enter(draft(totals_file))
-            add_total_rows = enter(tables.writing_table(path, tables.TOTAL_COLUMNS))
+            add_total_rows = enter(tables.writing_table(path, SUMMARY_COLUMNS))
         path = enter(draft(summary.output))
         if summary.output.suffix.lower() == ".csv":
-            add_rows = enter(tables.writing_table(path, tables.RESULT_COLUMNS))
+            found = (entry.detections for entry in entries() if isinstance(entry, PhotoResult))
+            further = sorted({name for regions in found for name in plugin_columns(regions)})
+            add_rows = enter(tables.writing_table(path, [*tables.RESULT_COLUMNS, *further]))
         else:
             coco = enter(writing_coco(path, info, categories))
 
         def written() -> Iterator[PhotoResult]:
-            for entry in entries:
+            for entry in entries():
                 summary.count(entry)
                 if coco:
                     coco.add(entry)
                 if add_rows:
-                    add_rows(tables.result_rows(entry))
+                    add_rows(tables.result_rows(entry, further))
                 if isinstance(entry, PhotoResult) and info["kind"] == "detections":
                     yield entry
 
         for name, totals in totals_by_file(written()):
             add_totals(summary.found, totals)
             if coco:
-                coco.add_appearances(name, totals)
+                _add_appearances(coco, name, totals)
             if add_total_rows:
                 unseen = {brand: Totals() for brand in summary.listed if name in summary.videos}
-                add_total_rows(tables.total_rows(name, unseen | totals))
+                add_total_rows(summary_rows(name, unseen | totals))
         if coco and info["kind"] == "detections":
-            coco.add_totals(summary.found)
+            _add_totals(coco, summary.found)
         if add_total_rows and not summary.videos:
             unseen = {brand: Totals() for brand in summary.listed if brand not in summary.found}
-            add_total_rows(tables.total_rows("", unseen))
+            add_total_rows(summary_rows("", unseen))
+
+
+def _add_appearances(coco: CocoWriter, name: str, by_brand: Mapping[str, Totals]) -> None:
+    for brand, totals in by_brand.items():
+        for fields in map(appearance_fields, totals.appearances):
+            coco.append(
+                "appearances", file_name=name, category_id=coco.category_ids[brand], **fields
+            )
+
+
+def _add_totals(coco: CocoWriter, by_brand: Mapping[str, Totals]) -> None:
+    shares = shares_of_seconds(by_brand)
+    for brand, number in coco.category_ids.items():
+        fields = total_fields(by_brand.get(brand, Totals()), shares.get(brand, 0))
+        coco.append("totals", category_id=number, **fields)

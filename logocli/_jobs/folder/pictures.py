@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from logocli._base.errors import UsageError
+from logocli._base import UsageError
 from logocli._formats.media.discovery import Listing
 from logocli._formats.media.pages import split_page
 from logocli._formats.results.picture_folder import (

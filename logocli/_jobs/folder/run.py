@@ -1,4 +1,4 @@
-"""What `detect` and `propose` share: files through the workers and the journal, into results."""
+"""The folder job: files go through the workers and the journal, into results."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
@@ -8,7 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from logocli._base.errors import UsageError
+from logocli._base import UsageError
 from logocli._batch.pool import Pool, Workers
 from logocli._batch.progress import progress_bar
 from logocli._batch.worker import Failure
@@ -17,8 +17,8 @@ from logocli._formats.media.reading import picture_title
 from logocli._formats.outputs import check_output, digest
 from logocli._formats.results.entries import Entry, PhotoResult
 from logocli._formats.storage import as_location, locate, shown
-from logocli._jobs.folder.addresses import Addresses
 from logocli._jobs.folder.failures import FailureWatch
+from logocli._jobs.folder.file_keys import FileKeys
 from logocli._jobs.folder.journal import open_journal
 from logocli._jobs.folder.output import write_outputs
 from logocli._jobs.folder.pictures import check_picture_folders, open_picture_folders
@@ -27,10 +27,8 @@ from logocli._jobs.folder.tasks import LookTask, Task, VideoTask
 from logocli._jobs.folder.work_plan import WorkPlan, results_in
 from logocli._jobs.folder.worker import Done, Finder, Worker, WorkerElsewhere
 from logocli._jobs.paths import Paths
-from logocli._plugins.contract import Plugin
-from logocli._store.database import Store, open_store
-from logocli._store.identity import identity
-from logocli._store.picture import Picture
+from logocli._plugins import Plugin
+from logocli._store.store import Store
 
 
 @dataclass(frozen=True)
@@ -59,17 +57,19 @@ class FolderJob:
     """`info` must hold everything that bears on the results.
 
     Attributes:
-        extract: The slow half of the finder's work, which the store spares.
+        cache_key: A hash of the `plugins`' code and weights. With a new one, the journal lapses.
+        select: Takes all the entries, in order of name, and returns those to write.
         trained_on: The digests of the pictures that the model learned from.
     """
 
     finder: Finder
-    extract: Callable[[Picture], object]
     plugins: Sequence[Plugin]
+    cache_key: bytes
     categories: Sequence[str]
     info: Mapping[str, Any]
     totals_file: Path | None = None
     trained_on: frozenset[str] = frozenset()
+    select: Callable[[Iterable[Entry]], Iterable[Entry]] = iter
 
 
 def list_inputs(paths: Paths, outputs: Sequence[Path], others: Iterable[Path | None]) -> Listing:
@@ -86,7 +86,9 @@ def list_inputs(paths: Paths, outputs: Sequence[Path], others: Iterable[Path | N
     return listing
 
 
-def run_folder(listing: Listing, job: FolderJob, options: RunOptions, summary: Summary) -> Summary:
+def run_folder(
+    listing: Listing, job: FolderJob, options: RunOptions, store: Store, summary: Summary
+) -> Summary:
     """Search what the journal lacks, write all results, and return `summary` filled in."""
     info = {
         "version": version("logocli"),
@@ -97,18 +99,21 @@ def run_folder(listing: Listing, job: FolderJob, options: RunOptions, summary: S
     }
     finder, moved = job.finder, summary.moved_aside
     check_picture_folders(finder.draw, finder.crops, listing)
-    own = digest([info, identity(job.plugins).hex(), finder.maps is not None])
+    job_id = digest([info, job.cache_key.hex(), finder.maps is not None])
     with (
-        open_journal(summary.output, own, options.fresh) as journal,
-        open_picture_folders(finder.draw, finder.crops, own, listing, moved) as folders,
-        open_store(options.fresh) as store,
+        open_journal(summary.output, job_id, options.fresh) as journal,
+        open_picture_folders(finder.draw, finder.crops, job_id, listing, moved) as folders,
     ):
         plan = WorkPlan(listing, journal, folders, options.fps, moved)
         _work(plan, job, options, store)
-        entries = (_marked(entry, job.trained_on) for entry in plan.entries())
+
+        def entries() -> Iterable[Entry]:
+            return job.select(_marked(entry, job.trained_on) for entry in plan.entries())
+
         draft = partial(journal.publishing, digest([info, listing.given]), moved)
         write_outputs(entries, info, job.categories, summary, job.totals_file, draft)
-    summary.reused, summary.stored = summary.photos + summary.frames - plan.done, plan.stored
+    summary.reused = max(summary.photos + summary.frames - plan.done, 0)
+    summary.stored += plan.stored
     return summary
 
 
@@ -122,15 +127,14 @@ def _marked(entry: Entry, trained_on: frozenset[str]) -> Entry:
 
 
 def _work(plan: WorkPlan, job: FolderJob, options: RunOptions, store: Store) -> None:
-    addresses = Addresses(plan.listing.root)
-    worker = Worker(job.finder, addresses, store, options.fps, options.max_megapixels)
+    worker = Worker(
+        job.finder, FileKeys(plan.listing.root), store, options.fps, options.max_megapixels
+    )
     watch = FailureWatch(plan.journal.has_results())
     with ExitStack() as stack:
         cluster = options.scheduler and stack.enter_context(_cluster(options.scheduler))
-        pool, elsewhere = (
-            stack.enter_context(Pool(options.jobs)),
-            WorkerElsewhere(worker, job.plugins),
-        )
+        pool = stack.enter_context(Pool(options.jobs))
+        elsewhere = WorkerElsewhere(worker, job.plugins)
         for stage in plan.stages():
             if not (total := sum(1 for _ in stage.due())):
                 continue
@@ -138,13 +142,14 @@ def _work(plan: WorkPlan, job: FolderJob, options: RunOptions, store: Store) -> 
             shares = [(pool, worker, stage.due())]
             if cluster:  # The store is on this machine, so what it holds is done here.
                 far: list[Task] = []
-                near = _stored(stage.due(), job, addresses, store, far)
+                near = _stored(stage.due(), worker, far)
                 shares = [(pool, worker, near), (cluster, elsewhere, far)]
             with progress_bar(stage.label, total, options.progress, stage.unit) as bar:
                 for workers, work, tasks in shares:
                     timed = ((task, options.timeout * task.weight) for task in tasks)
                     for task, outcome in workers.as_completed(work, timed) if tasks else ():
-                        store.put(*outcome.unsent if isinstance(outcome, Done) else ())
+                        if isinstance(outcome, Done) and outcome.unsent:
+                            store.put(*outcome.unsent)
                         plan.note(task, outcome)
                         bar.update()
                         if isinstance(outcome, Failure):
@@ -158,9 +163,7 @@ class _NotStoredError(Exception):
     pass
 
 
-def _stored(
-    tasks: Iterable[Task], job: FolderJob, addresses: Addresses, store: Store, others: list[Task]
-) -> Iterator[Task]:
+def _stored(tasks: Iterable[Task], worker: Worker, others: list[Task]) -> Iterator[Task]:
     """Yield the tasks whose pictures need not be read, and put the rest in `others`."""
 
     def refuse() -> Any:
@@ -169,7 +172,8 @@ def _stored(
     for task in tasks:
         if isinstance(task, LookTask) or not isinstance(task, VideoTask):
             with suppress(_NotStoredError):
-                job.extract(Picture(refuse, store, "", addresses.of_task(task)))
+                photo = worker.store.open_photo(refuse, "", worker.file_keys.of_task(task))
+                worker.finder.find(photo, worker.store)
                 yield task
                 continue
         others.append(task)

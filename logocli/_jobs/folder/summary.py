@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from logocli._exposure.totals import Totals
+from logocli._exposure.unlisted import Unlisted, count_unlisted
 from logocli._formats.results.entries import Entry, Skipped
-from logocli._formats.results.exposure import Totals
-from logocli._formats.results.unlisted import Unlisted, count_unlisted
 
 
 @dataclass

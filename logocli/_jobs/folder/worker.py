@@ -7,10 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from logocli._base.arrays import Array
-from logocli._base.errors import LogocliError
-from logocli._base.photo import Photo
-from logocli._base.regions import Regions
+from logocli._base import Array, LogocliError, Photo, Regions
 from logocli._formats.media.discovery import File
 from logocli._formats.media.pages import page_name
 from logocli._formats.media.photos import check_pixels, read_contents, read_photo
@@ -19,8 +16,8 @@ from logocli._formats.media.video import TOLERANCE, Video
 from logocli._formats.results.drafts import Drafts
 from logocli._formats.results.entries import Entry, PhotoResult, Skipped
 from logocli._formats.storage import Location, canonical_name
-from logocli._jobs.folder.addresses import Addresses
-from logocli._jobs.folder.journal import Pages, Record
+from logocli._jobs.folder.file_keys import FileKeys
+from logocli._jobs.folder.journal import Pages, Record, decode_record, encode_record
 from logocli._jobs.folder.tasks import (
     DrawTask,
     FollowTask,
@@ -31,12 +28,13 @@ from logocli._jobs.folder.tasks import (
     VideoTask,
 )
 from logocli._pipeline.model import Findings
-from logocli._plugins.contract import Plugin
-from logocli._store.database import Outbox, Row, Store
-from logocli._store.picture import Picture
+from logocli._plugins import Plugin
+from logocli._store.store import Entry as StoreEntry
+from logocli._store.store import Outbox, Store
 from logocli._video import looks
 from logocli._video.film import filming
 from logocli._video.footage import Footage
+from logocli._video.plan import Plan
 from logocli._video.scan import scan
 from logocli._video.tracks import track
 
@@ -48,99 +46,107 @@ class Finder:
     """What to do with each picture.
 
     Attributes:
+        find: Takes a photo, and the store to extract it through.
         thresholds: Those of a job whose logos are tracked; without, each frame stands alone.
         maps: Gives the score maps to draw for a photo and its findings.
+        key_frames_only: Of a video, search just the frames that show something new.
     """
 
-    find: Callable[[Picture], Findings]
+    find: Callable[[Photo, Store], Findings]
     thresholds: Mapping[str, float] | None = None
     maps: Callable[[Photo, Findings], Mapping[str, Array]] | None = None
     draw: Path | None = None
     crops: Path | None = None
+    key_frames_only: bool = False
 
 
 class Done(NamedTuple):
-    """A task's record, whether the store had all that it needed, and rows for the store."""
+    """A task's record, whether the store had all that it needed, and entries for the store."""
 
     record: Record
     was_stored: bool = False
-    unsent: Sequence[Row] = ()
+    unsent: Sequence[StoreEntry] = ()
 
 
 @dataclass
 class Worker:
     finder: Finder
-    addresses: Addresses
+    file_keys: FileKeys
     store: Store
     fps: float
     max_megapixels: float
-    _kept: tuple[File, Video] | None = None
+    _open_video: tuple[File, Video] | None = None
 
     def __call__(self, task: Task) -> Done:
-        done = self._on_video(task) if isinstance(task, VideoTask) else self._on_file(task)
-        return done._replace(unsent=self.store.take_unsent())
+        misses = self.store.misses
+        record = self._on_video(task) if isinstance(task, VideoTask) else self._on_file(task)
+        has_searched = isinstance(record, list) and not isinstance(task, FollowTask | DrawTask)
+        return Done(record, has_searched and self.store.misses == misses, self.store.take_unsent())
 
-    def _on_file(self, task: Task) -> Done:
+    def _on_file(self, task: Task) -> Record:
         page = task.page if isinstance(task, PageTask) else 1
-        name, location = (
-            page_name(task.file.name, page),
-            task.file.location(self.addresses.root, page),
-        )
-        address = self.addresses.of_task(task)
-        picture = Picture(
-            partial(read_photo, location, self.max_megapixels),
-            self.store,
-            self._source(task),
-            address,
-        )
-        if not (picture.is_known or isinstance(task, PageTask)):
-            photo, pages = read_contents(location, self.max_megapixels)
-            if photo is None:
-                return Done(Pages(pages) if pages else read_timeline(location, self.max_megapixels))
-            picture = Picture(lambda: photo, self.store, self._source(task), address)
-        check_pixels(*picture.content[1:], self.max_megapixels)
-        findings, (digest, width, height) = self.finder.find(picture), picture.content
-        if self.finder.draw or self.finder.crops:
-            self._draw(
-                Drafts.begin(name, self.finder.draw, self.finder.crops), picture.photo, findings
-            )
-        result = PhotoResult(name, width, height, *findings, digest=digest.hex()[:DIGEST_LENGTH])
-        return Done([result], not picture.was_computed)
+        location = task.file.location(self.file_keys.root, page)
+        load = partial(read_photo, location, self.max_megapixels)
+        if not (isinstance(task, PageTask) or self.store.get(self.file_keys.of_task(task))):
+            if contents := self._stored_record(task, "contents"):
+                return contents
+            first, pages = read_contents(location, self.max_megapixels)
+            if first is None:
+                contents = Pages(pages) if pages else read_timeline(location, self.max_megapixels)
+                if isinstance(contents, Pages) or not contents.fault:  # A fault may pass.
+                    self._store_record(task, "contents", contents)
+                return contents
+            return [self._search_photo(task, page_name(task.file.name, page), lambda: first)]
+        return [self._search_photo(task, page_name(task.file.name, page), load)]
 
-    def _on_video(self, task: VideoTask) -> Done:
+    def _search_photo(self, task: Task, name: str, load: Callable[[], Photo]) -> PhotoResult:
+        photo = self.store.open_photo(load, self._source(task), self.file_keys.of_task(task))
+        check_pixels(photo.width, photo.height, self.max_megapixels)
+        findings = self.finder.find(photo, self.store)
+        if self.finder.draw or self.finder.crops:
+            self._draw(Drafts.begin(name, self.finder.draw, self.finder.crops), photo, findings)
+        digest = photo.digest[:DIGEST_LENGTH]
+        return PhotoResult(name, photo.width, photo.height, *findings, digest=digest)
+
+    def _on_video(self, task: VideoTask) -> Record:
         match task:
             case ScanTask():
-                skips = self.finder.thresholds is not None
-                return Done(
-                    scan(
-                        self._video(task), task.start, task.stop, task.timeline.end, self.fps, skips
-                    )
-                )
+                return self._scan(task)
             case LookTask():
                 return self._look(task)
             case FollowTask():
-                return Done(self._follow(task))
+                return self._follow(task)
         assert isinstance(task, DrawTask)
         self._draw_video(task)
-        return Done([])
+        return []
 
-    def _look(self, task: LookTask) -> Done:
+    def _scan(self, task: ScanTask) -> Plan:
+        skips = self.finder.key_frames_only or self.finder.thresholds is not None
+        part = f"plan {task.start} {task.stop} {self.fps} {skips}"
+        if not (plan := self._stored_record(task, part)):
+            plan = scan(
+                self._video(task), task.start, task.stop, task.timeline.end, self.fps, skips
+            )
+            if not plan.lost:
+                self._store_record(task, part, plan)
+        if self.finder.key_frames_only:
+            return plan._replace(looks=[look for look in plan.looks if not look.patches])
+        return plan
+
+    def _look(self, task: LookTask) -> list[Entry]:
         plan, look = task.plan, task.plan.looks[task.look]
-        address = self.addresses.of_task(task)
-        picture = Picture(
+        photo = self.store.open_photo(
             lambda: looks.picture_of(look, plan, self._video(task)),
-            self.store,
             self._source(task),
-            address,
+            self.file_keys.of_task(task),
         )
-        findings = self.finder.find(picture)
-        results: list[Entry] = [
+        findings = self.finder.find(photo, self.store)
+        return [
             _frame_result(
-                task, sample, *(looks.in_sample(own, look, sample, plan) for own in findings)
+                task, sample, *(looks.in_sample(found, look, sample, plan) for found in findings)
             )
             for sample in look.samples
         ]
-        return Done(results, not picture.was_computed)
 
     def _follow(self, task: FollowTask) -> list[Entry]:
         plan, thresholds = task.plan, self.finder.thresholds
@@ -182,20 +188,30 @@ class Worker:
         for title, scores in self.finder.maps(photo, findings).items() if self.finder.maps else ():
             drafts.write_map(photo, title, scores, time)
 
+    def _stored_record(self, task: Task, part: str) -> Any:
+        """Return what an earlier job of any kind learned of the file's layout, or else None."""
+        value = self.store.get(self.file_keys.of(task.file, (part, self.max_megapixels)))
+        return value and decode_record(*value.decode().split(" ", 1))
+
+    def _store_record(self, task: Task, part: str, record: Record) -> None:
+        key = self.file_keys.of(task.file, (part, self.max_megapixels))
+        value = " ".join(encode_record(record)).encode()
+        self.store.put(StoreEntry(key, value, source=self._source(task)))
+
     def _source(self, task: Task) -> str:
-        return canonical_name(task.file.location(self.addresses.root))
+        return canonical_name(task.file.location(self.file_keys.root))
 
     def _video(self, task: VideoTask) -> Video:
         """A video stays open, since one without an index would be decoded again from its start."""
-        if not self._kept or self._kept[0] != task.file:
-            if self._kept:
-                self._kept[1].close()
-            self._kept = None
-            self._kept = (
+        if not self._open_video or self._open_video[0] != task.file:
+            if self._open_video:
+                self._open_video[1].close()
+            self._open_video = None
+            self._open_video = (
                 task.file,
-                Video(task.file.location(self.addresses.root), task.timeline.clock),
+                Video(task.file.location(self.file_keys.root), task.timeline.clock),
             )
-        return self._kept[1]
+        return self._open_video[1]
 
 
 def _frame_result(
@@ -217,12 +233,12 @@ class WorkerElsewhere:
         return self.worker(task)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        store = Outbox() if self.worker.store.keeps else Store()
+        store = Outbox() if self.worker.store.keeps_entries else Store()
         return _made_ready, (replace(self.worker, store=store), self.plugins)
 
 
 def _made_ready(worker: Worker, plugins: Sequence[Plugin]) -> Worker:
-    places: list[Location | None] = [worker.addresses.root, worker.finder.draw, worker.finder.crops]
+    places: list[Location | None] = [worker.file_keys.root, worker.finder.draw, worker.finder.crops]
     for folder in places:
         if isinstance(folder, Path) and not folder.is_dir():
             raise LogocliError(

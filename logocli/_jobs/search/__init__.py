@@ -1,1 +1,1 @@
-"""Ranking regions by their likeness to a picture, or by their text."""
+"""Ranking regions by their similarity to a picture, or by their text."""

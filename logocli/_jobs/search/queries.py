@@ -1,4 +1,4 @@
-"""What is searched for. A query sifts the sketches, and then scores the regions of what is left."""
+"""What is searched for. A query scores photos roughly by their hashes, and regions in full."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,14 +9,11 @@ import numpy as np
 from rapidfuzz import fuzz
 from rapidfuzz.process import cdist
 
-from logocli._base.arrays import Array, Pixels
-from logocli._base.errors import UsageError
-from logocli._base.photo import Photo
-from logocli._base.regions import TEXT, Regions
+from logocli._base import TEXT, Array, Photo, Pixels, Regions, UsageError
 from logocli._formats.media.artwork import read_artwork
+from logocli._pipeline.binary_hashes import PhotoHashes, binary_hashes, hamming_distances, text_key
 from logocli._pipeline.extraction import Extraction
-from logocli._plugins.parts import Parts
-from logocli._store.sketches import Sketch, least_distances, signs, text_key
+from logocli._plugins import Parts
 
 _LONGEST_WORDS = 100
 _LEAST_SIMILARITY = 75
@@ -26,8 +23,8 @@ _TEXT_WEIGHT = 0.25
 class Query(Protocol):
     label: str
 
-    def sift(self, sketches: Sequence[Sketch]) -> list[Array]:
-        """Return one or more rough scores for each sketch. One of 0 or less rules it out."""
+    def rough_scores(self, photos: Sequence[PhotoHashes]) -> list[Array]:
+        """Return one or more rough scores for each photo. Each kind has its own shortlist."""
 
     def score(self, extraction: Extraction) -> Array:
         """Return each region's score, up to 1. One of 0 or less is no match."""
@@ -39,9 +36,9 @@ class TextQuery:
         if not 0 < len(self._key) <= _LONGEST_WORDS:
             raise UsageError(f"Give --text from 1 to {_LONGEST_WORDS} letters or digits.")
 
-    def sift(self, sketches: Sequence[Sketch]) -> list[Array]:
-        texts = [sketch.texts for sketch in sketches]
-        is_whole = np.array([f"\n{self._key}\n" in f"\n{own}\n" for own in texts], bool)
+    def rough_scores(self, photos: Sequence[PhotoHashes]) -> list[Array]:
+        texts = [photo.texts for photo in photos]
+        is_whole = np.array([f"\n{self._key}\n" in f"\n{text}\n" for text in texts], bool)
         return [self._within(texts) + is_whole]
 
     def score(self, extraction: Extraction) -> Array:
@@ -66,14 +63,14 @@ class PictureQuery:
     def __init__(self, path: Path, parts: Parts) -> None:
         self.label, self._parts = path.stem, parts
         photo, box = _with_surroundings(read_artwork(path))
-        features = parts.blocks(photo, Regions([box]))
+        (features,) = parts.blocks([photo], [Regions([box])])
         self._descriptor = parts.descriptors(features)
         key = text_key(features[TEXT][0]) if TEXT in features else ""
         self._text = TextQuery(key) if 4 <= len(key) <= _LONGEST_WORDS else None
 
-    def sift(self, sketches: Sequence[Sketch]) -> list[Array]:
-        nearness = 1 / (1 + least_distances(sketches, signs(self._descriptor)))
-        return [nearness, *(self._text.sift(sketches) if self._text else ())]
+    def rough_scores(self, photos: Sequence[PhotoHashes]) -> list[Array]:
+        nearness = 1 / (1 + hamming_distances(photos, binary_hashes(self._descriptor)[0]))
+        return [nearness, *(self._text.rough_scores(photos) if self._text else ())]
 
     def score(self, extraction: Extraction) -> Array:
         cosines = self._parts.descriptors(extraction.features) @ self._descriptor[0]

@@ -1,0 +1,34 @@
+"""The cache keys of a file's pictures, by which an unchanged file need not be read again."""
+
+import hashlib
+
+import cv2
+import PIL
+
+from logocli._formats.media.discovery import File
+from logocli._formats.storage import Location, locate, shown
+from logocli._jobs.folder.tasks import LookTask, PageTask, Task
+from logocli._plugins import CORE_CACHE_VERSION, hashed
+
+
+class FileKeys:
+    """A key changes with the file's place and version, and with the libraries that decode it."""
+
+    def __init__(self, root: Location) -> None:
+        self.root = root
+        self._decoders = hashed(str(CORE_CACHE_VERSION), PIL.__version__, cv2.__version__)
+        # A file has one key, whichever of the folders above it was given.
+        self._before, _, self._after = shown(locate(root, "\0")).partition("\0")
+
+    def of(self, file: File, part: object = "") -> bytes:
+        """Return the key of a file's one photo or, given any value that names it, of a `part`."""
+        text = f"{self._before}{file.name}{self._after}\0{file.size}\0{file.stamp}\0{part}"
+        return hashlib.sha256(self._decoders + text.encode(errors="surrogatepass")).digest()[:16]
+
+    def of_task(self, task: Task) -> bytes:
+        """Return the key of the picture that a task searches."""
+        if isinstance(task, LookTask):
+            look = task.plan.looks[task.look]
+            times = [task.plan.samples[sample].timestamp for sample in look.samples]
+            return self.of(task.file, (times, [list(patch) for patch in look.patches]))
+        return self.of(task.file, task.page if isinstance(task, PageTask) else "")
