@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 import pluggy
 
-from logocli._plugins.contract import Classifier, Feature, Method, Proposer
+from logocli._plugins import Classifier, Feature, Method, Proposer
 
 hookspec = pluggy.HookspecMarker("logocli")
 hookimpl = pluggy.HookimplMarker("logocli")

@@ -9,9 +9,9 @@ from PIL import Image
 
 import logocli
 from logocli import Example, Photo, Regions
+from logocli._training.augmented_photos import plan_augmentations
 from logocli._training.options import TrainingOptions
 from logocli._training.splits import survey
-from logocli._training.views import make_views
 from logocli_toy import Blobs
 from support import install_plugin, toy_pixels, write_toy_folder
 
@@ -49,7 +49,7 @@ def test_boxes_follow_their_logos_into_altered_copies(padded):
     source = example(pixels, Regions([[200, 150, 400, 350]], labels=["Ruby"]))
     backdrop = example(toy_pixels([], grey=60), Regions.empty())
     options = TrainingOptions(scenes=10, closeups=10, mirror=0.5, pad_scenes=padded)
-    (views,) = make_views([source], [backdrop], options, seed=0)
+    (views,) = plan_augmentations([source], [backdrop], options, seed=0)
     copies = [*views.scenes, *views.closeups]
     for view in copies:
         photo = view.load()

@@ -19,8 +19,7 @@ import cloudpickle
 import distributed
 from distributed.utils import silence_logging_cmgr
 
-from logocli._base.errors import LogocliError
-from logocli._base.redaction import redacted
+from logocli._base import LogocliError, redacted
 from logocli._batch.pool import Item, Pool, Result
 from logocli._batch.worker import Failure
 

@@ -11,8 +11,7 @@ from weakref import WeakSet
 
 import cloudpickle
 
-from logocli._base.errors import LogocliError
-from logocli._base.threads import usable_cores
+from logocli._base import LogocliError, usable_cores
 from logocli._batch.process import WorkerProcess
 from logocli._batch.progress import progress_bar
 from logocli._batch.worker import READY, Failure

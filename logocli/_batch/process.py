@@ -9,7 +9,7 @@ from multiprocessing import resource_tracker
 import cloudpickle
 from loky.backend import get_context
 
-from logocli._base.threads import THREADS_VARIABLE
+from logocli._base import THREADS_VARIABLE
 from logocli._batch.worker import serve
 
 # One thread each keeps sums in one order, and so results the same, for any number of workers.

@@ -13,8 +13,7 @@ from typing import Any, NoReturn
 
 import cloudpickle
 
-from logocli._base.errors import LogocliError, PhotoError
-from logocli._base.redaction import redacted
+from logocli._base import LogocliError, PhotoError, redacted
 
 if sys.platform == "win32":
     import _winapi

@@ -8,8 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from logocli._base.arrays import Array
-from logocli._base.regions import Regions
+from logocli._base import Array, Regions
 from logocli._metrics.comparison import Comparison, match_at_each
 
 COCO_IOUS = np.linspace(0.5, 0.95, 10)

@@ -6,9 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import scipy
 
-from logocli._base.arrays import Array
-from logocli._base.boxes import at_one_place, box_areas, box_intersections, box_overlaps
-from logocli._base.regions import Regions
+from logocli._base import Array, Regions, at_one_place, box_areas, box_intersections, box_overlaps
 
 _ROWS_AT_ONCE = 128
 

@@ -13,8 +13,7 @@ from itertools import combinations
 import numpy as np
 from rapidfuzz import fuzz, process
 
-from logocli._base.errors import LogocliError, UsageError, suggest
-from logocli._base.names import UNKNOWN, brand_key
+from logocli._base import UNKNOWN, LogocliError, UsageError, brand_key, suggest
 from logocli._formats.labels.dataset import Dataset
 from logocli._formats.media.reading import picture_title
 from logocli._formats.results.entries import PhotoResult

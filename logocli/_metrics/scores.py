@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from logocli._base.arrays import Array
+from logocli._base import Array
 from logocli._metrics.average_precision import COCO_IOUS, precision_curves
 from logocli._metrics.comparison import (
     Comparison,

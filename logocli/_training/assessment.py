@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logocli._base.arrays import Array
-from logocli._base.regions import Regions
+from logocli._base import Array, Regions
 from logocli._metrics.comparison import match_placements
 
 _GOOD_ENOUGH = 0.7

@@ -1,6 +1,6 @@
 """The options of the `training` section."""
 
-from logocli._plugins.options import Options, option
+from logocli._plugins import Options, option
 
 
 class TrainingOptions(Options):

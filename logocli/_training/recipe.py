@@ -1,16 +1,24 @@
 """A checked choice of plugins and options, from which fresh parts are made."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from logocli._base.errors import UsageError
+from logocli._base import UsageError
 from logocli._pipeline.model import Model
 from logocli._pipeline.suppression import SuppressionOptions
-from logocli._plugins.contract import Classifier, Feature, Plugin, Proposer, Settings, Stage
-from logocli._plugins.parts import Parts, check_parts
-from logocli._plugins.registry import CORE_SECTIONS, Registry
-from logocli._plugins.settings import (
+from logocli._plugins import (
+    CORE_SECTIONS,
+    Classifier,
+    Feature,
+    Method,
+    Parts,
+    Plugin,
+    Proposer,
+    Registry,
+    Settings,
+    Stage,
+    check_parts,
     check_sections,
     make_options,
     merge_settings,
@@ -26,6 +34,7 @@ class Recipe:
 
     start: Model
     training: TrainingOptions
+    train: Callable[..., Any] | None
 
     def fresh_parts(self) -> Parts:
         """Return parts that have learned nothing from this training."""
@@ -62,6 +71,7 @@ def make_recipe(
     return Recipe(
         Model(base.name, check_parts(parts), {}, suppression=suppression),
         make_options(TrainingOptions, "training", values.get("training", {})),
+        _way_to_train(registry, base, parts),
     )
 
 
@@ -85,4 +95,13 @@ def continue_recipe(registry: Registry, old: Model, settings: Settings) -> Recip
     return Recipe(
         replace(old, parts=check_parts(Parts.of(plugins)), suppression=suppression),
         make_options(TrainingOptions, "training", values.get("training", {})),
+        _way_to_train(registry, method, old.parts),
     )
+
+
+def _way_to_train(
+    registry: Registry, base: Method | None, parts: Parts
+) -> Callable[..., Any] | None:
+    """Return the method's own way or, failing that, the way of the classifier's method."""
+    others = (m for m in registry.methods.values() if m.classifier == parts.classifier.name)
+    return next((method.train for method in (base, *others) if method and method.train), None)

@@ -12,9 +12,8 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from sklearn.neighbors import radius_neighbors_graph
 
-from logocli._base.arrays import Array
-from logocli._base.example import Example
-from logocli._plugins.training_data import Mapper
+from logocli._base import Array, Example
+from logocli._plugins import Mapper
 
 _THUMBNAIL, _REACH = 48, 8
 # Correlations of thumbnails' detail, which brightness and contrast do not move.

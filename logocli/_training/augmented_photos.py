@@ -1,16 +1,23 @@
-"""The altered copies of each training photo. Logos met later are smaller and less square-on."""
+"""The augmentations of each training photo. Logos met later are smaller and less square-on."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from logocli._base.arrays import Array
-from logocli._base.boxes import box_areas
-from logocli._base.example import Example
-from logocli._base.regions import Regions
+from logocli._base import (
+    Array,
+    Example,
+    Regions,
+    box_areas,
+    corners,
+    map_boxes,
+    map_points,
+    random_homography,
+    translation,
+)
 from logocli._training.options import TrainingOptions
-from logocli._training.warp import Warp, corners, map_boxes, map_points, random_matrix, translation
+from logocli._training.warp import Warp
 
 _LONGEST_SCENE = 800
 _LARGEST_CLOSEUP = 200
@@ -18,8 +25,8 @@ _CLOSEUP_MARGIN = 0.35
 
 
 @dataclass(frozen=True, eq=False)
-class Views:
-    """One photo and its copies. `number` is its place in the data set."""
+class AugmentedPhoto:
+    """One photo and its augmentations. `number` is its place in the data set."""
 
     number: int
     original: Example
@@ -35,16 +42,16 @@ class Views:
         """The views that the proposer runs on."""
         return [self.original, *self.scenes]
 
-    def in_fold(self, fold: int) -> "Views":
+    def in_fold(self, fold: int) -> "AugmentedPhoto":
         scenes, closeups = (
-            [replace(x, fold=fold) for x in own] for own in (self.scenes, self.closeups)
+            [replace(x, fold=fold) for x in views] for views in (self.scenes, self.closeups)
         )
-        return Views(self.number, replace(self.original, fold=fold), scenes, closeups)
+        return AugmentedPhoto(self.number, replace(self.original, fold=fold), scenes, closeups)
 
 
-def make_views(
+def plan_augmentations(
     examples: Sequence[Example], backdrops: Sequence[Example], options: TrainingOptions, seed: int
-) -> list[Views]:
+) -> list[AugmentedPhoto]:
     """Plan the copies of each photo that has a logo. No pixels are read."""
     photos = max(1, sum(len(example.truth) > 0 for example in examples))
     logos = max(1, sum(len(example.truth) for example in examples))
@@ -53,7 +60,9 @@ def make_views(
     planned = []
     for number, example in enumerate(examples):
         planner = _Planner(example, backdrops, options, np.random.default_rng([seed, number]))
-        planned.append(Views(number, example, planner.scenes(scenes), planner.closeups(closeups)))
+        planned.append(
+            AugmentedPhoto(number, example, planner.scenes(scenes), planner.closeups(closeups))
+        )
     return planned
 
 
@@ -102,7 +111,7 @@ class _Planner:
 
     def _matrix(self, centre: Array, reach: float, scale: float) -> Array:
         options = self.options
-        change = random_matrix(self.rng, reach, options.turn, options.skew, options.mirror)
+        change = random_homography(self.rng, reach, options.turn, options.skew, options.mirror)
         return np.diag([scale, scale, 1]) @ change @ translation(-centre)
 
     def _view(
