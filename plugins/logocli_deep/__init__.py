@@ -9,6 +9,7 @@ from logocli_deep.detector.proposer import HeadProposer
 from logocli_deep.scoring.classifier import EvidenceClassifier
 from logocli_deep.text.feature import Text
 from logocli_deep.text.proposer import WordProposer
+from logocli_deep.training import train
 
 METHOD = Method(
     name="deep",
@@ -37,6 +38,7 @@ METHOD = Method(
     },
     model=bundle.MODEL,
     priority=100,
+    train=train,
 )
 
 

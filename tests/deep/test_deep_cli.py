@@ -154,6 +154,6 @@ def test_brands_are_added_to_a_new_model_listed_and_removed(cli, tmp_path):
 
 
 def test_the_bundled_model_holds_the_listed_brands():
-    listed = logocli.read_brand_list(EXAMPLES.parent / "training/brands.txt")
+    listed = [brand.name for brand in logocli.read_brands(EXAMPLES.parent / "training/brands.txt")]
     assert set(logocli.info("deep").thresholds) == {*listed, logocli.UNKNOWN}
     assert len(listed) > 500

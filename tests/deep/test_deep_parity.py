@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
+from logocli import unit
 from logocli_deep.backbones import networks, weights
-from logocli_deep.vectors import unit
 
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")

@@ -1,14 +1,14 @@
 """Tiling, decoding, artwork and the evidence, on inputs whose answer is known."""
 
 from dataclasses import replace
-from types import MappingProxyType
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from logocli import BACKGROUND, Features, Regions, Samples, box_overlaps
+from logocli import BACKGROUND, Features, Regions, Samples, box_overlaps, unit
 from logocli_deep.backbones import spaces
 from logocli_deep.backbones.embedding import EMBEDDING, LAYOUT
 from logocli_deep.detector import head, tiles
@@ -18,7 +18,6 @@ from logocli_deep.scoring.clues import Logistic
 from logocli_deep.scoring.evidence import rendering
 from logocli_deep.scoring.evidence.by_artwork import Artworks
 from logocli_deep.scoring.evidence.by_name import Names
-from logocli_deep.vectors import unit
 
 LAYOUT_WIDTH = 16
 BOX = np.array([100, 100, 200, 200], np.float32)
@@ -109,6 +108,7 @@ def named():
     )
     classifier.logistics = {
         "gate": Logistic({"objectness": 1.0, "bias": 1.0}),
+        "support": Logistic({"bias": -30.0}),
         "unknown": Logistic({"logo_likeness": 1.5, "objectness": 1.0, "bias": 3.0}),
     }
     classifier.focus(["cola"])
@@ -155,7 +155,7 @@ def fitted(embeddings, labels):
     boxes = BOX + 100 * strays + 500 * (roles == 2)[:, None]
 
     class Blind:
-        spaces = MappingProxyType({EMBEDDING: "axes"})
+        features = (SimpleNamespace(name="axes", block_names=[EMBEDDING]),)
 
         def describe_text(self, texts):
             return None
@@ -173,6 +173,8 @@ def fitted(embeddings, labels):
         brands=sorted(set(labels)),
         seed=0,
         describer=Blind(),
+        folds=photos % 4,
+        views=photos,
     )
     classifier = EvidenceClassifier()
     classifier.fit(samples)

@@ -12,10 +12,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from logocli import LogocliError, UsageError
+from logocli import LogocliError, UsageError, unit
 from logocli_deep.backbones import graph_cache, networks, runtime
 from logocli_deep.backbones.graph import Graph
-from logocli_deep.vectors import unit
 
 pytestmark = pytest.mark.usefixtures("own_cache")
 PIXELS = np.random.default_rng(0).integers(0, 256, (2, 64, 64, 3), np.uint8)

@@ -13,13 +13,11 @@ from logocli_deep.adaptation.adapter import Adapter
 from logocli_deep.adaptation.cells import Cells, Collector, mosaics
 from logocli_deep.backbones import networks
 from logocli_deep.backbones.weights import DINO
+from logocli_deep.columns import BRAND_PROBABILITY
 from logocli_deep.detector import head, tiles
 from logocli_deep.detector.windows import VOTER, Scanner, allowance, lengths, voted
 from logocli_deep.options import AdaptedOptions
 from logocli_deep.record import among, under
-
-BRAND_SHARE = "brand_share"
-"""The column of the chance that a region has the brand of its label."""
 
 _MOST_PHOTOS, _MOST_SCENES, _MOST_MOSAICS = 160, 40, 140
 _MOST_MEGAPIXELS = 60
@@ -31,6 +29,7 @@ class AdaptedProposer(Proposer):
     """Finds the logos that it was trained on, and frames them as their labels do."""
 
     name = "adapted"
+    cache_version = 1
     gives_probabilities = True
     learns_on = True
     options_type = AdaptedOptions
@@ -39,10 +38,6 @@ class AdaptedProposer(Proposer):
     def __init__(self, options: AdaptedOptions | None = None) -> None:
         super().__init__(options)
         self.restore({})
-
-    @property
-    def is_idle(self) -> bool:
-        return not self._adapters
 
     def prepare(self) -> None:
         if self._adapters:
@@ -85,7 +80,7 @@ class AdaptedProposer(Proposer):
         self._adapters = [own for own in self._adapters if not among(own.brands, names).all()]
 
     def propose(self, photo: Photo) -> Regions:
-        if self.is_idle:
+        if not self._adapters:
             return Regions.empty()
         levels, longest = self._scanner.levels(photo), float(self._head["longest_logo"])
         found = Regions.merge(self._search(photo, *levels))
@@ -104,7 +99,7 @@ class AdaptedProposer(Proposer):
                 likely = scipy.special.expit(maps[0]) >= self.options.min_score
                 shares = scipy.special.softmax(maps[5:, likely].T, axis=1)[:, :-1]
                 labels, best = adapter.brands[shares.argmax(axis=1)], shares.max(axis=1)
-                cells = Regions(boxes, scores, labels, {BRAND_SHARE: best})
+                cells = Regions(boxes, scores, labels, {BRAND_PROBABILITY: best})
                 yield window.to_photo(cells[shares.sum(axis=1) >= _LEAST_SHARE])
 
     @cached_property

@@ -18,9 +18,12 @@ from logocli import (
     TrainingSet,
     box_overlaps,
     brand_key,
+    correlation,
+    find_template,
     nms,
+    reduce_template,
 )
-from logocli_deep.adaptation import correlation
+from logocli_deep.columns import CORRELATION
 from logocli_deep.options import TemplateOptions
 
 _SAME = 0.9
@@ -49,13 +52,14 @@ class Template:
         sizes = (np.r_[0, 0, one.size][None] for one in (self, other))
         if self.brand != other.brand or box_overlaps(*sizes)[0, 0] < 0.88:
             return False
-        return correlation.correlation(self.pixels, other.pixels) > _SAME
+        return correlation(self.pixels, other.pixels) > _SAME
 
 
 class TemplateProposer(Proposer):
     """Finds the very pixels of labelled boxes and of crops again, by their correlation."""
 
     name = "templates"
+    cache_version = 1
     learns_on = True
     options_type = TemplateOptions
     options: TemplateOptions
@@ -63,10 +67,6 @@ class TemplateProposer(Proposer):
     def __init__(self, options: TemplateOptions | None = None) -> None:
         super().__init__(options)
         self._templates: list[Template] = []
-
-    @property
-    def is_idle(self) -> bool:
-        return not self._templates
 
     def state(self) -> State:
         if not (own := self._templates):
@@ -122,7 +122,7 @@ class TemplateProposer(Proposer):
                 )
                 whole = np.array([0, 0, 1, 1], np.float32)
                 self._templates.append(
-                    Template(brand.name, correlation.reduced(pixels), size, 0, whole)
+                    Template(brand.name, reduce_template(pixels), size, 0, whole)
                 )
 
     def remove_brands(self, names: Sequence[str]) -> None:
@@ -136,13 +136,14 @@ class TemplateProposer(Proposer):
             scale = photo.width / template.width if template.width else 1
             for zoom in _ZOOMS:
                 size = template.size * zoom * scale
-                for box, score in correlation.matches(
+                for box, score in find_template(
                     photo, template.pixels, size, self.options.min_score
                 ):
                     logo = np.tile(box[:2], 2) + template.logo * np.tile(size, 2)
                     found.append(Regions([logo], [score], [template.brand]))
         ranked = Regions.merge(found).clipped(photo.width, photo.height).best_first()
-        return ranked[nms(ranked.boxes, 0.5, _MOST_REGIONS)]
+        kept = ranked[nms(ranked.boxes, 0.5, _MOST_REGIONS)]
+        return kept.with_columns({CORRELATION: kept.scores})
 
 
 def is_photographed(picture: Pixels) -> bool:
@@ -158,7 +159,7 @@ def _cut_out(example: Example) -> list[Template]:
     frames = np.hstack([np.ceil(truth.boxes[:, :2]), np.floor(truth.boxes[:, 2:])]).astype(int)
     for frame, box, brand in zip(frames, truth.boxes, truth.labels.tolist(), strict=True):
         if (size := frame[2:] - frame[:2]).min() >= 6:
-            part = correlation.reduced(pixels[frame[1] : frame[3], frame[0] : frame[2]].copy())
+            part = reduce_template(pixels[frame[1] : frame[3], frame[0] : frame[2]].copy())
             logo = ((box - np.tile(frame[:2], 2)) / np.tile(size, 2)).astype(np.float32)
             # A crop says nothing of the photo that it was cut from.
             width = 0 if size[0] == example.width else example.width

@@ -1,14 +1,14 @@
 """The features: each region's crop as a pretrained network sees it."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import cv2
 import numpy as np
 
-from logocli import Array, Feature, Features, Floats, Photo, Pixels, Regions
+from logocli import Array, Feature, Features, Floats, Photo, Pixels, Regions, unit
 from logocli_deep.backbones import graph_cache, networks, runtime, spaces
 from logocli_deep.options import EmbeddingOptions
-from logocli_deep.vectors import unit
 
 _CPU_BATCH, _GPU_BATCH = 4, 64  # Larger batches fall out of a CPU's cache.
 _SQUARENESS = 0.3  # A long box gets more margin on its long sides, and so is stretched less.
@@ -22,6 +22,7 @@ class Embedding(Feature):
     """Embeds each crop with SigLIP, which also places brands' names, or with DINOv2."""
 
     name = "embedding"
+    cache_version = 1
     blocks = (EMBEDDING, LAYOUT)
     options_type = EmbeddingOptions
     options: EmbeddingOptions
@@ -37,15 +38,16 @@ class Embedding(Feature):
         return networks.fingerprint(self.options.backbone, self.options.int8)
 
     def describe(self, photo: Photo, regions: Regions) -> Features:
-        tower = networks.picture_tower(self.options.backbone, "embedding", self.options.int8)
-        side = round(self.options.size / tower.patch) * tower.patch
-        batch = _GPU_BATCH if runtime.has_gpu() else _CPU_BATCH
-        return Features.merge(
-            [
-                _embedded(tower, np.stack([crop(photo, b, self.options.margin, side) for b in own]))
-                for own in np.split(regions.boxes, range(batch, len(regions), batch))
-            ]
-        )
+        return self._embed([(photo, box) for box in regions.boxes])
+
+    def describe_batch(self, photos: Sequence[Photo], regions: Sequence[Regions]) -> list[Features]:
+        # Eight-bit layers scale a batch as a whole, so one photo's rows would depend on the next.
+        if runtime.precision(self.options.int8) != "fp32":
+            return list(map(self.describe, photos, regions))
+        pairs = zip(photos, regions, strict=True)
+        rows = self._embed([(photo, box) for photo, found in pairs for box in found.boxes])
+        edges = np.cumsum([0, *map(len, regions)])
+        return [rows.rows(slice(start, stop)) for start, stop in pairwise(edges)]
 
     def appearance(self, rows: Features) -> Floats:
         return rows[EMBEDDING]
@@ -58,7 +60,28 @@ class Embedding(Feature):
     def describe_text(self, texts: Sequence[str]) -> Features | None:
         if not networks.reads_text(self.options.backbone):
             return None
-        return Features({EMBEDDING: unit(networks.embed_texts(self.options.backbone, texts))})
+        embeddings = unit(networks.embed_texts(self.options.backbone, texts))
+        no_layout = np.zeros((len(texts), 2 * _BANDS * _CHANNELS))
+        return Features({EMBEDDING: embeddings, LAYOUT: no_layout})
+
+    def _embed(self, boxes: Sequence[tuple[Photo, Array]]) -> Features:
+        tower = networks.picture_tower(self.options.backbone, "embedding", self.options.int8)
+        side = round(self.options.size / tower.patch) * tower.patch
+        size = _GPU_BATCH if runtime.has_gpu() else _CPU_BATCH
+        batches = (
+            [
+                crop(photo, box, self.options.margin, side)
+                for photo, box in boxes[start : start + size]
+            ]
+            for start in range(0, len(boxes), size)
+        )
+        return Features.merge([_embedded(tower, np.stack(crops)) for crops in batches])
+
+
+def embedding_space(features: Sequence[Feature]) -> str:
+    """Name the space that the block `EMBEDDING` lies in: for ours, by the weights' digest."""
+    makers = (feature for feature in features if EMBEDDING in feature.block_names)
+    return next((getattr(feature, "space", feature.name) for feature in makers), "")
 
 
 def crop(photo: Photo, box: Array, margin: float, side: int) -> Pixels:

@@ -1,5 +1,6 @@
 """A small builder of ONNX graphs, with the layers that transformers are made of."""
 
+import io
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
@@ -21,7 +22,8 @@ class Graph:
     def __init__(self, precision: Precision = "fp32") -> None:
         self.precision = precision
         self._nodes: list[Any] = []
-        self._weights: list[Any] = []
+        self._weight_count = 0
+        self._file = io.BytesIO()
         self._inputs: list[Any] = []
 
     def input(self, name: str, dtype: type, shape: Sequence[int | str]) -> str:
@@ -33,8 +35,13 @@ class Graph:
         array = np.asarray(value)
         if array.dtype.kind == "f":
             array = array.astype(np.float32)
-        name = f"weight{len(self._weights)}"
-        self._weights.append(onnx.numpy_helper.from_array(array, name))
+        name = f"weight{self._weight_count}"
+        self._weight_count += 1
+        # Protobuf merges messages that follow each other. So each weight is written at once, and
+        # the memory never holds several copies of a whole network.
+        part = onnx.ModelProto()
+        part.graph.initializer.append(onnx.numpy_helper.from_array(array, name))
+        self._file.write(part.SerializeToString())
         return name
 
     def op(self, kind: str, *inputs: Any, domain: str = "", **attributes: Any) -> str:
@@ -82,11 +89,8 @@ class Graph:
             onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None)
             for name in outputs
         ]
-        graph = onnx.helper.make_graph(
-            self._nodes + ends, "logocli", self._inputs, declared, self._weights
-        )
+        graph = onnx.helper.make_graph(self._nodes + ends, "logocli", self._inputs, declared)
         opsets = [onnx.helper.make_opsetid("", 18), onnx.helper.make_opsetid(_FUSED, 1)]
-        model: bytes = onnx.helper.make_model(
-            graph, opset_imports=opsets, ir_version=9
-        ).SerializeToString()
-        return model
+        model = onnx.helper.make_model(graph, opset_imports=opsets, ir_version=9)
+        self._file.write(model.SerializeToString())
+        return self._file.getvalue()

@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 from anyascii import anyascii
 from safetensors.numpy import load_file
+from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from logocli import Array, Floats, Pixels
@@ -49,7 +50,9 @@ class PictureTower:
             cv2.resize(np.eye(side, dtype=np.float32), (side, count), interpolation=cv2.INTER_CUBIC)
             for count in (rows, columns)
         )
-        return (across @ np.tensordot(down, self._grid, 1)).reshape(rows * columns, -1)
+        # More threads would round differently, and 8-bit layers turn that into other scores.
+        with threadpool_limits(1):
+            return (across @ np.tensordot(down, self._grid, 1)).reshape(rows * columns, -1)
 
 
 @cache

@@ -24,6 +24,7 @@ class HeadProposer(Proposer):
     """Finds logos of any brand, with a small trained head on a frozen DINOv2."""
 
     name = "deep"
+    cache_version = 1
     state_version = 2
     gives_probabilities = True
     options_type = HeadOptions

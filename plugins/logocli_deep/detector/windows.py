@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from logocli import Array, Photo, Regions, box_overlaps, nms
+from logocli import Array, Photo, Regions, nms, vote_boxes
 from logocli_deep.backbones import networks
 from logocli_deep.detector import head, tiles
 from logocli_deep.options import ViewOptions
@@ -82,12 +82,8 @@ def allowance(levels: list[tiles.Level]) -> float:
 
 
 def voted(cells: Regions, most: int, voting: float) -> Regions:
-    """Return the best boxes that differ, each averaged over those that overlap it by `voting`.
-
-    This is box voting (Gidaris and Komodakis, 2015).
-    """
+    """Return the best boxes that differ, each averaged over those that overlap it by `voting`."""
     cells = cells.best_first()[: min(most * _CELLS_PER_REGION, _MOST_CELLS)]
     kept = cells[nms(cells.boxes, _SAME_BOX, most)]
-    votes = (box_overlaps(kept.boxes, cells.boxes) > voting) * cells.scores**2
-    boxes = votes @ cells.boxes / votes.sum(axis=1, keepdims=True)
+    boxes = vote_boxes(kept.boxes, cells.boxes, cells.scores**2, voting)
     return Regions(boxes, kept.scores, kept.labels, kept.data)

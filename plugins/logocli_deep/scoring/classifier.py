@@ -10,7 +10,6 @@ from logocli import (
     TEXT,
     Brand,
     Describer,
-    Example,
     Features,
     Floats,
     Labels,
@@ -20,11 +19,11 @@ from logocli import (
     Samples,
     State,
     UsageError,
-    box_areas,
+    unit,
 )
 from logocli_deep import bundle
 from logocli_deep.backbones import spaces
-from logocli_deep.backbones.embedding import EMBEDDING, LAYOUT
+from logocli_deep.backbones.embedding import EMBEDDING, LAYOUT, embedding_space
 from logocli_deep.options import EvidenceOptions
 from logocli_deep.record import among
 from logocli_deep.scoring import migration
@@ -45,7 +44,6 @@ from logocli_deep.scoring.observations import Observations
 from logocli_deep.scoring.support import support_clues
 from logocli_deep.text.context import Context
 from logocli_deep.text.feature import TEXT_CONTEXT
-from logocli_deep.vectors import unit
 
 Kind = TypeVar("Kind", bound=Evidence)
 
@@ -60,14 +58,13 @@ class EvidenceClassifier(OpenClassifier):
     """Names regions from brands' names, the text read, artwork and labelled boxes."""
 
     name = "evidence"
+    cache_version = 1
     options_type = EvidenceOptions
     options: EvidenceOptions
     state_version = 3
     reads = (EMBEDDING, LAYOUT)
     may_read = (TEXT, TEXT_CONTEXT)
-    needs_background = False
     gives_log_odds = True
-    calibrates_itself = True
     learns_on = True
 
     def __init__(self, options: EvidenceOptions | None = None) -> None:
@@ -88,7 +85,7 @@ class EvidenceClassifier(OpenClassifier):
         self.space = str(state.get("space", ""))
 
     def objection(self, parts: Parts) -> str | None:
-        if self.space and parts.spaces.get(EMBEDDING, self.space) != self.space:
+        if self.space and embedding_space(parts.features) not in ("", self.space):
             return (
                 "it has learned on other weights than its backbone now has. Put those weights "
                 "back, or make the model again."
@@ -98,10 +95,6 @@ class EvidenceClassifier(OpenClassifier):
     @classmethod
     def migrate(cls, state: State, version: int) -> State:
         return migration.STEPS[version](state)
-
-    def is_judged_by(self, example: Example) -> bool:
-        # Nearly any box is right in a crop, so crops would only flatter the scores.
-        return not (box_areas(example.truth.boxes) > 0.95 * example.width * example.height).any()
 
     def find_unboxed(self, samples: Samples) -> Labels:
         informed, embeddings = self.copy(), samples.features[EMBEDDING]
@@ -220,9 +213,9 @@ class EvidenceClassifier(OpenClassifier):
         if len(brands):
             # Every kind speaks for the brand, but they count only once for its being a logo.
             gate = self.logistics[GATE].log_odds(gate_clues(seen, brands))
-            if support := self.logistics.get(SUPPORT):
-                clues, applies = support_clues(seen, Claims(brands, both(odds, gate)), odds)
-                odds = np.where(applies, np.logaddexp(odds, support.log_odds(clues)), odds)
+            clues, applies = support_clues(seen, Claims(brands, both(odds, gate)), odds)
+            supported = np.logaddexp(odds, self.logistics[SUPPORT].log_odds(clues))
+            odds = np.where(applies, supported, odds)
             verdicts.insert(0, Claims(brands, both(odds, gate)))
         return joined(verdicts, count, np.maximum)
 
@@ -259,12 +252,10 @@ class EvidenceClassifier(OpenClassifier):
 
     def _start(self, describer: Describer) -> None:
         """Take from the bundled model whatever this one lacks and its features allow."""
-        bundled, self.space = bundle.scoring(), describer.spaces[EMBEDDING]
+        bundled, self.space = bundle.scoring(), embedding_space(describer.features)
         kinds = (self.evidence_of(kind) or kind.initial(bundled, describer) for kind in KINDS)
         self.evidence = {kind.key: kind for kind in kinds if kind}
-        # Weights that were fitted together stay together, so a model with a gate takes no more.
-        if GATE not in self.logistics:
-            self.logistics = self.rebuilt(self.options, bundled).logistics | self.logistics
+        self.logistics = self.logistics or self.rebuilt(self.options, bundled).logistics
 
     def _change(self, changed: Callable[[Evidence], Evidence]) -> None:
         self.evidence = {key: changed(kind) for key, kind in self.evidence.items()}

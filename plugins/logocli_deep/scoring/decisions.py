@@ -44,9 +44,10 @@ def named_logos(
         elif extent and not examples:
             place = Place(seen, brand, own, seen.regions.boxes)
             found.append(place.logos(place.framing(extent), symbols))
-        else:  # The scores judge brand and box at once, as in a model of format 1.
-            boxes = predicted.boxes(seen) if predicted else usual
-            found.append(Regions(boxes, own, [brand] * len(own))[own > LEAST_ODDS])
+        else:  # Without weights that choose a box, the core's suppression and voting do.
+            rows = np.flatnonzero(own > LEAST_ODDS)
+            boxes = (predicted.boxes(seen) if predicted else usual)[rows]
+            found.append(Regions(boxes, own[rows], [brand] * len(rows), seen.columns(rows)))
     return Regions.merge(found)
 
 
@@ -56,7 +57,8 @@ def unknown_logos(seen: Observations, claims: Claims) -> Regions:
     odds = claims.odds - 4 * seen.in_another_word(claims.brands) * (claims.odds < 0)
     scores = unclaimed(seen.logo_odds, odds, seen.together)
     labels = [UNKNOWN] * len(scores)
-    return Regions(seen.regions.boxes, scores, labels, {TEXT: seen.legible_texts()})[scores > -2]
+    columns = {**seen.columns(np.arange(len(scores))), TEXT: seen.legible_texts()}
+    return Regions(seen.regions.boxes, scores, labels, columns)[scores > -2]
 
 
 def _contenders(seen: Observations, claims: Claims, boxes: Floats) -> Array:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from logocli import Array, Regions, box_areas, box_intersections
+from logocli import Array, box_areas, box_intersections
 
 _WHOLE_NAME = 1.3  # Parts that spell more than this between them are two logos.
 _GAP, _WORD_GAP = 0.6, 4.0  # In heights of the lower part.
@@ -20,6 +20,7 @@ class Part:
     box: Array
     odds: float
     spelt: float
+    row: int = 0  # The region that it came from.
     has_symbol: bool = False
     has_grown: bool = False
 
@@ -42,10 +43,6 @@ def joined(parts: list[Part], symbols: Array, objectness: Callable[[Array], floa
             gone.add(second)
     logos = [part for index, part in enumerate(likely) if index not in gone]
     return [*_outermost(logos), *(part for part in parts if part.odds <= -1)]
-
-
-def as_regions(parts: list[Part], brand: str) -> Regions:
-    return Regions([one.box for one in parts], [one.odds for one in parts], [brand] * len(parts))
 
 
 def hull(first: Array, second: Array) -> Array:

@@ -24,6 +24,11 @@ _RENAMED = {
         for name in ("brands", "centre", "whitening", "centres", "votes", "prototypes")
     },
 }
+# What a state that began in version 1 may lack, with the weights under which it scores as it did.
+_IMPLIED = {
+    "gate.weights": {"objectness": 1.2870777, "bias": -0.8040822},
+    "support.weights": {"bias": -30.0},
+}
 
 
 def from_version_1(old: State) -> State:
@@ -41,12 +46,12 @@ def from_version_1(old: State) -> State:
 
 
 def from_version_2(old: State) -> State:
-    """A model that release 0.1.0 only trained has no gate, and took this one for further brands."""
-    gate = {
-        "gate.weights.objectness": np.array(1.2870777),
-        "gate.weights.bias": np.array(-0.8040822),
+    return old | {
+        f"{record}.{name}": np.array(weight)
+        for record, weights in _IMPLIED.items()
+        for name, weight in weights.items()
+        if f"{record}.bias" not in old
     }
-    return old if "gate.weights.bias" in old else old | gate
 
 
 STEPS = {1: from_version_1, 2: from_version_2}

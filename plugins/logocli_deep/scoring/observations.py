@@ -7,13 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logocli import HINT, SOURCE, Array, Floats, Labels, Regions, box_areas, box_overlaps
-from logocli_deep.adaptation.proposer import BRAND_SHARE, AdaptedProposer
-from logocli_deep.adaptation.templates import TemplateProposer
+from logocli import BACKGROUND, HINT, Array, Floats, Labels, Regions, box_areas, box_overlaps
+from logocli_deep.columns import BRAND_PROBABILITY, CORRELATION, IS_TEXT
 from logocli_deep.record import among
 from logocli_deep.scoring.claims import Claims, same_place
 from logocli_deep.text.matching import Matches
-from logocli_deep.text.proposer import WordProposer
 from logocli_deep.text.words import HAN
 
 _POOR_MATCH, _FULL_MATCH = 0.7, 0.95
@@ -66,20 +64,27 @@ class Observations:
     @cached_property
     def match_strengths(self) -> Array:
         """From 0 to 1, how closely each region repeats the pixels of a template."""
-        strengths = np.clip((self.regions.scores - _POOR_MATCH) / (_FULL_MATCH - _POOR_MATCH), 0, 1)
-        return strengths * (self.regions.column(SOURCE) == TemplateProposer.name)
+        correlations = self.regions.column(CORRELATION, np.float32)
+        return np.clip((correlations - _POOR_MATCH) / (_FULL_MATCH - _POOR_MATCH), 0, 1)
 
     @cached_property
     def adapted_scores(self) -> Array:
-        return self.regions.scores * (self.regions.column(SOURCE) == AdaptedProposer.name)
+        """The probabilities of the regions that a proposer has labelled; 0 for the others."""
+        is_labelled = self.regions.labels != BACKGROUND
+        return self.regions.scores * (is_labelled & ~self.regions.column(HINT, bool))
 
     def matched(self, brands: Labels) -> Array:
         """Return (regions, brands) of `match_strengths`, each in the column of its brand."""
         return self._by_label(self.match_strengths, brands)
 
     def adapted(self, brands: Labels) -> Array:
-        """Return (regions, brands): the chances that the adapted proposer gives."""
-        return self._by_label(self.adapted_scores * self.regions.column(BRAND_SHARE, float), brands)
+        """Return (regions, brands): the probabilities that proposers give to their labels."""
+        shares = self.regions.column(BRAND_PROBABILITY, float)
+        return self._by_label(self.adapted_scores * np.where(shares > 0, shares, 1), brands)
+
+    def columns(self, rows: Array | list[int]) -> Mapping[str, Array]:
+        """Return the columns that these regions pass on to their detections."""
+        return self.regions[rows].without_columns(BRAND_PROBABILITY, CORRELATION, IS_TEXT).data
 
     def _by_label(self, values: Array, brands: Labels) -> Array:
         table = np.zeros((len(values), len(brands)), np.float32)
@@ -127,5 +132,5 @@ class Observations:
     @cached_property
     def probabilities(self) -> Floats:
         """The proposers' scores. Mere lettering gets 0, and any other hint an even chance."""
-        is_lettering = self.regions.column(SOURCE) == WordProposer.name
+        is_lettering = self.regions.column(IS_TEXT, bool)
         return np.where(self.regions.column(HINT, bool), 0.5 * ~is_lettering, self.regions.scores)

@@ -3,7 +3,17 @@
 import numpy as np
 import scipy
 
-from logocli import HINT, Array, Regions, at_one_place, box_areas, box_overlaps, box_sides, nms
+from logocli import (
+    HINT,
+    Array,
+    Regions,
+    at_one_place,
+    box_areas,
+    box_overlaps,
+    box_sides,
+    first_at_each_place,
+    vote_boxes,
+)
 from logocli_deep.scoring import lockups
 from logocli_deep.scoring.clues import Logistic, both, logit
 from logocli_deep.scoring.evidence.by_example import Examples, Predictions, extent_clues
@@ -76,20 +86,22 @@ class Place:
         """
         kept, odds, same = self._best_boxes(framing)
         parts = [self._part(row, odds[row], framing, same[row]) for row in kept]
-        return lockups.as_regions(lockups.joined(parts, symbols, self._objectness), self._brand)
+        logos = lockups.joined(parts, symbols, self._objectness)
+        boxes, logits = [logo.box for logo in logos], [logo.odds for logo in logos]
+        columns = self._seen.columns([logo.row for logo in logos])
+        return Regions(boxes, logits, [self._brand] * len(logos), columns)
 
     def learned_logos(self, framing: Array) -> Regions:
         """Return the best box at each place. Here the labels have taught what a whole logo is."""
         kept, odds, _ = self._best_boxes(framing)
-        voters = box_overlaps(self.boxes[kept], self.boxes) > _LEARNED_VOTER
-        votes = voters * np.exp(framing - framing.max())
-        boxes = votes @ self.boxes / votes.sum(axis=1, keepdims=True)
+        weights = np.exp(framing - framing.max())
+        boxes = vote_boxes(self.boxes[kept], self.boxes, weights, _LEARNED_VOTER)
         # A doubtful box beside a better one is a part of that logo which the labels leave out.
         sure = both(odds[kept], framing[kept] + 1.5)
         reach = boxes + _BESIDE * box_sides(boxes).min(axis=1, keepdims=True) * [-1, -1, 1, 1]
         is_part = ((box_overlaps(reach, reach) > 0) & (sure > sure[:, None])).any(axis=1)
         odds = np.where(is_part & (sure < _FRAMED), np.minimum(sure, odds[kept]) - 1, odds[kept])
-        return Regions(boxes, odds, [self._brand] * len(kept))
+        return Regions(boxes, odds, [self._brand] * len(kept), self._seen.columns(self.rows[kept]))
 
     def _best_boxes(self, framing: Array) -> tuple[Array, Array, Array]:
         """Return one row for each place, every row's log-odds, and which rows are at one place."""
@@ -101,7 +113,7 @@ class Place:
         odds = np.maximum(both(odds, framing + 1.5), np.minimum(odds, least))
         order = np.lexsort((-framing - np.minimum(self.odds, 0), ~is_shown))
         same = at_one_place(self.boxes, self.boxes)
-        return order[nms(self.boxes[order], lambda rank: same[order[rank], order])], odds, same
+        return order[first_at_each_place(self.boxes[order])], odds, same
 
     def _part(self, row: int, odds: float, framing: Array, at_its_place: Array) -> lockups.Part:
         spelt = self._similarity[row]
@@ -111,7 +123,7 @@ class Place:
         # A box that holds a part of the name grows to hold all of it.
         if 0 < spelt < 0.99 and len(names := np.flatnonzero(at_its_place & is_name)):
             box, spelt = lockups.hull(box, self.boxes[names[0]]), self._similarity[names[0]]
-        return lockups.Part(box, odds, spelt)
+        return lockups.Part(box, odds, spelt, self.rows[row])
 
     def _objectness(self, box: Array) -> float:
         overlaps = box_overlaps(box[None], self._seen.regions.boxes)[0]

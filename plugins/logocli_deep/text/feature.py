@@ -16,6 +16,7 @@ class Text(Feature):
     """Reads the text in each region with an OCR, and notes the words around it."""
 
     name = "text"
+    cache_version = 1
     blocks = (TEXT, TEXT_CONTEXT)
     gives_appearance = False
     options_type = TextOptions

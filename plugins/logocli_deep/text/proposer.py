@@ -7,6 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from logocli import Array, Photo, Proposer, Regions, nms
+from logocli_deep.columns import IS_TEXT
 from logocli_deep.options import WordsOptions
 from logocli_deep.text import ocr
 from logocli_deep.text.lines import Line, lines_in
@@ -22,6 +23,7 @@ class WordProposer(Proposer):
     """Finds words and short phrases with an OCR, since a logo is often its name."""
 
     name = "words"
+    cache_version = 1
     options_type = WordsOptions
     options: WordsOptions
 
@@ -40,7 +42,7 @@ class WordProposer(Proposer):
         )
         found = found.clipped(photo.width, photo.height).best_first()
         most = round(self.options.regions * np.clip((side / _PHOTO) ** 5, 1, 12))
-        return found[nms(found.boxes, _SAME_BOX, most)]
+        return found[nms(found.boxes, _SAME_BOX, most)].with_columns({IS_TEXT: True})
 
 
 _Mark = tuple[Array, float, float]

@@ -7,15 +7,14 @@ from typing import Self
 
 import numpy as np
 
-from logocli import Brand, Describer, Floats, State
+from logocli import Brand, Describer, Floats, State, unit
 from logocli_deep.backbones import spaces
-from logocli_deep.backbones.embedding import EMBEDDING
+from logocli_deep.backbones.embedding import embedding_space
 from logocli_deep.backbones.weights import DIGESTS, SIGLIP
 from logocli_deep.scoring.clues import Clues
 from logocli_deep.scoring.evidence.base import Evidence
 from logocli_deep.scoring.evidence.rendering import embed_artwork
 from logocli_deep.scoring.observations import Observations
-from logocli_deep.vectors import unit
 
 _NEAREST_NEGATIVES = 3
 
@@ -40,7 +39,7 @@ class Artworks(Evidence):
 
     @classmethod
     def initial(cls, bundled: State, describer: Describer) -> Self | None:
-        return cls.restored(spaces.known_space(describer.spaces[EMBEDDING]), cls.key)
+        return cls.restored(spaces.known_space(embedding_space(describer.features)), cls.key)
 
     @classmethod
     def in_space(cls, centre: Floats, whitening: Floats) -> Self:

@@ -12,12 +12,11 @@ from typing import NamedTuple, Self
 import numpy as np
 import scipy
 
-from logocli import Array, Floats, Labels, box_overlaps, box_sides
+from logocli import Array, Floats, Labels, box_overlaps, box_sides, unit
 from logocli_deep.scoring.claims import Claims
 from logocli_deep.scoring.clues import Clues, Weights, logit, weigh
 from logocli_deep.scoring.evidence.base import Evidence
 from logocli_deep.scoring.observations import Observations
-from logocli_deep.vectors import unit
 
 _POLYNOMIAL_DEGREE = 2.0
 _FURTHEST = 0.42  # Of the box's side, so that opposite edges never cross.

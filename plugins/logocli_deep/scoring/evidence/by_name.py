@@ -8,8 +8,8 @@ from typing import Self
 import numpy as np
 import scipy
 
-from logocli import Array, Brand, Describer, Floats, Labels, State
-from logocli_deep.backbones.embedding import EMBEDDING
+from logocli import Array, Brand, Describer, Floats, Labels, State, unit
+from logocli_deep.backbones.embedding import EMBEDDING, embedding_space
 from logocli_deep.backbones.weights import DIGESTS, SIGLIP
 from logocli_deep.record import among
 from logocli_deep.scoring.claims import Claims, joined
@@ -17,7 +17,6 @@ from logocli_deep.scoring.clues import Clues, Weights
 from logocli_deep.scoring.evidence.base import NamedEvidence
 from logocli_deep.scoring.observations import Observations
 from logocli_deep.text.words import spelt_out
-from logocli_deep.vectors import unit
 
 _PROMPTS = ("{} logo", "a blurry close-up photo of the {} logo on a product")
 # The answers that mean "none of these": a logo of some other brand, or no logo at all.
@@ -53,7 +52,7 @@ class Names(NamedEvidence):
     def initial(cls, bundled: State, describer: Describer) -> Self | None:
         names = cls.restored(bundled, cls.key)
         assert names
-        if describer.spaces[EMBEDDING] == DIGESTS[SIGLIP]:
+        if embedding_space(describer.features) == DIGESTS[SIGLIP]:
             return names.focusing([])
         return cls.of_distractors(names.brands, names.weights, describer)
 

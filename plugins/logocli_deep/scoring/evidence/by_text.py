@@ -37,7 +37,8 @@ class Spellings(NamedEvidence):
     @classmethod
     def initial(cls, bundled: State, describer: Describer) -> Self | None:
         usual = cls.restored(bundled, cls.key)
-        return usual.focusing([]) if usual and TEXT in describer.spaces else None
+        reads_text = any(TEXT in feature.block_names for feature in describer.features)
+        return usual.focusing([]) if usual and reads_text else None
 
     def adding(self, brands: Sequence[Brand], describer: Describer) -> Self:
         owners, spellings = self.lacking(brands)

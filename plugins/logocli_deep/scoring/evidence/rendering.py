@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import cv2
 import numpy as np
 
-from logocli import Array, Describer, Floats, Photo, Pixels, Regions
+from logocli import Array, Describer, Floats, Photo, Pixels, Regions, augmentation
 from logocli_deep.backbones.embedding import EMBEDDING
 
 VIEWS = 24
@@ -75,9 +75,9 @@ def _photograph(
     ink: Array, alpha: Array, ground: Array, rng: np.random.Generator
 ) -> tuple[Photo, Regions]:
     height, width = alpha.shape
-    corners = np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32)
+    corners = augmentation.corners(width, height).astype(np.float32)
     angle, stretch = rng.normal(0, 0.15), np.exp(rng.normal(0, 0.12))
-    turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+    turn = augmentation.rotation(angle)
     bent = (corners / (width, height) - 0.5 + rng.uniform(-0.06, 0.06, (4, 2))) * (width, height)
     seen = bent * (stretch, 1 / stretch) @ turn * (0.55 * _CANVAS / max(width, height))
     move = cv2.getPerspectiveTransform(corners, (seen + _CANVAS / 2).astype(np.float32))
@@ -90,8 +90,7 @@ def _photograph(
     side = int(rng.choice([80, 112, 160, 256]))
     small = cv2.resize(picture * light[..., None] + 12, (side, side), interpolation=cv2.INTER_AREA)
     grain = np.random.default_rng(side).normal(0, 4, small.shape)
-    pixels = np.clip(cv2.GaussianBlur(small, (0, 0), 0.6) + grain, 0, 255).astype(np.uint8)
-    _, jpeg = cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, 75])
+    pixels = augmentation.jpeg_round_trip(cv2.GaussianBlur(small, (0, 0), 0.6) + grain, 75)
     left, top, wide, high = cv2.boundingRect((layers[..., 3] > 0).astype(np.uint8))
     box = Regions([[left, top, left + max(wide, 1), top + max(high, 1)]]).scaled(side / _CANVAS)
-    return Photo(np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR), np.uint8)), box
+    return Photo(pixels), box

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 import scipy
 
-from logocli import BACKGROUND, Array, Floats, Labels, Samples, box_overlaps
+from logocli import BACKGROUND, Array, Floats, Labels, Samples, box_overlaps, fit_logistic
 from logocli_deep.backbones.embedding import EMBEDDING
-from logocli_deep.scoring.clues import BIAS, Clues, Logistic, fit_logistic, weigh
+from logocli_deep.scoring.clues import BIAS, Clues, Logistic, weigh
 from logocli_deep.scoring.evidence.by_example import (
     Examples,
     Predictions,
@@ -173,5 +173,6 @@ def _fitted(parts: Sequence[Mapping[str, Array]], usual: Mapping[str, float]) ->
         rows = np.column_stack([table.get(n, np.ones(len(table["right"]))) for n in usual])
         # Left free, clues that go together get large weights of opposite signs.
         signs = np.sign(prior) * [name != BIAS for name in usual]
-        prior = fit_logistic(rows, table["right"], prior, _PULL, table["weight"], signs)
+        bounds = [(0 if sign > 0 else None, 0 if sign < 0 else None) for sign in signs]
+        prior = fit_logistic(rows, table["right"], prior, _PULL, table["weight"], bounds)
     return dict(zip(usual, prior.astype(np.float32), strict=True))

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logocli import Array, Floats, Labels
+from logocli import Array, Floats, Labels, unit
 from logocli_deep.scoring.evidence.by_example import kernel
-from logocli_deep.vectors import ridge, unit, whitening
+from logocli_deep.vectors import ridge, whitening
 
 _MOST_CENTRES = 1500
 _MOST_BACKGROUND = 12_000
