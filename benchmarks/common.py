@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -16,8 +17,16 @@ import psutil
 Step = Callable[[Any], None]
 
 
+class _Parser(argparse.ArgumentParser):
+    def parse_args(self, *given: Any, **named: Any) -> Any:
+        """Also give the benchmark a store of its own, so that it never meets the user's."""
+        arguments = super().parse_args(*given, **named)
+        os.environ["LOGOCLI_STORE"] = str(arguments.work.resolve() / "store")
+        return arguments
+
+
 def make_parser(description: str | None) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(description=description)
+    parser = _Parser(description=description)
     parser.add_argument("data", type=Path, help="the folder of photo sets; see docs/benchmarks.md")
     parser.add_argument(
         "--work",

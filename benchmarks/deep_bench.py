@@ -1,7 +1,6 @@
 """The deep method's models, and runs of `detect` and `eval` that share a store."""
 
 import json
-import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -30,7 +29,6 @@ class Bench:
     def __init__(self, data: Path, work: Path) -> None:
         self.data, self.work = data.resolve(), work.resolve()
         self.work.mkdir(parents=True, exist_ok=True)
-        os.environ["LOGOCLI_STORE"] = str(self.work / "store")
         self.marks = {file.stem: file for file in sorted((data / "marks").glob("*.svg"))}
         self.bundled = logocli.info("deep")
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from safetensors.numpy import load_file
 
 import logocli
+from bundled_brands import bundled_brands
 from fit_scores import fit_scores
 from logocli import UNKNOWN, Model, Parts
 from logocli_deep import METHOD, bundle
@@ -18,7 +19,7 @@ from logocli_deep.options import HeadOptions
 from logocli_deep.scoring.classifier import EvidenceClassifier
 from logocli_deep.text.feature import Text
 from logocli_deep.text.proposer import WordProposer
-from trial_views import BRANDS, Sources, read_views
+from trial_views import Sources, read_views
 
 
 def main() -> None:
@@ -44,8 +45,8 @@ def main() -> None:
     for part in parts:
         part.prepare()
     views = read_views(Sources(args.data, args.icons, args.fonts), parts, args.work)
-    parts = replace(parts, classifier=fit_scores(views, parts))
-    thresholds = dict.fromkeys([*logocli.read_brand_list(BRANDS), UNKNOWN], 0.5)
+    parts = replace(parts, classifier=fit_scores(views, logocli.CachedDescriber(parts)))
+    thresholds = dict.fromkeys([*bundled_brands(), UNKNOWN], 0.5)
     suppression = logocli.SuppressionOptions(**METHOD.settings["suppression"])
     logocli.save_model(Model(METHOD.name, parts, thresholds, suppression=suppression), bundle.MODEL)
 

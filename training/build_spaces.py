@@ -8,17 +8,28 @@ import numpy as np
 
 import logocli
 from canvas import Kind
-from logocli import Array, Brand, Parts, Photo, Regions, box_areas, box_overlaps
+from logocli import (
+    Array,
+    Brand,
+    CachedDescriber,
+    Parts,
+    Photo,
+    Regions,
+    box_areas,
+    box_overlaps,
+    fit_logistic,
+    unit,
+)
 from logocli_deep.backbones import spaces
 from logocli_deep.backbones.embedding import EMBEDDING, Embedding
 from logocli_deep.backbones.weights import DINO, SIGLIP
 from logocli_deep.detector.proposer import HeadProposer
 from logocli_deep.options import EmbeddingOptions
 from logocli_deep.scoring.classifier import EvidenceClassifier
-from logocli_deep.scoring.clues import BIAS, fit_logistic, stacked
+from logocli_deep.scoring.clues import BIAS
 from logocli_deep.scoring.evidence.by_artwork import Artworks
 from logocli_deep.scoring.evidence.rendering import embed_artwork
-from logocli_deep.vectors import unit, whitening
+from logocli_deep.vectors import whitening
 from marks import TESTED
 from trial_views import TrialView
 
@@ -45,7 +56,10 @@ def fit_space(views: list[TrialView], parts: Parts, measured: list[Path], icons:
     """The space learns nothing from the brands whose artwork it is `measured` on."""
     files = sorted(path for path in icons.glob("*.svg") if not path.stem.startswith(TESTED))
     files = files[:: len(files) // NEGATIVES][:NEGATIVES]
-    drawn = [embed_artwork(logocli.read_artwork(file), parts, NEGATIVE_VIEWS) for file in files]
+    drawn = [
+        embed_artwork(logocli.read_artwork(file), CachedDescriber(parts), NEGATIVE_VIEWS)
+        for file in files
+    ]
     others = sorted({b for view in views for b in view.truth.labels} - {m.stem for m in measured})
     shown = np.vstack([view.shows(np.array(others)) & _framed(view)[:, None] for view in views])
     embeddings = np.vstack([view.extraction.features[EMBEDDING] for view in views])
@@ -69,7 +83,8 @@ def with_weights(
     space: Artworks, views: list[TrialView], parts: Parts, measured: list[Path]
 ) -> Artworks:
     trial = space.adding(
-        [Brand(file.stem, [logocli.read_artwork(file)]) for file in measured], parts
+        [Brand(file.stem, [logocli.read_artwork(file)]) for file in measured],
+        CachedDescriber(parts),
     )
     rows, targets = [], []
     for view in views:
@@ -78,7 +93,8 @@ def with_weights(
         # Beside a labelled logo may be unlabelled ones.
         settled = view.shows(view.truth.labels).any(axis=1) | (len(view.truth) == 0)
         clues = trial.clues(seen)
-        rows.append(stacked(clues)[settled].reshape(-1, len(clues) + 1))
+        table = np.stack(np.broadcast_arrays(*clues.values(), 1.0), axis=-1).astype(np.float32)
+        rows.append(table[settled].reshape(-1, len(clues) + 1))
         targets.append(view.shows(trial.brands)[settled].ravel())
     weights = fit_logistic(np.vstack(rows), np.concatenate(targets), np.zeros(len(clues) + 1), 0.1)
     return replace(space, weights=dict(zip([*clues, BIAS], weights, strict=True)))
@@ -92,7 +108,8 @@ def embed_other_logos(scenes: Path, parts: Parts) -> Array:
             pixels, boxes = shard["pixels"], shard["boxes"]
         boxes = boxes[(boxes[:, 5] == Kind.DRAWN) & (box_areas(boxes[:, 1:5]) > LEGIBLE**2)]
         for scene, *box, _ in rng.permutation(boxes)[: OTHER_LOGOS // SHARDS]:
-            embeddings.append(parts.describe(Photo(pixels[int(scene)]), Regions([box]))[EMBEDDING])
+            (features,) = parts.blocks([Photo(pixels[int(scene)])], [Regions([box])])
+            embeddings.append(features[EMBEDDING])
     return rng.permutation(np.vstack(embeddings)).astype(np.float16)
 
 

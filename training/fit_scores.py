@@ -11,9 +11,9 @@ from torch import Tensor
 from torch.nn import functional
 
 import english
-import logocli
+from bundled_brands import bundled_brands
 from logocli import Array, Brand, Describer, Labels, Regions, at_one_place, box_overlaps, brand_key
-from logocli_deep.backbones.embedding import EMBEDDING
+from logocli_deep.backbones.embedding import embedding_space
 from logocli_deep.record import among
 from logocli_deep.scoring.claims import Claims
 from logocli_deep.scoring.classifier import EXTENT, GATE, SUPPORT, UNNAMED, EvidenceClassifier
@@ -25,7 +25,7 @@ from logocli_deep.scoring.observations import Observations
 from logocli_deep.scoring.placements import Place
 from logocli_deep.scoring.support import support_clues
 from logocli_deep.text.matching import tokens
-from trial_views import BRANDS, TrialView
+from trial_views import TrialView
 
 _LISTED = 16
 _TRADES = "Bank", "Sports", "TV", "Motors"
@@ -61,7 +61,7 @@ class Question:
 
 def fit_scores(views: Sequence[TrialView], describer: Describer) -> EvidenceClassifier:
     """Return the classifier of the bundled brands."""
-    bundled = logocli.read_brand_list(BRANDS)
+    bundled = bundled_brands()
     return fit_questions(list(ask_all(views, bundled, describer)), bundled, describer)
 
 
@@ -108,7 +108,7 @@ def fit_questions(
     weights |= _fit(_joined([*map(_unknown_table, questions[::2])]), _plain_odds(UNNAMED))
 
     classifier = _classifier(bundled, describer)
-    classifier.space = describer.spaces[EMBEDDING]
+    classifier.space = embedding_space(describer.features)
     classifier.evidence = {
         key: replace(kind, weights=weights[key]) for key, kind in classifier.evidence.items()
     }

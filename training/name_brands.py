@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 import logocli
+from bundled_brands import bundled_brands
 from logocli import brand_key
 
-BRANDS = Path(__file__).with_name("brands.txt")
 _MISSPELT = {"guiness": "Guinness"}
 
 
@@ -16,7 +16,7 @@ def main() -> None:
     parser.add_argument("model", type=Path, help="the file to edit")
     path = parser.parse_args().model
     model = logocli.load_model(path)
-    usual = {brand_key(name): name for name in logocli.read_brand_list(BRANDS)} | _MISSPELT
+    usual = {brand_key(name): name for name in bundled_brands()} | _MISSPELT
     names = {label: usual.get(brand_key(label), label.title()) for label in model.brands}
     thresholds = {names.get(label, label): own for label, own in model.thresholds.items()}
     others = {name: [label] for label, name in names.items() if label.casefold() != name.casefold()}

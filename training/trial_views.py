@@ -15,13 +15,13 @@ import boards
 import english
 import logocli
 import surfaces
+from bundled_brands import bundled_brands
 from canvas import Canvas, Kind, Rng, photographed
 from logocli import Array, Example, Extraction, Parts, Photo, Regions, at_one_place
 from marks import Mark, Marks
 from plain_text import Typist
 from real_photos import labelled_examples, plain_examples, tightened
 
-BRANDS = Path(__file__).with_name("brands.txt")
 _PHOTOS_A_BRAND = 36
 _SPONSORS = 150
 _WIDTH, _HEIGHT = 640, 360
@@ -62,6 +62,7 @@ class Sources:
 
 def read_views(sources: Sources, parts: Parts, folder: Path) -> list[TrialView]:
     """Return all the views. Each is kept in `folder`, so that a stopped run goes on."""
+    folder /= parts.key.hex()  # Another head, or other options, propose other regions.
     folder.mkdir(parents=True, exist_ok=True)
     counts = {"stadium": 90, "overlay": 70, "page": 30, "sign": 70, "plain": 40}
     jobs = [(kind, number) for kind, count in counts.items() for number in range(count)]
@@ -93,7 +94,7 @@ class _Studio:
         self.photos = list(_a_few_of_each(self._held_out))
         self._plain, self._fonts = plain_examples(sources.data), sources.fonts
         marks, rng = Marks(sources.icons, sources.fonts), np.random.default_rng(1)
-        self._brands = logocli.read_brand_list(BRANDS)
+        self._brands = bundled_brands()
         frequent = [
             word for word, share in zip(*english.vocabulary(), strict=True) if share > -11.5
         ]

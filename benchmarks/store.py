@@ -1,9 +1,7 @@
-"""The store and what it allows: second questions, search, and archives of 100,000 photos."""
+"""The store and what it allows: second questions, search, and large archives."""
 
 import json
-import os
 import shutil
-from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
@@ -13,15 +11,7 @@ from PIL import Image
 import logocli
 from common import chosen_steps, print_table, remembered, run_command
 from deep_bench import Bench
-from logocli import Array, Photo, brand_key
-from logocli._formats.media.discovery import find_media
-from logocli._jobs.folder.addresses import Addresses
-from logocli._store.database import Row, Store, Table, user_store
-from logocli._store.extractor import Extractor
-from logocli._store.identity import hashed
-from logocli._store.packing import pack
-from logocli._store.picture import Picture
-from logocli._store.sketches import Sketch
+from logocli import brand_key
 
 VAL = "flickr32/val"
 OTHER_BRANDS = "Adidas,Nike,Puma,Starbucks,Shell,Heineken,Ferrari,Google,Pepsi,Oxxford"
@@ -65,67 +55,27 @@ def by_picture(bench: Bench) -> None:
     print_table("search --like", ["Brand", "Of the first ten photos, showing it"], rows)
 
 
-class _Noting(Picture):
-    """A picture that notes what the store would keep of it."""
-
-    def __init__(self, path: Path) -> None:
-        super().__init__(partial(logocli.read_photo, path), Store())
-        self.entries: list[tuple[bytes, bytes]] = []
-
-    def remembered(
-        self, key: bytes, compute: Callable[[Photo], Mapping[str, Array]]
-    ) -> Mapping[str, Array]:
-        arrays = super().remembered(key, compute)
-        self.entries.append((key, pack(arrays)))
-        return arrays
-
-
-def _fill_archive(bench: Bench, folder: Path, count: int) -> None:
-    """Make stub files, each of which the store knows as a copy of one of 16 real photos."""
-    bench.bundled.prepare()
-    extractor = Extractor(bench.bundled.parts)
-    real = [_Noting(path) for path in sorted((bench.data / VAL).glob("*.jpg"))[::60]]
-    sketches = [Sketch.of(extractor.parts, extractor(one)).encode() for one in real]
-    for number in range(count):
-        path = folder / f"{number // 10_000}" / f"{number // 500}" / f"{number}.jpg"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(b"stub")
-    listing, rows = find_media([folder]), []
-    addresses = Addresses(listing.root)
-    with user_store() as store:
-        for number, file in enumerate(listing.files):
-            source = real[number % len(real)]
-            content = source.content._replace(digest=hashed(str(number).encode())[:16])
-            rows += [
-                Row(Table.ADDRESSES, addresses.of(file, ""), content.encode()),
-                Row(Table.SKETCHES, extractor.sketch_key(content), sketches[number % len(real)]),
-                *(Row(Table.ARRAYS, hashed(content.digest, k), v) for k, v in source.entries),
-            ]
-            if len(rows) > 10_000 or number == count - 1:
-                store.put(*rows)
-                rows = []
-
-
 def archive(bench: Bench) -> None:
+    """The archive's files are links to 30 real photos, so that filling the store takes minutes."""
     folder, crop = bench.work / "archive", next(iter(bench.marks.values()))
 
-    def measure() -> list[list[object]]:
-        kept = os.environ["LOGOCLI_STORE"]
-        os.environ["LOGOCLI_STORE"] = str(folder / "store")
-        photos, rows = folder / "photos", []
-        _fill_archive(bench, photos, 100_000)
-        for title, *command in (
-            ("`search --text`, 100,000", "search", photos, "--text", "Starbucks"),
-            ("`search --like`, 100,000", "search", photos, "--like", crop),
-            ("`detect`, 10,000", "detect", photos / "0", "--brands", OTHER_BRANDS),
-            ("`detect`, 100,000", "detect", photos, "--brands", OTHER_BRANDS),
-        ):
-            seconds, gigabytes = run_command(*command)
-            rows.append([title, f"{seconds:.1f}", f"{gigabytes:.2f}"])
-            print(rows[-1], flush=True)
-        os.environ["LOGOCLI_STORE"] = kept
+    def measure() -> list[list[str]]:
+        shutil.rmtree(folder, ignore_errors=True)
+        real = sorted((bench.data / VAL).glob("*.jpg"))[::32]
+        for number in range(30_000):
+            path = folder / f"{number // 3000}" / f"{number // 500}" / f"{number}.jpg"
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.symlink_to(real[number % len(real)])
+        run_command("search", folder, "--text", "Nike")
+        commands: dict[str, list[object]] = {
+            "`search --text`, 30,000": ["search", folder, "--text", "Starbucks"],
+            "`search --like`, 30,000": ["search", folder, "--like", crop],
+            "`detect`, 3,000": ["detect", folder / "0", "--brands", OTHER_BRANDS],
+            "`detect`, 30,000": ["detect", folder, "--brands", OTHER_BRANDS],
+        }
+        measured = {title: run_command(*command) for title, command in commands.items()}
         shutil.rmtree(folder)
-        return rows
+        return [[title, f"{time:.1f}", f"{size:.2f}"] for title, (time, size) in measured.items()]
 
     rows = remembered(bench.work, "archive", measure)
     print_table("Stored photos", ["Command and photos", "Seconds", "GB"], rows)
