@@ -78,7 +78,12 @@ class Regions:
     def merge(cls, parts: Iterable["Regions"]) -> Self:
         """Return all the regions of `parts`, in order. A column that one lacks is 0 or empty."""
         listed: list[Regions] = [cls.empty(), *parts]
-        kinds = {name: own.dtype for part in listed for name, own in part.data.items() if len(own)}
+        kinds = {
+            name: values.dtype
+            for part in listed
+            for name, values in part.data.items()
+            if len(values)
+        }
         return cls(
             np.concatenate([part.boxes for part in listed]),
             np.concatenate([part.scores for part in listed]),
@@ -103,8 +108,8 @@ class Regions:
             and np.array_equal(self.scores, other.scores)
             and np.array_equal(self.labels, other.labels)
             and all(
-                np.array_equal(self.column(name, own.dtype), other.column(name, own.dtype))
-                for name, own in {**self.data, **other.data}.items()
+                np.array_equal(self.column(name, values.dtype), other.column(name, values.dtype))
+                for name, values in {**self.data, **other.data}.items()
             )
         )
 
@@ -114,12 +119,12 @@ class Regions:
 
     def with_columns(self, columns: Mapping[str, ArrayLike]) -> Self:
         """Return the regions with these columns too. A single value stands for every row."""
-        full = {name: np.broadcast_to(own, len(self)) for name, own in columns.items()}
+        full = {name: np.broadcast_to(values, len(self)) for name, values in columns.items()}
         return type(self)(self.boxes, self.scores, self.labels, {**self.data, **full})
 
     def without_columns(self, *names: str) -> Self:
         """Return the regions without these columns."""
-        kept = {name: own for name, own in self.data.items() if name not in names}
+        kept = {name: values for name, values in self.data.items() if name not in names}
         return type(self)(self.boxes, self.scores, self.labels, kept)
 
     def column_values(self, row: int) -> dict[str, Any]:

@@ -60,10 +60,8 @@ def add_brand(
         settings: The options of a new model, by section and name.
     """
     registry, path = registry or Registry.installed(), Path(model)
-    pictures, others = (
-        [*map(read_artwork, as_paths(artwork))],
-        checked_other_names(name, other_names),
-    )
+    pictures = [read_artwork(file) for file in as_paths(artwork)]
+    others = checked_other_names(name, other_names)
     brand = Brand(checked_name(name), pictures, use_name, others)
     if Path(brand.name).suffix.lower() in (".png", ".jpg", ".jpeg", ".svg"):
         raise UsageError(f"'{name}' looks like a file. Give the brand's name, then its artwork.")
@@ -112,7 +110,7 @@ def remove_brands(
         for proposer in edited.parts.proposers:
             proposer.remove_brands(sorted(gone))
         kept = {name: score for name, score in edited.thresholds.items() if name not in gone}
-        others = {name: own for name, own in edited.other_names.items() if name not in gone}
+        others = {name: names for name, names in edited.other_names.items() if name not in gone}
         edited = replace(edited, thresholds=kept, other_names=others)
         save_model(edited, path, registry)
     return edited

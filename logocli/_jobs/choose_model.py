@@ -54,7 +54,7 @@ def adjust_model(
     old = model.parts
     swapped = proposer not in (None, old.proposer.name)
     new = untrained_proposers(registry, proposer, settings) if proposer and swapped else []
-    kept = (tuned(one, settings) for one in old if not (new and isinstance(one, Proposer)))
+    kept = (tuned(plugin, settings) for plugin in old if not (new and isinstance(plugin, Proposer)))
     parts = Parts.of([*new, *kept])
     if new and need_training(new):
         raise UsageError(
@@ -69,7 +69,9 @@ def adjust_model(
 def untrained_proposers(registry: Registry, name: str, settings: Settings) -> list[Proposer]:
     """Return the proposer of this name, with any that its method joins to it."""
     method = registry.method_with(name)
-    classes = [registry.plugin(Proposer, one) for one in (method.proposers if method else [name])]
+    classes = [
+        registry.plugin(Proposer, member) for member in (method.proposers if method else [name])
+    ]
     return [
         cls(make_options(cls.options_type, cls.name, settings.get(cls.name, {}))) for cls in classes
     ]

@@ -123,5 +123,7 @@ def _maps(model: Model, photo: Photo, findings: Findings) -> dict[str, Array]:
     shown = findings.detections or findings.candidates[:1]
     known = brands_by_key(model.brands, model.other_names)
     hidden = {key for key, brand in known.items() if brand not in shown.labels}
-    every = (pair for one in model.parts.proposers for pair in one.score_maps(photo).items())
+    every = (
+        pair for proposer in model.parts.proposers for pair in proposer.score_maps(photo).items()
+    )
     return {title: scores for title, scores in every if brand_key(title) not in hidden}

@@ -26,7 +26,7 @@ from logocli._store.store import Store
 
 
 class Calibration(NamedTuple):
-    """The logistic curve from a classifier's score to the chance of being right."""
+    """The logistic curve from a classifier's score to the probability of being right."""
 
     slope: float = 1.0
     intercept: float = 0.0
@@ -100,13 +100,13 @@ class Model:
         return suppress(named, self.suppression)
 
     def decide(self, ranked: Regions) -> Findings:
-        """Keep the reported brands, turn scores into chances, and apply the thresholds."""
+        """Keep the reported brands, turn scores into probabilities, and apply the thresholds."""
         spellings = brands_by_key(self.thresholds, self.other_names)
         names = [spellings.get(brand_key(label)) for label in ranked.labels]
         reported = ranked[np.array([name is not None for name in names], bool)]
         labels = [name for name in names if name is not None]
-        chances = self.calibration.chances(reported.scores)
-        scored = Regions(reported.boxes, chances, labels, reported.data)
+        probabilities = self.calibration.chances(reported.scores)
+        scored = Regions(reported.boxes, probabilities, labels, reported.data)
         weak = scored.scores < np.array([self.thresholds[name] for name in labels], np.float32)
         return Findings(scored[~weak], scored[weak][: self.suppression.candidates])
 
@@ -121,21 +121,21 @@ class Model:
         """
         known = brands_by_key(self.thresholds, self.other_names)
         wanted: dict[str, Brand] = {}
-        for brand in (Brand(one) if isinstance(one, str) else one for one in brands):
+        for brand in (Brand(given) if isinstance(given, str) else given for given in brands):
             wanted.setdefault(brand_key(brand.name), brand)
         # The classifier goes on knowing a brand by the name that it learned it under.
         learned = {brand.name: known.get(key) for key, brand in wanted.items()}
         thresholds, other_names, new = {}, {}, []
         for brand in wanted.values():
-            own = learned[brand.name]
-            thresholds[brand.name] = self.thresholds[own] if own else self.default_threshold
-            earlier = [own, *self.other_names.get(own, ())] if own else []
+            stored = learned[brand.name]
+            thresholds[brand.name] = self.thresholds[stored] if stored else self.default_threshold
+            earlier = [stored, *self.other_names.get(stored, ())] if stored else []
             if names := names_beside(brand.name, [*earlier, *brand.other_names]):
                 other_names[brand.name] = names
-            if not own or brand.artwork or brand.other_names:
-                new.append(replace(brand, name=own or brand.name))
+            if not stored or brand.artwork or brand.other_names:
+                new.append(replace(brand, name=stored or brand.name))
         brands_by_key(thresholds, other_names)
-        parts = self._taught(new, [own or name for name, own in learned.items()], cache)
+        parts = self._taught(new, [stored or name for name, stored in learned.items()], cache)
         return replace(self, parts=parts, thresholds=thresholds, other_names=other_names)
 
     def with_unknown(self, threshold: float | None) -> Self:
@@ -146,7 +146,8 @@ class Model:
     def _taught(self, new: Sequence[Brand], reported: Sequence[str], cache: Store | None) -> Parts:
         classifier = self.parts.classifier
         if isinstance(classifier, OpenClassifier):
-            learner, proposers = classifier.copy(), [one.copy() for one in self.parts.proposers]
+            learner = classifier.copy()
+            proposers = [proposer.copy() for proposer in self.parts.proposers]
             if new:
                 learner.add_brands(new, CachedDescriber(self.parts, cache or Store()))
                 for proposer in proposers:

@@ -72,10 +72,10 @@ class Samples:
         proposed: (N,) false for a true box or a jittered copy of one, whose score is 1.
         targets: (N, 4) the true box that each region overlaps most; its own box if none.
         overlaps: (N,) the intersection over union with that box.
-        photos: (N,) numbers the source photos; altered copies keep their source's number.
+        photos: (N,) numbers the source photos; augmentations keep their source's number.
         describer: Describes other pictures, or text, in the space of `features`.
         folds: (N,) for a classifier's own cross-validation. A shot's frames share a fold.
-        views: (N,) numbers the pictures: each photo, and each of its altered copies.
+        views: (N,) numbers the pictures: each photo, and each of its augmentations.
     """
 
     features: Any

@@ -11,7 +11,7 @@ from logocli._base import Array, Regions
 
 
 def pack(arrays: Mapping[str, Array]) -> bytes:
-    header = json.dumps([[name, own.dtype.str, own.shape] for name, own in arrays.items()])
+    header = json.dumps([[name, array.dtype.str, array.shape] for name, array in arrays.items()])
     compressor = zstandard.ZstdCompressor(1).compressobj()
     parts = [compressor.compress(f"{header}\n".encode())]
     for array in arrays.values():

@@ -49,7 +49,7 @@ class BrandAssessment:
 
     @property
     def needs_more(self) -> bool:
-        figures = (one for one in (self.precision, self.recall) if one is not None)
+        figures = (share for share in (self.precision, self.recall) if share is not None)
         return self.photos < _FEWEST_PHOTOS or min(figures, default=1) < _GOOD_ENOUGH
 
 
@@ -92,5 +92,7 @@ def assess_brands(
 
 
 def recall(outcomes: Sequence[Outcome]) -> float:
-    hits = np.concatenate([[], *(match_placements(one.truth, one.found)[0] for one in outcomes)])
+    hits = np.concatenate(
+        [[], *(match_placements(truth, found)[0] for truth, _, found in outcomes)]
+    )
     return float(hits.mean()) if len(hits) else 0.0

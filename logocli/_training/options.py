@@ -4,10 +4,12 @@ from logocli._plugins import Options, option
 
 
 class TrainingOptions(Options):
-    """How photos are altered and sampled for training, and how the threshold is chosen."""
+    """How photos are augmented and sampled for training, and how the threshold is chosen."""
 
-    scenes: int = option(2, "Altered copies of each photo for the proposer to search.", ge=0, le=50)
-    closeups: int = option(8, "Altered close-ups of each logo.", ge=0, le=500)
+    scenes: int = option(
+        2, "Augmented copies of each photo for the proposer to search.", ge=0, le=50
+    )
+    closeups: int = option(8, "Augmented close-ups of each logo.", ge=0, le=500)
     most_scenes: int = option(2000, "The most scenes in all; large sets get fewer a photo.", ge=0)
     most_closeups: int = option(20_000, "The most close-ups in all.", ge=0)
     pad_scenes: bool = option(

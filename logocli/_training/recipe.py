@@ -60,12 +60,16 @@ def make_recipe(
         return cls(make_options(cls.options_type, name, values.get(name, {})))
 
     chosen = base.proposers if proposers in ([], [base.proposer]) else proposers
-    namer = make(Classifier, classifier or base.classifier)
-    describers = [make(Feature, name) for name in dict.fromkeys(features or base.features)]
-    if classifier and not (features or namer.reads):
+    chosen_classifier = make(Classifier, classifier or base.classifier)
+    chosen_features = [make(Feature, name) for name in dict.fromkeys(features or base.features)]
+    if classifier and not (features or chosen_classifier.reads):
         # What a method's own classifier reads by name would only be noise in a joined row.
-        describers = [one for one in describers if one.gives_appearance] or describers
-    parts = Parts.of([*(make(Proposer, name) for name in chosen), *describers, namer])
+        chosen_features = [
+            feature for feature in chosen_features if feature.gives_appearance
+        ] or chosen_features
+    parts = Parts.of(
+        [*(make(Proposer, name) for name in chosen), *chosen_features, chosen_classifier]
+    )
     check_sections(settings, [*(part.name for part in parts), *CORE_SECTIONS])
     suppression = make_options(SuppressionOptions, "suppression", values.get("suppression", {}))
     return Recipe(
@@ -85,10 +89,10 @@ def continue_recipe(registry: Registry, old: Model, settings: Settings) -> Recip
             )
     method = registry.methods.get(old.method)
     values = merge_settings(method.settings if method else {}, settings)
-    plugins, own = [tuned(one, settings) for one in old.parts], [one.name for one in old.parts]
+    plugins = [tuned(plugin, settings) for plugin in old.parts]
     for name in method.further_proposers if method else ():
         cls = registry.plugin(Proposer, name)
-        if name not in own and cls.learns_on:
+        if name not in old.settings and cls.learns_on:
             plugins.append(cls(make_options(cls.options_type, name, values.get(name, {}))))
     check_sections(settings, [*(plugin.name for plugin in plugins), *CORE_SECTIONS])
     suppression = tune_options(old.suppression, "suppression", settings.get("suppression", {}))

@@ -37,7 +37,10 @@ class Splitter:
     @classmethod
     def of(cls, examples: Sequence[Example], thumbnails: Sequence[Array]) -> "Splitter":
         details = np.array(
-            [_detail(cv2.resize(one, None, None, 0.5, 0.5, cv2.INTER_AREA)) for one in thumbnails]
+            [
+                _detail(cv2.resize(small, None, None, 0.5, 0.5, cv2.INTER_AREA))
+                for small in thumbnails
+            ]
         )
         shots = _groups(details, _SHOT, list(_neighbours(examples, thumbnails)))
         labelled = np.array([len(example.truth) > 0 for example in examples])
@@ -109,10 +112,14 @@ def _neighbours(
 
 
 def _seconds_apart(first: str, second: str) -> float:
-    one, other = _FRAME.fullmatch(first), _FRAME.fullmatch(second)
-    return abs(float(one[2]) - float(other[2])) if one and other and one[1] == other[1] else np.inf
+    before, after = _FRAME.fullmatch(first), _FRAME.fullmatch(second)
+    if before and after and before[1] == after[1]:
+        return abs(float(before[2]) - float(after[2]))
+    return np.inf
 
 
 def _shared_colours(*thumbnails: Array) -> float:
-    counts = [np.bincount(((one // 64) @ [16, 4, 1]).ravel(), minlength=64) for one in thumbnails]
+    counts = [
+        np.bincount(((small // 64) @ [16, 4, 1]).ravel(), minlength=64) for small in thumbnails
+    ]
     return float(np.minimum(*counts).sum() / _THUMBNAIL**2)

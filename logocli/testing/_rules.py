@@ -53,7 +53,7 @@ def alike(first: Output, second: Output, tolerance: float = 1e-4) -> bool:
     if isinstance(first, Mapping) and isinstance(second, Mapping):
         same_names = first.keys() == second.keys()
         return same_names and all(alike(first[name], second[name], tolerance) for name in first)
-    one, other = np.asarray(first), np.asarray(second)
-    if one.shape != other.shape or one.dtype.kind != "f":
-        return np.array_equal(one, other)
-    return bool(np.linalg.norm(one - other) <= tolerance * np.linalg.norm(one))
+    left, right = np.asarray(first), np.asarray(second)
+    if left.shape != right.shape or left.dtype.kind != "f":
+        return np.array_equal(left, right)
+    return bool(np.linalg.norm(left - right) <= tolerance * np.linalg.norm(left))

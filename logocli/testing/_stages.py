@@ -102,7 +102,7 @@ def check_feature(feature: Feature, example: Example) -> None:
         placed = feature.describe_text(["Arrow", "Café Kite"])
         blocks = {} if placed is None else feature.as_blocks(placed)
         rule.require(
-            all(own.shape == (2, *rows[name].shape[1:]) for name, own in blocks.items()),
+            all(block.shape == (2, *rows[name].shape[1:]) for name, block in blocks.items()),
             "'describe_text' must return None, or rows as long as those of 'describe'",
         )
     with checking(feature, "appearance") as rule:

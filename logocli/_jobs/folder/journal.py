@@ -53,7 +53,9 @@ class Journal:
         (self._job,) = self._run("SELECT id FROM jobs WHERE digest = ?", [job]).fetchone()
         old = self._run("SELECT id FROM jobs ORDER BY used DESC").fetchall()[_JOBS_KEPT:]
         database.executemany("DELETE FROM jobs WHERE id = ?", old)
-        database.executemany("DELETE FROM records WHERE job = ?", old + [(self._job,)] * fresh)
+        database.executemany(
+            "DELETE FROM records WHERE job = ?", [*old, (self._job,)] if fresh else old
+        )
         self._run("COMMIT")
 
     def kind(self, file: File, part: str) -> str | None:
@@ -138,7 +140,7 @@ def _encode(entry: Entry) -> list[Any]:
         data = {name: column.tolist() for name, column in value.data.items()}
         return [value.boxes.tolist(), value.scores.tolist(), value.labels.tolist(), data]
 
-    return [plain(getattr(entry, own.name)) for own in fields(entry)]
+    return [plain(getattr(entry, field.name)) for field in fields(entry)]
 
 
 def _decode(name: str, *values: Any) -> Entry:

@@ -41,8 +41,8 @@ def open_picture_folders(
             stack.enter_context(open_picture_folder(folder, kinds[folder], job, moved))
             for folder in sorted(kinds)
         ]
-        for own in folders:
-            own.remove_sources(_deletion_test(listing))
+        for opened in folders:
+            opened.remove_sources(_deletion_test(listing))
         yield folders
 
 

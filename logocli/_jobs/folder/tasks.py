@@ -71,7 +71,7 @@ class LookTask(VideoTask):
 @dataclass(frozen=True)
 class FollowTask(VideoTask):
     plan: Plan
-    seen: Sequence[Entry]
+    searched: Sequence[Entry]
 
     @property
     def span(self) -> tuple[float, float]:

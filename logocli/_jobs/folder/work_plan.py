@@ -92,9 +92,8 @@ class WorkPlan:
                 faults: list[str] = []
                 yield from stitched(self._segments(file, record, faults), track_ids)
                 if faults := [*faults, *filter(None, [record.fault, self._undrawn.get(file.name)])]:
-                    more = f"; and {len(faults) - _FAULTS_SHOWN} more" * (
-                        len(faults) > _FAULTS_SHOWN
-                    )
+                    omitted = len(faults) - _FAULTS_SHOWN
+                    more = f"; and {omitted} more" if omitted > 0 else ""
                     yield Skipped(file.name, "; ".join(faults[:_FAULTS_SHOWN]) + more)
             else:
                 yield from record
@@ -116,7 +115,11 @@ class WorkPlan:
         for task in tasks:
             is_done = self.journal.is_done(task.file, task.part)
             if is_done and self.folders and self.journal.kind(task.file, task.part) == RESULTS:
-                stills = (x for x in self.journal.read(task.file, task.part) if x.timestamp is None)
+                stills = (
+                    entry
+                    for entry in self.journal.read(task.file, task.part)
+                    if entry.timestamp is None
+                )
                 is_done = all(self._has(result.name, result.digest) for result in stills)
             if not is_done:
                 yield task
@@ -153,10 +156,10 @@ class WorkPlan:
     def _follows(self) -> Iterator[Task]:
         for scan, plan, looks in self._planned():
             if not self.journal.is_done(scan.file, part := f"{scan.part} followed"):
-                seen = [
+                searched = [
                     entry for look in looks for entry in self.journal.read(look.file, look.part)
                 ]
-                yield FollowTask(scan.file, part, scan.timeline, plan, seen)
+                yield FollowTask(scan.file, part, scan.timeline, plan, searched)
 
     def _drawings(self) -> Iterator[Task]:
         for file, record in self._divided if self.folders else ():
@@ -185,4 +188,8 @@ def _pages_of(file: File, pages: Pages) -> Iterator[PageTask]:
 
 
 def results_in(record: object) -> list[PhotoResult]:
-    return [x for x in record if isinstance(x, PhotoResult)] if isinstance(record, list) else []
+    return (
+        [entry for entry in record if isinstance(entry, PhotoResult)]
+        if isinstance(record, list)
+        else []
+    )

@@ -150,18 +150,23 @@ class Worker:
 
     def _follow(self, task: FollowTask) -> list[Entry]:
         plan, thresholds = task.plan, self.finder.thresholds
-        seen = [entry for entry in task.seen if isinstance(entry, PhotoResult)]
-        faults: list[Entry] = [entry for entry in task.seen if isinstance(entry, Skipped)]
+        results = [entry for entry in task.searched if isinstance(entry, PhotoResult)]
+        faults: list[Entry] = [entry for entry in task.searched if isinstance(entry, Skipped)]
         if thresholds is None:
-            return [*seen, *faults]
-        by_time: dict[float | None, list[Regions]] = {one.timestamp: [] for one in plan.samples}
-        for result in seen:
+            return [*results, *faults]
+        by_time: dict[float | None, list[Regions]] = {
+            sample.timestamp: [] for sample in plan.samples
+        }
+        for result in results:
             by_time[result.timestamp] += result.detections, result.candidates
-        found = [Regions.merge(own) for own in by_time.values()]
-        tracked = [Findings(own, own) for own in found]
+        found = [Regions.merge(parts) for parts in by_time.values()]
+        tracked = [Findings(regions, regions) for regions in found]
         if any(map(len, found)):
             tracked = track(found, plan, Footage.read(self._video(task), plan), thresholds)
-        return [*(_frame_result(task, sample, *own) for sample, own in enumerate(tracked)), *faults]
+        return [
+            *(_frame_result(task, sample, *findings) for sample, findings in enumerate(tracked)),
+            *faults,
+        ]
 
     def _draw_video(self, task: DrawTask) -> None:
         drafts = Drafts.begin(task.file.name, self.finder.draw, self.finder.crops)

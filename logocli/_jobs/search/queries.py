@@ -80,17 +80,17 @@ class PictureQuery:
 
 
 def _with_surroundings(artwork: Pixels) -> tuple[Photo, Array]:
-    """Return a picture on more of its own ground, as regions are seen in a photo, and its box."""
+    """Return a picture on more of its own background, as regions are seen in a photo, and its box."""
     left, top, width, height = cv2.boundingRect((artwork[..., 3] > 32).astype(np.uint8))
     cut = artwork[top : top + height, left : left + width] if width else artwork
     colours, alpha = cut[..., :3], cut[..., 3:] / 255
     if alpha.min() < 0.5:
-        ground = np.full(3, 20 if (colours * alpha).sum() / (3 * alpha.sum()) > 170 else 245)
+        background = np.full(3, 20 if (colours * alpha).sum() / (3 * alpha.sum()) > 170 else 245)
     else:
-        ground = np.median(
+        background = np.median(
             np.vstack([colours[0], colours[-1], colours[:, 0], colours[:, -1]]), axis=0
         )
     margin, (height, width) = max(cut.shape[:2]) // 3 + 1, cut.shape[:2]
-    pixels = np.full((height + 2 * margin, width + 2 * margin, 3), ground, np.uint8)
-    pixels[margin:-margin, margin:-margin] = colours * alpha + ground * (1 - alpha)
+    pixels = np.full((height + 2 * margin, width + 2 * margin, 3), background, np.uint8)
+    pixels[margin:-margin, margin:-margin] = colours * alpha + background * (1 - alpha)
     return Photo(pixels), np.array([0, 0, width, height]) + margin
