@@ -166,3 +166,17 @@ def test_crossval_proposes_once_for_all_folds(cli, tmp_path, toy_data):
     assert measures["paper_f"] == {"mean": 1, "std": 0, "max": 1, "min": 1}
     assert [repeat["logos"] for repeat in measures["repeats"]] == [12] * 3
     assert len((tmp_path / "calls").read_text()) == 24
+
+
+def test_a_method_brings_its_own_way_to_train_as_the_guide_shows(toy_data, tmp_path):
+    guide = (Path(__file__).parents[1] / "docs/writing-a-plugin.md").read_text("utf-8")
+    exec(re.search(r"def train\(.*?(?=```)", guide, re.DOTALL)[0], names := {})
+    registry = logocli.Registry.installed()
+    registry.methods["quick"] = replace(registry.methods["toy"], name="quick", train=names["train"])
+    usual, quick = (
+        logocli.train(toy_data, method=method, registry=registry, jobs=1).model
+        for method in ("toy", "quick")
+    )
+    assert (usual.training["calibrated"], quick.training["calibrated"]) == (True, False)
+    assert quick.find(logocli.read_photo(toy_data / "00.png")).detections.labels == ["Ruby"]
+    logocli.testing.check_method("quick", registry=registry)

@@ -15,9 +15,8 @@ from logocli._formats.outputs import check_output
 from logocli._jobs.choose_model import choose_model
 from logocli._jobs.paths import PathLike, Paths, as_paths
 from logocli._pipeline.brand_names import brands_by_key, names_beside
-from logocli._pipeline.describer import CachedDescriber
 from logocli._pipeline.model import Model
-from logocli._plugins import Brand, Focuses, OpenClassifier, Registry, Settings
+from logocli._plugins import Brand, OpenClassifier, Registry, Settings
 from logocli._store.database import open_store
 from logocli._training.recipe import make_recipe
 
@@ -82,11 +81,7 @@ def add_brand(
         edited, brand = _listing(edited, brand)
         edited.prepare()
         with open_store() as store:
-            classifier.add_brands([brand], CachedDescriber(edited.parts, store))
-        if isinstance(classifier, Focuses):
-            classifier.focus(edited.brands)
-        for proposer in edited.parts.proposers:
-            proposer.add_brands([brand])
+            edited = replace(edited, parts=edited.taught_parts([brand], edited.brands, store))
         save_model(edited, path, registry)
     return edited
 

@@ -135,7 +135,7 @@ class Model:
             if not stored or brand.artwork or brand.other_names:
                 new.append(replace(brand, name=stored or brand.name))
         brands_by_key(thresholds, other_names)
-        parts = self._taught(new, [stored or name for name, stored in learned.items()], cache)
+        parts = self.taught_parts(new, [stored or name for name, stored in learned.items()], cache)
         return replace(self, parts=parts, thresholds=thresholds, other_names=other_names)
 
     def with_unknown(self, threshold: float | None) -> Self:
@@ -143,7 +143,10 @@ class Model:
         named = {name: self.thresholds[name] for name in self.brands}
         return replace(self, thresholds=named | ({} if threshold is None else {UNKNOWN: threshold}))
 
-    def _taught(self, new: Sequence[Brand], reported: Sequence[str], cache: Store | None) -> Parts:
+    def taught_parts(
+        self, new: Sequence[Brand], reported: Sequence[str], cache: Store | None
+    ) -> Parts:
+        """Return parts that know the `new` brands too, and expect to report just some."""
         classifier = self.parts.classifier
         if isinstance(classifier, OpenClassifier):
             learner = classifier.copy()
