@@ -17,7 +17,7 @@ from logocli._jobs.paths import PathLike, Paths, as_paths
 from logocli._jobs.review import take_marks
 from logocli._pipeline.brand_names import brands_by_key
 from logocli._plugins import Parts, Registry
-from logocli._report.likeness import Likeness, by_edges, by_features
+from logocli._report.clustering import Embedder, edge_embedder, model_embedder
 from logocli._report.request import Report, Request
 from logocli._report.sponsor_page import write_sponsor_page
 from logocli._report.visibility_page import write_visibility_page
@@ -80,13 +80,13 @@ def report(
     root = root.resolve() if isinstance(root, Path) else root
     named_model = None if model is None else load_model(model, registry)
 
-    def find_likeness() -> Likeness:
+    def get_embedder() -> Embedder:
         try:
             parts = named_model.parts if named_model else _parts_of(found.info, results, registry)
-            return by_features(parts)
+            return model_embedder(parts)
         except LogocliError as error:
             _log.warning("Unknown logos are grouped by their edges alone. %s", error)
-            return by_edges()
+            return edge_embedder()
 
     is_for_review = brand is None and not is_workbook
     found = found if is_for_review else corrected(found, review)
@@ -101,13 +101,13 @@ def report(
             scratch=scratch,
             title=heading,
             picture_size=picture_size,
-            inside_bytes=inside_megabytes * 1e6,
+            max_inline_bytes=inside_megabytes * 1e6,
             price=price,
             corrected=reviewed,
             pool=Pool(jobs, progress),
         )
         if is_for_review:
-            return write_visibility_page(request, found, root, review, find_likeness)
+            return write_visibility_page(request, found, root, review, get_embedder)
         if sponsor and not is_workbook:
             return write_sponsor_page(request, found, root, sponsor)
         return write_workbook(request, found, root, sponsor)

@@ -136,10 +136,10 @@ def _pictures(
                 photo = examples[number].load()
             except PhotoError:
                 continue  # Its header was read, but not its pixels. Its cards say so.
-            previews[number] = pictures.data_address(pictures.preview(photo, _PREVIEW_SIDE))
+            previews[number] = pictures.data_url(pictures.preview(photo, _PREVIEW_SIDE))
             for verdict in verdicts:
-                jpeg, place = pictures.surroundings(photo, verdict.box, _VIEW_SIDE)
-                views[_view_key(verdict)] = pictures.data_address(jpeg), place
+                jpeg, place = pictures.context_crop(photo, verdict.box, _VIEW_SIDE)
+                views[_view_key(verdict)] = pictures.data_url(jpeg), place
     return previews, views
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import quote
 
 from logocli._formats.outputs import OUTPUT_MARKER, mark_folder
-from logocli._report.pictures import data_address
+from logocli._report.pictures import data_url
 
 _OUR_PICTURE = re.compile(r"[0-9a-f]{12}-\d+(-crops)?\.jpg")
 _PAGE_ID = re.compile(rb'id="data">\{"id":"([0-9a-f]{12})"')
@@ -30,7 +30,7 @@ class PictureStore:
         """Return how the page finds the pictures. Up to `most_inside` bytes go inside it."""
         files = sorted(self.staging.glob("*.jpg"))
         if sum(file.stat().st_size for file in files) <= most_inside:
-            return {"inside": {file.name: data_address(file.read_bytes()) for file in files}}
+            return {"inside": {file.name: data_url(file.read_bytes()) for file in files}}
         self.folder = self._own_folder()
         is_private = self._page.exists() and not self._page.stat().st_mode & 0o077
         self.folder.mkdir(0o700 if is_private else 0o777, exist_ok=True)

@@ -21,13 +21,13 @@ def preview(photo: Photo, longest: int) -> bytes:
     return _jpeg(photo.shrunk(longest)[0])
 
 
-def crop_sheet(photo: Photo, boxes: Array) -> bytes:
+def sprite_sheet(photo: Photo, boxes: Array) -> bytes:
     """Return the boxes' crops as rows of square cells. One file a photo keeps a folder small."""
     rows, columns = -(-len(boxes) // CROP_COLUMNS), min(len(boxes), CROP_COLUMNS)
     sheet = np.full((rows * CROP_SIDE, columns * CROP_SIDE, 3), _CROP_GROUND, np.uint8)
     for number, box in enumerate(boxes):
         margin = _CROP_MARGIN * (box[2:] - box[:2]).min()
-        crop = cut(photo, box + margin * np.array([-1, -1, 1, 1]))
+        crop = crop_box(photo, box + margin * np.array([-1, -1, 1, 1]))
         scale = CROP_SIDE / max(crop.width, crop.height)
         width, height = (max(1, round(side * scale)) for side in (crop.width, crop.height))
         row, column = divmod(number, CROP_COLUMNS)
@@ -37,7 +37,7 @@ def crop_sheet(photo: Photo, boxes: Array) -> bytes:
     return _jpeg(sheet)
 
 
-def sheet_cells(path: Path, numbers: Iterable[int]) -> dict[int, bytes]:
+def sprite_cells(path: Path, numbers: Iterable[int]) -> dict[int, bytes]:
     """Return some crops of a `crop_sheet`, each as a JPEG."""
     with Image.open(path) as image:
         sheet = np.asarray(image)
@@ -45,17 +45,17 @@ def sheet_cells(path: Path, numbers: Iterable[int]) -> dict[int, bytes]:
     return {n: _jpeg(sheet[y : y + CROP_SIDE, x : x + CROP_SIDE]) for n, (y, x) in corners.items()}
 
 
-def surroundings(photo: Photo, box: Array, longest: int) -> tuple[bytes, list[int]]:
+def context_crop(photo: Photo, box: Array, longest: int) -> tuple[bytes, list[int]]:
     """Return a box with what lies around it, and that view's left, top, width and height."""
     full = np.array([photo.width, photo.height])
     height = max(1.6 * (box[3] - box[1]), 1.2 * (box[2] - box[0]), 48)
     size = np.minimum([height * 4 / 3, height], full).astype(int)
     corner = np.clip((box[:2] + box[2:] - size) / 2, 0, full - size).astype(int)
-    view = cut(photo, np.concatenate([corner, corner + size]))
+    view = crop_box(photo, np.concatenate([corner, corner + size]))
     return preview(view, longest), [*corner.tolist(), *size.tolist()]
 
 
-def cut(photo: Photo, box: Array) -> Photo:
+def crop_box(photo: Photo, box: Array) -> Photo:
     """Return the part of a photo within a box: one pixel at least, wherever the box lies."""
     last = np.array([photo.width, photo.height]) - 1
     left, top = low = np.clip(np.floor(box[:2]), 0, last).astype(int)
@@ -63,7 +63,7 @@ def cut(photo: Photo, box: Array) -> Photo:
     return Photo(photo.pixels[top:bottom, left:right])
 
 
-def data_address(jpeg: bytes) -> str:
+def data_url(jpeg: bytes) -> str:
     return "data:image/jpeg;base64," + base64.b64encode(jpeg).decode()
 
 

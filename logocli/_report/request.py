@@ -8,7 +8,7 @@ from logocli._base import LogocliError
 from logocli._batch.pool import Pool
 from logocli._formats.results.entries import Skipped
 from logocli._formats.storage import Location
-from logocli._report.album import Album, Shot
+from logocli._report.rendering import Rendered, ReportImage
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Request:
     scratch: Path
     title: str
     picture_size: int
-    inside_bytes: float
+    max_inline_bytes: float
     price: float | None
     corrected: int
     pool: Pool
@@ -49,12 +49,14 @@ class Report:
     corrected: int = 0
 
 
-def unread_files(shots: Sequence[Shot], album: Album, root: Location) -> list[Skipped]:
+def unread_files(
+    images: Sequence[ReportImage], rendered: Rendered, root: Location
+) -> list[Skipped]:
     """Return the files that could not be pictured. If that is all of them, the folder is wrong."""
-    names = {shot.number: shot.result.name for shot in shots}
-    faults = {names[number]: why for number, why in sorted(album.faults.items())}
-    unread = [Skipped(name, reason) for name, reason in faults.items()]
-    if unread and not album.pictured:
+    names = {image.index: image.result.name for image in images}
+    errors = {names[index]: reason for index, reason in sorted(rendered.errors.items())}
+    unread = [Skipped(name, reason) for name, reason in errors.items()]
+    if unread and not rendered.indices:
         raise LogocliError(
             f"No photo can be read in {root} ({unread[0].name}: "
             f"{unread[0].reason}). If they have moved, give their folder with --photos."

@@ -16,10 +16,10 @@ from logocli._formats.results.entries import PhotoResult
 from logocli._formats.results.reader import Results
 from logocli._formats.storage import Location
 from logocli._report import pictures
-from logocli._report.album import Camera, Shot, take_pictures
 from logocli._report.client_names import client_names
 from logocli._report.figures import figures_of
 from logocli._report.page import write_page
+from logocli._report.rendering import Renderer, ReportImage, render_images
 from logocli._report.request import Report, Request, unread_files
 
 _BEST_PICTURES = 9
@@ -32,14 +32,14 @@ def write_sponsor_page(request: Request, results: Results, root: Location, brand
     info = {**results.info, "listed": True}
     listed = replace(results, brands=[*results.listed_brands, brand], info=info)
     figures = figures_of(listed, request.price)
-    shots, names = _best_shots(results.photos, brand), client_names(results.photos)
-    camera = Camera(root, request.scratch, "best", min(request.picture_size, _LONGEST_SIDE))
-    album = take_pictures(camera, shots, request.pool)
-    unread = unread_files(shots, album, root)
+    images, names = _best_shots(results.photos, brand), client_names(results.photos)
+    renderer = Renderer(root, request.scratch, "best", min(request.picture_size, _LONGEST_SIDE))
+    rendered = render_images(renderer, images, request.pool)
+    unread = unread_files(images, rendered, root)
     best = [
-        _picture(shot, names, (request.scratch / f"best-{shot.number}.jpg").read_bytes())
-        for shot in shots
-        if shot.number in album.pictured
+        _picture(image, names, (request.scratch / f"best-{image.index}.jpg").read_bytes())
+        for image in images
+        if image.index in rendered.indices
     ]
     write_page(
         request.output,
@@ -59,32 +59,34 @@ def write_sponsor_page(request: Request, results: Results, root: Location, brand
     return Report(request.output, None, unread, request.corrected)
 
 
-def _best_shots(photos: Sequence[PhotoResult], brand: str) -> list[Shot]:
+def _best_shots(photos: Sequence[PhotoResult], brand: str) -> list[ReportImage]:
     """Return the pictures where the brand is largest and surest. Shots of a video take turns."""
-    shots = []
+    images = []
     for number, photo in enumerate(photos):
         own = photo.detections[photo.detections.labels == brand]
         if len(own):
             share = covered_area(own.boxes) / (photo.width * photo.height)
-            shots.append((-math.sqrt(share) * own.scores.mean() ** 2, Shot(number, photo, own)))
+            images.append(
+                (-math.sqrt(share) * own.scores.mean() ** 2, ReportImage(number, photo, own))
+            )
     turns: Counter[tuple[str, int | None]] = Counter()
     ranked = []
-    for _, shot in sorted(shots, key=lambda pair: pair[0]):
-        place = shot.result.name, shot.result.shot
+    for _, image in sorted(images, key=lambda pair: pair[0]):
+        place = image.result.name, image.result.shot
         turns[place] += 1
         # A third frame of one shot shows nothing new.
-        ranked += [(turns[place], shot)] * (turns[place] <= 2)
+        ranked += [(turns[place], image)] * (turns[place] <= 2)
     best = sorted(ranked, key=lambda pair: pair[0])[:_BEST_PICTURES]
-    return sorted((shot for _, shot in best), key=lambda shot: shot.number)
+    return sorted((image for _, image in best), key=lambda image: image.index)
 
 
-def _picture(shot: Shot, names: Mapping[str, str], jpeg: bytes) -> dict[str, Any]:
+def _picture(image: ReportImage, names: Mapping[str, str], jpeg: bytes) -> dict[str, Any]:
     return {
-        "address": pictures.data_address(jpeg),
-        "name": names[shot.result.name],
-        "timestamp": shot.result.timestamp,
-        "shape": shot.size[0] / shot.size[1],
-        "boxes": (to_xywh(shot.logos.boxes) / (shot.size * 2)).tolist(),
+        "address": pictures.data_url(jpeg),
+        "name": names[image.result.name],
+        "timestamp": image.result.timestamp,
+        "shape": image.size[0] / image.size[1],
+        "boxes": (to_xywh(image.logos.boxes) / (image.size * 2)).tolist(),
     }
 
 

@@ -14,10 +14,10 @@ from logocli._formats.results.corrections import marks_by_photo, reviewed_logos
 from logocli._formats.results.reader import Results
 from logocli._formats.storage import Location, shown
 from logocli._report import pictures
-from logocli._report.album import Camera, Shot, take_pictures
-from logocli._report.likeness import Likeness, by_edges, choose_crops, group_alike
+from logocli._report.clustering import Embedder, cluster_unknown, edge_embedder, select_crops
 from logocli._report.page import write_page
 from logocli._report.picture_store import PictureStore
+from logocli._report.rendering import Renderer, ReportImage, render_images
 from logocli._report.request import Report, Request, unread_files
 
 _MOST_EMPTY_PHOTOS = 2000
@@ -28,19 +28,23 @@ def write_visibility_page(
     results: Results,
     root: Location,
     marks: Marks,
-    find_likeness: Callable[[], Likeness],
+    get_embedder: Callable[[], Embedder],
 ) -> Report:
     """Write the page. `find_likeness` is called only if there are unknown logos to group."""
-    shots = [Shot(n, photo, reviewed_logos(photo)) for n, photo in enumerate(results.photos)]
-    choose_crops(shots)
-    likeness = find_likeness() if sum(len(shot.unknown) for shot in shots) > 1 else by_edges()
+    images = [
+        ReportImage(n, photo, reviewed_logos(photo)) for n, photo in enumerate(results.photos)
+    ]
+    select_crops(images)
+    embedder = (
+        get_embedder() if sum(len(image.unknown_rows) for image in images) > 1 else edge_embedder()
+    )
     searched = shown(results.root or root)
     by_photo = marks_by_photo(results.photos, marks)
-    data = _data(shots, str(results.root or root))
+    data = _data(images, str(results.root or root))
     store = PictureStore(request.output, request.scratch)
-    camera = Camera(root, store.staging, data["id"], request.picture_size, likeness.describe)
-    album = take_pictures(camera, _worth_picturing(shots, by_photo), request.pool)
-    unread = unread_files(shots, album, root)
+    renderer = Renderer(root, store.staging, data["id"], request.picture_size, embedder.embed)
+    rendered = render_images(renderer, _worth_picturing(images, by_photo), request.pool)
+    unread = unread_files(images, rendered, root)
     data |= {
         "root": shown(root),
         "searched": searched,
@@ -48,14 +52,14 @@ def write_visibility_page(
         "price": request.price,
         "isTimed": results.is_timed,
         "origins": [(photo.digest, photo.shot) for photo in results.photos],
-        "tracks": [(shot.number, *row) for shot in shots for row in _tracks(shot)],
-        "pictured": sorted(album.pictured),
-        "groups": group_alike(shots, album, likeness.distance),
-        "texts": [(shot.number, *read) for shot in shots for read in _unknown_texts(shot.logos)],
+        "tracks": [(image.index, *row) for image in images for row in _tracks(image)],
+        "pictured": sorted(rendered.indices),
+        "groups": cluster_unknown(images, rendered, embedder.max_distance),
+        "texts": [(image.index, *read) for image in images for read in _unknown_texts(image.logos)],
         "skipped": [(item.name, item.reason) for item in results.skipped],
         "unread": [(item.name, item.reason) for item in unread],
         "cropColumns": pictures.CROP_COLUMNS,
-        "pictures": store.place(request.inside_bytes),
+        "pictures": store.place(request.max_inline_bytes),
     }
     stills = sum(photo.timestamp is None for photo in results.photos)
     write_page(
@@ -64,35 +68,38 @@ def write_visibility_page(
         "visibility.html",
         title=request.title,
         stills=stills,
-        frames=len(shots) - stills,
+        frames=len(images) - stills,
         videos=len({photo.name for photo in results.photos if photo.timestamp is not None}),
         brands_sought=sum(brand != UNKNOWN for brand in results.brands),
         price=request.price,
         is_timed=results.is_timed,
         data=data,
-        marks=_saved_marks(shots, by_photo, marks, searched),
+        marks=_saved_marks(images, by_photo, marks, searched),
     )
     store.remove_stale()
     return Report(request.output, store.folder, unread, request.corrected)
 
 
 def _saved_marks(
-    shots: Sequence[Shot], by_photo: Mapping[int, PictureMarks], marks: Marks, root: str
+    images: Sequence[ReportImage], by_photo: Mapping[int, PictureMarks], marks: Marks, root: str
 ) -> dict[str, Any]:
     """Return the marks as if they had been made in this page."""
     moved = [
-        own.model_copy(update={"root": root, "name": shots[number].result.name})
+        own.model_copy(update={"root": root, "name": images[number].result.name})
         for number, own in by_photo.items()
     ]
     renames = marks.renames and marks.renames.model_copy(update={"root": root})
     return Marks(pictures=moved, renames=renames).model_dump()
 
 
-def _tracks(shot: Shot) -> list[tuple[int, int, float, float]]:
+def _tracks(image: ReportImage) -> list[tuple[int, int, float, float]]:
     """Return the row, the track and the seconds from and to of each logo in a frame."""
-    if shot.result.timestamp is None:
+    if image.result.timestamp is None:
         return []
-    tracks, spans = shot.logos.column(TRACK, int).tolist(), shot.result.spans(shot.logos).tolist()
+    tracks, spans = (
+        image.logos.column(TRACK, int).tolist(),
+        image.result.spans(image.logos).tolist(),
+    )
     return [(row, tracks[row], start, end) for row, (start, end) in enumerate(spans)]
 
 
@@ -101,30 +108,30 @@ def _unknown_texts(logos: Regions) -> list[tuple[int, str]]:
     return [(row, text) for row, text in enumerate(texts) if text]
 
 
-def _worth_picturing(shots: Sequence[Shot], marked: Iterable[int]) -> list[Shot]:
+def _worth_picturing(images: Sequence[ReportImage], marked: Iterable[int]) -> list[ReportImage]:
     """Return every shot with a logo or marks, and an even spread of the rest, for misses."""
-    empty = [shot.number for shot in shots if not len(shot.logos)]
+    empty = [image.index for image in images if not len(image.logos)]
     places = np.linspace(0, len(empty) - 1, min(len(empty), _MOST_EMPTY_PHOTOS)).round()
     chosen = {empty[int(place)] for place in places} | set(marked)
-    return [shot for shot in shots if len(shot.logos) or shot.number in chosen]
+    return [image for image in images if len(image.logos) or image.index in chosen]
 
 
-def _data(shots: Sequence[Shot], searched: str) -> dict[str, Any]:
+def _data(images: Sequence[ReportImage], searched: str) -> dict[str, Any]:
     """Return the photos and logos as `scripts/data.js` reads them, with a hash of the results."""
-    totals = totals_by_brand(shot.result for shot in shots)
-    present = {label for shot in shots for label in shot.logos.labels.tolist()}
+    totals = totals_by_brand(image.result for image in images)
+    present = {label for image in images for label in image.logos.labels.tolist()}
     brands = sorted(present, key=lambda brand: (-totals.get(brand, Totals()).share_sum, brand))
     numbers = {brand: number for number, brand in enumerate(brands)}
 
-    def photo_row(shot: Shot) -> list[Any]:
-        photo, logos = shot.result, shot.logos
+    def photo_row(image: ReportImage) -> list[Any]:
+        photo, logos = image.result, image.logos
         boxes = to_xywh(logos.boxes.astype(float)).round(2).tolist()
         rows = zip(logos.labels.tolist(), logos.scores.tolist(), boxes, strict=True)
         listed = [[numbers[label], round(score, 6), *box] for label, score, box in rows]
         place = [photo.name, photo.width, photo.height, photo.timestamp, photo.duration]
         return [*place, len(photo.detections), listed]
 
-    data = {"brands": brands, "photos": [photo_row(shot) for shot in shots]}
+    data = {"brands": brands, "photos": [photo_row(image) for image in images]}
     # The hash names the pictures. Browsers also hold marks of version 1 under it.
     digest = hashlib.sha256(json.dumps([searched, data]).encode()).hexdigest()[:12]
     return {"id": digest, **data}

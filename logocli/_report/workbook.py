@@ -18,9 +18,9 @@ from logocli._formats.results.writer import box_rows
 from logocli._formats.scratch import cannot_write
 from logocli._formats.storage import Location
 from logocli._report import pictures
-from logocli._report.album import Camera, Shot, take_pictures
 from logocli._report.client_names import client_names
 from logocli._report.figures import figures_of
+from logocli._report.rendering import Renderer, ReportImage, render_images
 from logocli._report.request import Report, Request, unread_files
 
 _MOST_ROWS = 1_048_575
@@ -54,25 +54,25 @@ def write_workbook(request: Request, results: Results, root: Location, brand: st
     With a `brand`, the workbook is that sponsor's: only the totals list other brands, and it names
     no folder and no skipped file.
     """
-    shots = [
-        Shot(number, photo, own)
+    images = [
+        ReportImage(number, photo, own)
         for number, photo in enumerate(results.photos)
         if len(
             own := photo.detections[photo.detections.labels == brand] if brand else photo.detections
         )
     ]
-    if (rows := sum(len(shot.logos) for shot in shots)) > _MOST_ROWS:
+    if (rows := sum(len(image.logos) for image in images)) > _MOST_ROWS:
         raise UsageError(
             f"A sheet holds {_MOST_ROWS:,} rows, and there are {rows:,} detections. "
             "Give --brand, or use 'logocli convert --to csv'."
         )
-    chosen = _worth_a_thumbnail(shots)
-    pictured = [shot for shot in shots if shot.number in chosen]
-    album = take_pictures(Camera(root, request.scratch, "logos", None), pictured, request.pool)
-    unread = unread_files(pictured, album, root)
+    chosen = _worth_a_thumbnail(images)
+    pictured = [image for image in images if image.index in chosen]
+    rendered = render_images(Renderer(root, request.scratch, "logos", None), pictured, request.pool)
+    unread = unread_files(pictured, rendered, root)
     thumbnails = {
-        number: pictures.sheet_cells(request.scratch / f"logos-{number}-crops.jpg", chosen[number])
-        for number in album.pictured
+        number: pictures.sprite_cells(request.scratch / f"logos-{number}-crops.jpg", chosen[number])
+        for number in rendered.indices
     }
     photos, figures = results.photos, figures_of(results, request.price)
     names = client_names(photos) if brand else {photo.name: photo.name for photo in photos}
@@ -86,7 +86,7 @@ def write_workbook(request: Request, results: Results, root: Location, brand: st
     _add_sheet(book, "Totals", {"Brand": "text", **titles}, totals)
     if not results.are_matches:
         _add_sheet(book, "Appearances", _APPEARANCES, _appearances(photos, names, brand))
-    _add_sheet(book, "Detections", _DETECTIONS, _detections(shots, names, thumbnails))
+    _add_sheet(book, "Detections", _DETECTIONS, _detections(images, names, thumbnails))
     if results.skipped and not brand:
         skipped = ([item.name, item.reason] for item in results.skipped)
         _add_sheet(book, "Skipped", {"File": "text", "Reason": "text"}, skipped)
@@ -99,12 +99,12 @@ def write_workbook(request: Request, results: Results, root: Location, brand: st
     return Report(request.output, None, unread, request.corrected)
 
 
-def _worth_a_thumbnail(shots: Sequence[Shot]) -> dict[int, list[int]]:
+def _worth_a_thumbnail(images: Sequence[ReportImage]) -> dict[int, list[int]]:
     """Return rows by shot. Brands take turns, the surest logos first, and unknown ones last."""
     by_brand = defaultdict(list)
-    for shot in shots:
-        for row, (label, score, _) in enumerate(box_rows(shot.logos)):
-            by_brand[label].append((-score, shot.number, row))
+    for image in images:
+        for row, (label, score, _) in enumerate(box_rows(image.logos)):
+            by_brand[label].append((-score, image.index, row))
     turns = sorted(
         (label == UNKNOWN, turn, number, row)
         for label, own in by_brand.items()
@@ -128,14 +128,16 @@ def _appearances(
 
 
 def _detections(
-    shots: Sequence[Shot], names: Mapping[str, str], thumbnails: Mapping[int, Mapping[int, bytes]]
+    images: Sequence[ReportImage],
+    names: Mapping[str, str],
+    thumbnails: Mapping[int, Mapping[int, bytes]],
 ) -> Iterator[list[Any]]:
-    for shot in shots:
-        time = None if shot.result.timestamp is None else shot.result.timestamp / _DAY
-        texts, tracks = shot.logos.column(TEXT).tolist(), shot.logos.column(TRACK, int).tolist()
-        for row, (brand, score, box) in enumerate(box_rows(shot.logos)):
-            thumbnail = thumbnails.get(shot.number, {}).get(row)
-            place = names[shot.result.name], time, *box, tracks[row] or None
+    for image in images:
+        time = None if image.result.timestamp is None else image.result.timestamp / _DAY
+        texts, tracks = image.logos.column(TEXT).tolist(), image.logos.column(TRACK, int).tolist()
+        for row, (brand, score, box) in enumerate(box_rows(image.logos)):
+            thumbnail = thumbnails.get(image.index, {}).get(row)
+            place = names[image.result.name], time, *box, tracks[row] or None
             yield [thumbnail, brand, round(score, 3), *place, texts[row] or None]
 
 

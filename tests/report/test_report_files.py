@@ -9,7 +9,7 @@ from PIL import Image
 
 import logocli
 from logocli._report import visibility_page
-from logocli._report.likeness import by_features
+from logocli._report.clustering import model_embedder
 from logocli_toy import Blobs, MeanColour, NearestMean
 from support import toy_pixels, write_toy_folder
 
@@ -114,8 +114,8 @@ def test_a_feature_chooses_the_columns_that_say_what_is_alike():
 
     photo, box = logocli.Photo(toy_pixels([])), logocli.Regions([[0, 0, 9, 9]])
     for features, width in ((MeanColour(),), 3), ((MeanColour(), Choosy()), 5):
-        likeness = by_features(logocli.Parts(Blobs(), features, NearestMean()))
-        assert likeness.describe(photo, box, "a.png").shape == (1, width)
+        embedder = model_embedder(logocli.Parts(Blobs(), features, NearestMean()))
+        assert embedder.embed(photo, box, "a.png").shape == (1, width)
 
 
 @pytest.mark.parametrize(
