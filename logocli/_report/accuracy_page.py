@@ -15,7 +15,7 @@ from logocli._report.page import write_page
 from logocli._report.verdicts import Verdict, Verdicts, judge
 
 _GALLERY_LENGTH = 18
-_UNSOUGHT = "Not looked for"
+_NOT_SOUGHT = "Not looked for"
 _VIEW_SIDE = 360
 _PREVIEW_SIDE = 1024
 
@@ -59,9 +59,9 @@ def write_accuracy_page(
     iou: float,
     progress: bool,
 ) -> None:
-    verdicts = [_verdicts(run, iou) for run in runs]
-    galleries = [_galleries(own, verdicts[0], runs[0].name) for own in verdicts]
-    shown = [verdict for own in galleries for gallery in own for verdict in gallery.shown]
+    run_verdicts = [_verdicts(run, iou) for run in runs]
+    galleries = [_galleries(verdicts, run_verdicts[0], runs[0].name) for verdicts in run_verdicts]
+    shown = [verdict for group in galleries for gallery in group for verdict in gallery.shown]
     previews, views = _pictures(examples, shown, progress)
     brands = {brand for run in runs for brand, scores in run.per_brand.items() if scores.logos}
     write_page(
@@ -75,9 +75,9 @@ def write_accuracy_page(
         brands=sorted(brands, key=str.casefold),
         remarks=[name for name in runs[0].remarks if any(run.remarks[name] for run in runs)],
         size_titles=breakdowns.SIZE_TITLES,
-        recalls=[breakdowns.by_size(own.logos) for own in verdicts],
-        precisions=[breakdowns.by_size(own.detections) for own in verdicts],
-        confusions=[breakdowns.confusion(own) for own in verdicts],
+        recalls=[breakdowns.by_size(verdicts.logos) for verdicts in run_verdicts],
+        precisions=[breakdowns.by_size(verdicts.detections) for verdicts in run_verdicts],
+        confusions=[breakdowns.confusion(verdicts) for verdicts in run_verdicts],
         galleries=galleries,
         previews=previews,
         view_of=lambda verdict: views.get(_view_key(verdict)),
@@ -86,40 +86,57 @@ def write_accuracy_page(
 
 
 def _verdicts(run: Run, iou: float) -> Verdicts:
-    own, unsought = judge(run.comparisons, run.unscored, iou), set(run.not_sought)
-    logos = [replace(x, cause=_UNSOUGHT) if x.brand in unsought else x for x in own.logos]
-    return replace(own, logos=logos)
-
-
-def _galleries(own: Verdicts, first: Verdicts, first_name: str) -> list[_Gallery]:
-    def largest(title: str, logos: Iterable[Verdict]) -> _Gallery:
-        ordered = sorted(logos, key=lambda logo: (logo.cause == _UNSOUGHT, -logo.side))
-        return _Gallery(title, "largest", len(ordered), _varied(ordered))
-
-    alarms = sorted((one for one in own.detections if not one.right), key=lambda one: -one.score)
-    galleries = [
-        largest("Misses", (logo for logo in own.logos if not logo.right)),
-        _Gallery("False alarms", "most confident", len(alarms), _varied(alarms), True),
+    verdicts, unsought = judge(run.comparisons, run.unscored, iou), set(run.not_sought)
+    logos = [
+        replace(logo, cause=_NOT_SOUGHT) if logo.brand in unsought else logo
+        for logo in verdicts.logos
     ]
-    if own is not first:
-        pairs = zip(own.logos, first.logos, strict=True)
-        changed = [logo for logo, before in pairs if logo.right != before.right]
+    return replace(verdicts, logos=logos)
+
+
+def _galleries(verdicts: Verdicts, baseline: Verdicts, baseline_name: str) -> list[_Gallery]:
+    def largest(title: str, logos: Iterable[Verdict]) -> _Gallery:
+        ordered = sorted(logos, key=lambda logo: (logo.cause == _NOT_SOUGHT, -logo.side))
+        return _Gallery(title, "largest", len(ordered), _diverse_sample(ordered))
+
+    false_positives = sorted(
+        (detection for detection in verdicts.detections if not detection.correct),
+        key=lambda detection: -detection.score,
+    )
+    galleries = [
+        largest("Misses", (logo for logo in verdicts.logos if not logo.correct)),
+        _Gallery(
+            "False alarms",
+            "most confident",
+            len(false_positives),
+            _diverse_sample(false_positives),
+            True,
+        ),
+    ]
+    if verdicts is not baseline:
+        pairs = zip(verdicts.logos, baseline.logos, strict=True)
+        changed = [logo for logo, before in pairs if logo.correct != before.correct]
         galleries += [
-            largest(f"Found here, missed by {first_name}", (x for x in changed if x.right)),
-            largest(f"Missed here, found by {first_name}", (x for x in changed if not x.right)),
+            largest(
+                f"Found here, missed by {baseline_name}", (logo for logo in changed if logo.correct)
+            ),
+            largest(
+                f"Missed here, found by {baseline_name}",
+                (logo for logo in changed if not logo.correct),
+            ),
         ]
     return galleries
 
 
-def _varied(ordered: Sequence[Verdict]) -> list[Verdict]:
+def _diverse_sample(ordered: Sequence[Verdict]) -> list[Verdict]:
     """Return the first few, with no photo taking more than two places while others wait."""
-    seen: Counter[int] = Counter()
+    per_photo: Counter[int] = Counter()
 
-    def must_wait(verdict: Verdict) -> bool:
-        seen[verdict.photo] += 1
-        return seen[verdict.photo] > 2
+    def is_surplus(verdict: Verdict) -> bool:
+        per_photo[verdict.photo] += 1
+        return per_photo[verdict.photo] > 2
 
-    return sorted(ordered, key=must_wait)[:_GALLERY_LENGTH]
+    return sorted(ordered, key=is_surplus)[:_GALLERY_LENGTH]
 
 
 def _pictures(
@@ -130,16 +147,16 @@ def _pictures(
         by_photo[verdict.photo].append(verdict)
     previews, views = {}, {}
     with progress_bar("Picturing", len(by_photo), progress) as bar:
-        for number, verdicts in sorted(by_photo.items()):
+        for index, verdicts in sorted(by_photo.items()):
             bar.update()
             try:
-                photo = examples[number].load()
+                photo = examples[index].load()
             except PhotoError:
                 continue  # Its header was read, but not its pixels. Its cards say so.
-            previews[number] = pictures.data_url(pictures.preview(photo, _PREVIEW_SIDE))
+            previews[index] = pictures.data_url(pictures.preview(photo, _PREVIEW_SIDE))
             for verdict in verdicts:
-                jpeg, place = pictures.context_crop(photo, verdict.box, _VIEW_SIDE)
-                views[_view_key(verdict)] = pictures.data_url(jpeg), place
+                jpeg, window = pictures.context_crop(photo, verdict.box, _VIEW_SIDE)
+                views[_view_key(verdict)] = pictures.data_url(jpeg), window
     return previews, views
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from logocli._report.verdicts import Verdict, Verdicts
 
-_SIZE_STEPS = (32, 64, 128, 256)
+_SIZE_EDGES = (32, 64, 128, 256)
 SIZE_TITLES = ("Under 32", "32 to 64", "64 to 128", "128 to 256", "256 and up")
 _MATRIX_BRANDS = 40
 
@@ -29,11 +29,15 @@ class Confusion:
 
 def confusion(verdicts: Verdicts) -> Confusion:
     pairs: list[tuple[str | None, str | None]]
-    pairs = [(logo.brand, logo.counterpart) for logo in verdicts.logos]
-    pairs += [(None, found.brand) for found in verdicts.detections if found.counterpart is None]
+    pairs = [(logo.brand, logo.matched_brand) for logo in verdicts.logos]
+    pairs += [
+        (None, detection.brand)
+        for detection in verdicts.detections
+        if detection.matched_brand is None
+    ]
     mistakes: Counter[str] = Counter()
     for verdict in (*verdicts.logos, *verdicts.detections):
-        mistakes[verdict.brand] += not verdict.right
+        mistakes[verdict.brand] += not verdict.correct
     brands = sorted((brand for brand, _ in mistakes.most_common(_MATRIX_BRANDS)), key=str.casefold)
     totals = Counter(true_brand for true_brand, _ in pairs)
     return Confusion(brands, len(mistakes) - len(brands), Counter(pairs), totals)
@@ -41,6 +45,10 @@ def confusion(verdicts: Verdicts) -> Confusion:
 
 def by_size(verdicts: Sequence[Verdict]) -> list[tuple[int, int]]:
     """Return how many are right, and how many there are, under each of `SIZE_TITLES`."""
-    counts = Counter((bisect_right(_SIZE_STEPS, one.side), one.right) for one in verdicts)
-    steps = range(len(SIZE_TITLES))
-    return [(counts[step, True], counts[step, True] + counts[step, False]) for step in steps]
+    counts = Counter(
+        (bisect_right(_SIZE_EDGES, verdict.side), verdict.correct) for verdict in verdicts
+    )
+    buckets = range(len(SIZE_TITLES))
+    return [
+        (counts[bucket, True], counts[bucket, True] + counts[bucket, False]) for bucket in buckets
+    ]

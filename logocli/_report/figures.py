@@ -29,35 +29,45 @@ class Figures:
 
 def figures_of(results: Results, price: float | None) -> Figures:
     """`price` is that of 30 seconds of advertising."""
-    every = {brand: Totals() for brand in results.listed_brands} | totals_by_brand(results.photos)
-    every.pop(UNKNOWN, None)
+    totals = {brand: Totals() for brand in results.listed_brands} | totals_by_brand(results.photos)
+    totals.pop(UNKNOWN, None)
     stills = [photo for photo in results.photos if photo.timestamp is None]
-    areas = {b: own.share_sum for b, own in totals_by_brand(stills).items() if b != UNKNOWN}
-    area, shares = sum(areas.values()) or 1, shares_of_seconds(every)
+    areas = {
+        brand: total.share_sum
+        for brand, total in totals_by_brand(stills).items()
+        if brand != UNKNOWN
+    }
+    area, shares = sum(areas.values()) or 1, shares_of_seconds(totals)
 
-    def value(brand: str) -> float:
-        weighted = sum(run.weighted_seconds for run in every[brand].appearances)
+    def media_value(brand: str) -> float:
+        weighted = sum(appearance.weighted_seconds for appearance in totals[brand].appearances)
         return weighted * (price or 0) / _PRICED_SECONDS
 
     of_video = [
-        Measure("On screen", "seconds", lambda brand: every[brand].seconds),
+        Measure("On screen", "seconds", lambda brand: totals[brand].seconds),
         Measure("Share of seconds", "share", shares.__getitem__),
-        Measure("Appearances", "count", lambda brand: len(every[brand].appearances)),
-        Measure("Weighted", "seconds", lambda brand: every[brand].weighted_seconds),
-        *[Measure("Media value", "count", value)] * (price is not None),
+        Measure("Appearances", "count", lambda brand: len(totals[brand].appearances)),
+        Measure("Weighted", "seconds", lambda brand: totals[brand].weighted_seconds),
+        *[Measure("Media value", "count", media_value)] * (price is not None),
     ]
     of_photos = [
-        Measure("Photos", "count", lambda brand: every[brand].photos),
+        Measure("Photos", "count", lambda brand: totals[brand].photos),
         Measure("Share in photos", "share", lambda brand: areas.get(brand, 0) / area),
     ]
     measures = [
         *of_video * results.is_timed,
         *of_photos * bool(stills),
-        Measure("Logos", "count", lambda brand: every[brand].logos),
-        Measure("Size", "share", lambda brand: every[brand].mean_share),
-        Measure("Centrality", "share", lambda brand: every[brand].mean_centrality),
+        Measure("Logos", "count", lambda brand: totals[brand].logos),
+        Measure("Size", "share", lambda brand: totals[brand].mean_share),
+        Measure("Centrality", "share", lambda brand: totals[brand].mean_centrality),
     ]
     ranked = sorted(
-        every, key=lambda x: (-shares[x], -every[x].weighted_seconds, -areas.get(x, 0), x)
+        totals,
+        key=lambda brand: (
+            -shares[brand],
+            -totals[brand].weighted_seconds,
+            -areas.get(brand, 0),
+            brand,
+        ),
     )
-    return Figures({brand: every[brand] for brand in ranked}, measures)
+    return Figures({brand: totals[brand] for brand in ranked}, measures)

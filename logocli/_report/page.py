@@ -23,24 +23,24 @@ def check_page(path: Path, inputs: Iterable[Path]) -> None:
 def write_page(path: Path, job: str, template: str, **content: Any) -> None:
     """Write a page. It replaces an earlier one only if that was of the same `job`."""
     page = _environment().get_template(f"templates/{template}")
-    with publishing(path, stamp=stamp_of(path) if _is_untouched(path, job) else "") as temporary:
+    with publishing(path, stamp=stamp_of(path) if _is_unmodified(path, job) else "") as temporary:
         # A file name that is not valid Unicode is shown with its odd bytes spelt out.
         page.stream(version=version("logocli"), **content).dump(
             str(temporary), "utf-8", "backslashreplace"
         )
-        seal = _seal(temporary.read_bytes(), job)
+        checksum = _checksum_comment(temporary.read_bytes(), job)
         with temporary.open("ab") as file:
-            file.write(seal)
+            file.write(checksum)
 
 
-def _is_untouched(path: Path, job: str) -> bool:
+def _is_unmodified(path: Path, job: str) -> bool:
     """Whether a file is a page of this job that nobody has edited, and that holds no marks."""
     page = path.read_bytes() if path.is_file() else b""
-    body = page[: -len(_seal(b"", job))]
-    return page.endswith(_seal(body, job)) and b'"changed":' not in page
+    body = page[: -len(_checksum_comment(b"", job))]
+    return page.endswith(_checksum_comment(body, job)) and b'"changed":' not in page
 
 
-def _seal(page: bytes, job: str) -> bytes:
+def _checksum_comment(page: bytes, job: str) -> bytes:
     return f"\n<!-- {hashlib.sha256(job.encode() + page).hexdigest()[:16]} -->\n".encode()
 
 

@@ -8,7 +8,7 @@ from urllib.parse import quote
 from logocli._formats.outputs import OUTPUT_MARKER, mark_folder
 from logocli._report.pictures import data_url
 
-_OUR_PICTURE = re.compile(r"[0-9a-f]{12}-\d+(-crops)?\.jpg")
+_PICTURE_NAME = re.compile(r"[0-9a-f]{12}-\d+(-crops)?\.jpg")
 _PAGE_ID = re.compile(rb'id="data">\{"id":"([0-9a-f]{12})"')
 
 
@@ -26,12 +26,12 @@ class PictureStore:
         self._beside = page.with_name(f"{page.stem}-pictures")
         self._kept: set[str] = set()
 
-    def place(self, most_inside: float) -> dict[str, Any]:
+    def place(self, max_inline_bytes: float) -> dict[str, Any]:
         """Return how the page finds the pictures. Up to `most_inside` bytes go inside it."""
         files = sorted(self.staging.glob("*.jpg"))
-        if sum(file.stat().st_size for file in files) <= most_inside:
+        if sum(file.stat().st_size for file in files) <= max_inline_bytes:
             return {"inside": {file.name: data_url(file.read_bytes()) for file in files}}
-        self.folder = self._own_folder()
+        self.folder = self._picture_folder()
         is_private = self._page.exists() and not self._page.stat().st_mode & 0o077
         self.folder.mkdir(0o700 if is_private else 0o777, exist_ok=True)
         mark_folder(self.folder)
@@ -40,26 +40,26 @@ class PictureStore:
 
     def remove_stale(self) -> None:
         """Delete our pictures that no page beside the folder shows, such as a saved copy."""
-        folder = self._own_folder()
+        folder = self._picture_folder()
         if not folder.exists():
             return
-        ours = (file for file in folder.iterdir() if _OUR_PICTURE.fullmatch(file.name))
+        ours = (file for file in folder.iterdir() if _PICTURE_NAME.fullmatch(file.name))
         stale = [file for file in ours if file.name not in self._kept]
         pages = (page for page in folder.parent.glob("*.[hH][tT][mM]*") if page != self._page)
-        shown = {
-            x
+        ids_in_use = {
+            page_id
             for page in pages
             if stale and page.is_file()
-            for x in _PAGE_ID.findall(page.read_bytes())
+            for page_id in _PAGE_ID.findall(page.read_bytes())
         }
         for file in stale:
-            if file.name[:12].encode() not in shown:
+            if file.name[:12].encode() not in ids_in_use:
                 file.unlink()
         if [file.name for file in folder.iterdir()] == [OUTPUT_MARKER]:
             (folder / OUTPUT_MARKER).unlink()
             folder.rmdir()
 
-    def _own_folder(self) -> Path:
+    def _picture_folder(self) -> Path:
         """Return the usual folder or, if a user's has its name, the next name that is free."""
         folder, number = self._beside, 1
         while folder.exists() and not (folder / OUTPUT_MARKER).exists():

@@ -13,46 +13,49 @@ from logocli._base import Array, Photo, Pixels
 CROP_SIDE = 128
 CROP_COLUMNS = 16
 _CROP_MARGIN = 0.12
-_CROP_GROUND = 238
+_CROP_BACKGROUND = 238
 
 
-def preview(photo: Photo, longest: int) -> bytes:
+def preview(photo: Photo, max_side: int) -> bytes:
     """Return the whole photo, at most `longest` pixels a side."""
-    return _jpeg(photo.shrunk(longest)[0])
+    return _jpeg(photo.shrunk(max_side)[0])
 
 
 def sprite_sheet(photo: Photo, boxes: Array) -> bytes:
     """Return the boxes' crops as rows of square cells. One file a photo keeps a folder small."""
     rows, columns = -(-len(boxes) // CROP_COLUMNS), min(len(boxes), CROP_COLUMNS)
-    sheet = np.full((rows * CROP_SIDE, columns * CROP_SIDE, 3), _CROP_GROUND, np.uint8)
-    for number, box in enumerate(boxes):
+    sheet = np.full((rows * CROP_SIDE, columns * CROP_SIDE, 3), _CROP_BACKGROUND, np.uint8)
+    for index, box in enumerate(boxes):
         margin = _CROP_MARGIN * (box[2:] - box[:2]).min()
         crop = crop_box(photo, box + margin * np.array([-1, -1, 1, 1]))
         scale = CROP_SIDE / max(crop.width, crop.height)
         width, height = (max(1, round(side * scale)) for side in (crop.width, crop.height))
-        row, column = divmod(number, CROP_COLUMNS)
+        row, column = divmod(index, CROP_COLUMNS)
         top = row * CROP_SIDE + (CROP_SIDE - height) // 2
         left = column * CROP_SIDE + (CROP_SIDE - width) // 2
         sheet[top : top + height, left : left + width] = crop.resized(width, height)
     return _jpeg(sheet)
 
 
-def sprite_cells(path: Path, numbers: Iterable[int]) -> dict[int, bytes]:
+def sprite_cells(path: Path, indices: Iterable[int]) -> dict[int, bytes]:
     """Return some crops of a `crop_sheet`, each as a JPEG."""
     with Image.open(path) as image:
         sheet = np.asarray(image)
-    corners = {n: np.multiply(divmod(n, CROP_COLUMNS), CROP_SIDE) for n in numbers}
-    return {n: _jpeg(sheet[y : y + CROP_SIDE, x : x + CROP_SIDE]) for n, (y, x) in corners.items()}
+    corners = {index: np.multiply(divmod(index, CROP_COLUMNS), CROP_SIDE) for index in indices}
+    return {
+        index: _jpeg(sheet[y : y + CROP_SIDE, x : x + CROP_SIDE])
+        for index, (y, x) in corners.items()
+    }
 
 
-def context_crop(photo: Photo, box: Array, longest: int) -> tuple[bytes, list[int]]:
+def context_crop(photo: Photo, box: Array, max_side: int) -> tuple[bytes, list[int]]:
     """Return a box with what lies around it, and that view's left, top, width and height."""
     full = np.array([photo.width, photo.height])
     height = max(1.6 * (box[3] - box[1]), 1.2 * (box[2] - box[0]), 48)
     size = np.minimum([height * 4 / 3, height], full).astype(int)
     corner = np.clip((box[:2] + box[2:] - size) / 2, 0, full - size).astype(int)
     view = crop_box(photo, np.concatenate([corner, corner + size]))
-    return preview(view, longest), [*corner.tolist(), *size.tolist()]
+    return preview(view, max_side), [*corner.tolist(), *size.tolist()]
 
 
 def crop_box(photo: Photo, box: Array) -> Photo:

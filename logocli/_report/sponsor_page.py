@@ -23,7 +23,7 @@ from logocli._report.rendering import Renderer, ReportImage, render_images
 from logocli._report.request import Report, Request, unread_files
 
 _BEST_PICTURES = 9
-_LONGEST_SIDE = 960
+_MAX_SIDE = 960
 _TICK_STEPS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600)
 
 
@@ -32,8 +32,8 @@ def write_sponsor_page(request: Request, results: Results, root: Location, brand
     info = {**results.info, "listed": True}
     listed = replace(results, brands=[*results.listed_brands, brand], info=info)
     figures = figures_of(listed, request.price)
-    images, names = _best_shots(results.photos, brand), client_names(results.photos)
-    renderer = Renderer(root, request.scratch, "best", min(request.picture_size, _LONGEST_SIDE))
+    images, names = _best_images(results.photos, brand), client_names(results.photos)
+    renderer = Renderer(root, request.scratch, "best", min(request.picture_size, _MAX_SIDE))
     rendered = render_images(renderer, images, request.pool)
     unread = unread_files(images, rendered, root)
     best = [
@@ -59,23 +59,23 @@ def write_sponsor_page(request: Request, results: Results, root: Location, brand
     return Report(request.output, None, unread, request.corrected)
 
 
-def _best_shots(photos: Sequence[PhotoResult], brand: str) -> list[ReportImage]:
+def _best_images(photos: Sequence[PhotoResult], brand: str) -> list[ReportImage]:
     """Return the pictures where the brand is largest and surest. Shots of a video take turns."""
     images = []
-    for number, photo in enumerate(photos):
-        own = photo.detections[photo.detections.labels == brand]
-        if len(own):
-            share = covered_area(own.boxes) / (photo.width * photo.height)
+    for index, photo in enumerate(photos):
+        logos = photo.detections[photo.detections.labels == brand]
+        if len(logos):
+            share = covered_area(logos.boxes) / (photo.width * photo.height)
             images.append(
-                (-math.sqrt(share) * own.scores.mean() ** 2, ReportImage(number, photo, own))
+                (-math.sqrt(share) * logos.scores.mean() ** 2, ReportImage(index, photo, logos))
             )
-    turns: Counter[tuple[str, int | None]] = Counter()
+    counts: Counter[tuple[str, int | None]] = Counter()
     ranked = []
     for _, image in sorted(images, key=lambda pair: pair[0]):
-        place = image.result.name, image.result.shot
-        turns[place] += 1
+        shot = image.result.name, image.result.shot
+        counts[shot] += 1
         # A third frame of one shot shows nothing new.
-        ranked += [(turns[place], image)] * (turns[place] <= 2)
+        ranked += [(counts[shot], image)] * (counts[shot] <= 2)
     best = sorted(ranked, key=lambda pair: pair[0])[:_BEST_PICTURES]
     return sorted((image for _, image in best), key=lambda image: image.index)
 
@@ -100,8 +100,10 @@ def _videos(
     videos = []
     for name, totals in totals_by_file(frames):
         length = lengths[name]
-        runs: list[Appearance] = totals[brand].appearances if brand in totals else []
-        step = next((x for x in _TICK_STEPS if length / x <= 4), 3600 * math.ceil(length / 14400))
+        appearances: list[Appearance] = totals[brand].appearances if brand in totals else []
+        step = next(
+            (step for step in _TICK_STEPS if length / step <= 4), 3600 * math.ceil(length / 14400)
+        )
         ticks = range(0, int(length) + 1, step)
-        videos.append({"name": names[name], "length": length, "runs": runs, "ticks": ticks})
+        videos.append({"name": names[name], "length": length, "runs": appearances, "ticks": ticks})
     return videos

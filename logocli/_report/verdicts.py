@@ -9,7 +9,7 @@ from logocli._base import Array, Regions, box_areas, box_intersections, box_over
 from logocli._metrics.comparison import Comparison, match
 
 # A box that overlaps its logo less than this is taken to be about something else.
-_LOOSE = 0.1
+_MIN_LOCALISATION_IOU = 0.1
 
 
 @dataclass(frozen=True)
@@ -26,8 +26,8 @@ class Verdict:
     brand: str
     box: Array
     score: float
-    right: bool
-    counterpart: str | None
+    correct: bool
+    matched_brand: str | None
     cause: str
 
     @property
@@ -47,77 +47,79 @@ class Verdicts:
 def judge(photos: Sequence[Comparison], unscored: Sequence[Regions], iou: float) -> Verdicts:
     """Judge every box. `unscored` are each photo's detections of brands that are not labelled."""
     verdicts = Verdicts([], [])
-    for number, (whole, others) in enumerate(zip(photos, unscored, strict=True)):
-        photo = replace(whole, detections=whole.judged(iou))
+    for photo_index, (comparison, others) in enumerate(zip(photos, unscored, strict=True)):
+        photo = replace(comparison, detections=comparison.judged(iou))
         if len(photo.truth) or len(photo.detections):
-            pairs = _pair(photo.truth, photo.detections, iou)
-            verdicts.logos.extend(_judge_logos(number, photo, others, pairs, iou))
-            verdicts.detections.extend(_judge_detections(number, photo, pairs, iou))
+            pairs = _match_boxes(photo.truth, photo.detections, iou)
+            verdicts.logos.extend(_judge_logos(photo_index, photo, others, pairs, iou))
+            verdicts.detections.extend(_judge_detections(photo_index, photo, pairs, iou))
     return verdicts
 
 
-def _pair(truth: Regions, found: Regions, iou: float) -> Array:
+def _match_boxes(truth: Regions, detections: Regions, iou: float) -> Array:
     """Return each detection's true box or -1: as scored, then among the rest whatever the brand."""
-    pairs = match(truth, found, iou)
-    spare, free = np.flatnonzero(pairs < 0), np.setdiff1d(np.arange(len(truth)), pairs)
-    if len(spare) and len(free):
-        nameless = Regions(found.boxes[spare], found.scores[spare])
-        claims = match(Regions(truth.boxes[free]), nameless, iou)
-        pairs[spare[claims >= 0]] = free[claims[claims >= 0]]
+    pairs = match(truth, detections, iou)
+    unmatched, missed = np.flatnonzero(pairs < 0), np.setdiff1d(np.arange(len(truth)), pairs)
+    if len(unmatched) and len(missed):
+        class_agnostic = Regions(detections.boxes[unmatched], detections.scores[unmatched])
+        matches = match(Regions(truth.boxes[missed]), class_agnostic, iou)
+        pairs[unmatched[matches >= 0]] = missed[matches[matches >= 0]]
     return pairs
 
 
 def _judge_logos(
-    number: int, photo: Comparison, others: Regions, pairs: Array, iou: float
+    photo_index: int, photo: Comparison, others: Regions, pairs: Array, iou: float
 ) -> Iterator[Verdict]:
-    named = dict(zip(pairs.tolist(), photo.detections.labels.tolist(), strict=True))
+    predictions = dict(zip(pairs.tolist(), photo.detections.labels.tolist(), strict=True))
     truth = photo.truth
     for index, (box, brand) in enumerate(zip(truth.boxes, truth.labels.tolist(), strict=True)):
-        called = named.get(index)
-        if called is None:
-            cause = _why_missed(box, brand, photo, others, iou)
+        predicted = predictions.get(index)
+        if predicted is None:
+            cause = _miss_cause(box, brand, photo, others, iou)
         else:
-            cause = "" if called == brand else f"Called {called}"
-        yield Verdict(number, brand, box, 1.0, called == brand, called, cause)
+            cause = "" if predicted == brand else f"Called {predicted}"
+        yield Verdict(photo_index, brand, box, 1.0, predicted == brand, predicted, cause)
 
 
-def _why_missed(box: Array, brand: str, photo: Comparison, others: Regions, iou: float) -> str:
-    weak = (_overlaps(box, photo.candidates) >= iou) & (photo.candidates.labels == brand)
-    if weak.any():
-        return f"Scored only {photo.candidates.scores[weak].max():.2f}"
-    if len(named := others.labels[_overlaps(box, others) >= iou]):
-        return f"Called {named[0]}"
-    nearest = _overlaps(box, photo.detections)[photo.detections.labels == brand].max(initial=0)
-    if nearest >= iou:
+def _miss_cause(box: Array, brand: str, photo: Comparison, others: Regions, iou: float) -> str:
+    below_threshold = (_ious(box, photo.candidates) >= iou) & (photo.candidates.labels == brand)
+    if below_threshold.any():
+        return f"Scored only {photo.candidates.scores[below_threshold].max():.2f}"
+    if len(other_labels := others.labels[_ious(box, others) >= iou]):
+        return f"Called {other_labels[0]}"
+    best_iou = _ious(box, photo.detections)[photo.detections.labels == brand].max(initial=0)
+    if best_iou >= iou:
         return "Shares a box with another logo"
-    return f"Loose box, IoU {nearest:.2f}" if nearest >= _LOOSE else "Not found"
+    return f"Loose box, IoU {best_iou:.2f}" if best_iou >= _MIN_LOCALISATION_IOU else "Not found"
 
 
 def _judge_detections(
-    number: int, photo: Comparison, pairs: Array, iou: float
+    photo_index: int, photo: Comparison, pairs: Array, iou: float
 ) -> Iterator[Verdict]:
-    truth, found = photo.truth, photo.detections
-    rows = zip(found.boxes, found.scores.tolist(), found.labels.tolist(), pairs, strict=True)
+    truth, detections = photo.truth, photo.detections
+    rows = zip(
+        detections.boxes, detections.scores.tolist(), detections.labels.tolist(), pairs, strict=True
+    )
     for box, score, brand, pair in rows:
         true_brand = str(truth.labels[pair]) if pair >= 0 else None
-        cause = "" if true_brand == brand else _why_false(box, brand, truth, iou)
-        yield Verdict(number, brand, box, score, true_brand == brand, true_brand, cause)
+        cause = "" if true_brand == brand else _false_positive_cause(box, brand, truth, iou)
+        yield Verdict(photo_index, brand, box, score, true_brand == brand, true_brand, cause)
 
 
-def _why_false(box: Array, brand: str, truth: Regions, iou: float) -> str:
-    overlaps = _overlaps(box, truth)
-    if overlaps.max(initial=0) < _LOOSE:
-        shared = box_intersections(box[None], truth.boxes)[0]
-        if shared.max(initial=0) > box_areas(box[None])[0] / 2:
-            return f"Inside the label of {truth.labels[shared.argmax()]}"
-        if (held := shared > box_areas(truth.boxes) / 2).any():
-            return f"Around the label of {truth.labels[held.argmax()]}"
+def _false_positive_cause(box: Array, brand: str, truth: Regions, iou: float) -> str:
+    ious = _ious(box, truth)
+    if ious.max(initial=0) < _MIN_LOCALISATION_IOU:
+        intersections = box_intersections(box[None], truth.boxes)[0]
+        if intersections.max(initial=0) > box_areas(box[None])[0] / 2:
+            return f"Inside the label of {truth.labels[intersections.argmax()]}"
+        if (enclosed := intersections > box_areas(truth.boxes) / 2).any():
+            return f"Around the label of {truth.labels[enclosed.argmax()]}"
         return "No logo is labelled here"
-    overlap, true_brand = overlaps.max(), truth.labels[overlaps.argmax()]
+    best_iou, true_brand = ious.max(), truth.labels[ious.argmax()]
     if true_brand != brand:
         return f"Labelled {true_brand}"
-    return "A second box on one logo" if overlap >= iou else f"Loose box, IoU {overlap:.2f}"
+    return "A second box on one logo" if best_iou >= iou else f"Loose box, IoU {best_iou:.2f}"
 
 
-def _overlaps(box: Array, regions: Regions) -> Array:
+def _ious(box: Array, regions: Regions) -> Array:
     return box_overlaps(box[None].astype(float), regions.boxes.astype(float))[0]

@@ -20,7 +20,7 @@ from logocli._report.picture_store import PictureStore
 from logocli._report.rendering import Renderer, ReportImage, render_images
 from logocli._report.request import Report, Request, unread_files
 
-_MOST_EMPTY_PHOTOS = 2000
+_MAX_EMPTY_PHOTOS = 2000
 
 
 def write_visibility_page(
@@ -32,22 +32,23 @@ def write_visibility_page(
 ) -> Report:
     """Write the page. `find_likeness` is called only if there are unknown logos to group."""
     images = [
-        ReportImage(n, photo, reviewed_logos(photo)) for n, photo in enumerate(results.photos)
+        ReportImage(index, photo, reviewed_logos(photo))
+        for index, photo in enumerate(results.photos)
     ]
     select_crops(images)
     embedder = (
         get_embedder() if sum(len(image.unknown_rows) for image in images) > 1 else edge_embedder()
     )
-    searched = shown(results.root or root)
+    original_root = shown(results.root or root)
     by_photo = marks_by_photo(results.photos, marks)
-    data = _data(images, str(results.root or root))
+    data = _page_data(images, str(results.root or root))
     store = PictureStore(request.output, request.scratch)
     renderer = Renderer(root, store.staging, data["id"], request.picture_size, embedder.embed)
-    rendered = render_images(renderer, _worth_picturing(images, by_photo), request.pool)
+    rendered = render_images(renderer, _images_to_render(images, by_photo), request.pool)
     unread = unread_files(images, rendered, root)
     data |= {
         "root": shown(root),
-        "searched": searched,
+        "searched": original_root,
         "listed": results.listed_brands,
         "price": request.price,
         "isTimed": results.is_timed,
@@ -55,7 +56,11 @@ def write_visibility_page(
         "tracks": [(image.index, *row) for image in images for row in _tracks(image)],
         "pictured": sorted(rendered.indices),
         "groups": cluster_unknown(images, rendered, embedder.max_distance),
-        "texts": [(image.index, *read) for image in images for read in _unknown_texts(image.logos)],
+        "texts": [
+            (image.index, *row_and_text)
+            for image in images
+            for row_and_text in _unknown_texts(image.logos)
+        ],
         "skipped": [(item.name, item.reason) for item in results.skipped],
         "unread": [(item.name, item.reason) for item in unread],
         "cropColumns": pictures.CROP_COLUMNS,
@@ -74,7 +79,7 @@ def write_visibility_page(
         price=request.price,
         is_timed=results.is_timed,
         data=data,
-        marks=_saved_marks(images, by_photo, marks, searched),
+        marks=_saved_marks(images, by_photo, marks, original_root),
     )
     store.remove_stale()
     return Report(request.output, store.folder, unread, request.corrected)
@@ -85,8 +90,8 @@ def _saved_marks(
 ) -> dict[str, Any]:
     """Return the marks as if they had been made in this page."""
     moved = [
-        own.model_copy(update={"root": root, "name": images[number].result.name})
-        for number, own in by_photo.items()
+        photo_marks.model_copy(update={"root": root, "name": images[index].result.name})
+        for index, photo_marks in by_photo.items()
     ]
     renames = marks.renames and marks.renames.model_copy(update={"root": root})
     return Marks(pictures=moved, renames=renames).model_dump()
@@ -108,30 +113,30 @@ def _unknown_texts(logos: Regions) -> list[tuple[int, str]]:
     return [(row, text) for row, text in enumerate(texts) if text]
 
 
-def _worth_picturing(images: Sequence[ReportImage], marked: Iterable[int]) -> list[ReportImage]:
+def _images_to_render(images: Sequence[ReportImage], marked: Iterable[int]) -> list[ReportImage]:
     """Return every shot with a logo or marks, and an even spread of the rest, for misses."""
     empty = [image.index for image in images if not len(image.logos)]
-    places = np.linspace(0, len(empty) - 1, min(len(empty), _MOST_EMPTY_PHOTOS)).round()
-    chosen = {empty[int(place)] for place in places} | set(marked)
+    positions = np.linspace(0, len(empty) - 1, min(len(empty), _MAX_EMPTY_PHOTOS)).round()
+    chosen = {empty[int(position)] for position in positions} | set(marked)
     return [image for image in images if len(image.logos) or image.index in chosen]
 
 
-def _data(images: Sequence[ReportImage], searched: str) -> dict[str, Any]:
+def _page_data(images: Sequence[ReportImage], original_root: str) -> dict[str, Any]:
     """Return the photos and logos as `scripts/data.js` reads them, with a hash of the results."""
     totals = totals_by_brand(image.result for image in images)
     present = {label for image in images for label in image.logos.labels.tolist()}
     brands = sorted(present, key=lambda brand: (-totals.get(brand, Totals()).share_sum, brand))
-    numbers = {brand: number for number, brand in enumerate(brands)}
+    brand_ids = {brand: number for number, brand in enumerate(brands)}
 
     def photo_row(image: ReportImage) -> list[Any]:
         photo, logos = image.result, image.logos
         boxes = to_xywh(logos.boxes.astype(float)).round(2).tolist()
         rows = zip(logos.labels.tolist(), logos.scores.tolist(), boxes, strict=True)
-        listed = [[numbers[label], round(score, 6), *box] for label, score, box in rows]
-        place = [photo.name, photo.width, photo.height, photo.timestamp, photo.duration]
-        return [*place, len(photo.detections), listed]
+        logo_rows = [[brand_ids[label], round(score, 6), *box] for label, score, box in rows]
+        metadata = [photo.name, photo.width, photo.height, photo.timestamp, photo.duration]
+        return [*metadata, len(photo.detections), logo_rows]
 
     data = {"brands": brands, "photos": [photo_row(image) for image in images]}
     # The hash names the pictures. Browsers also hold marks of version 1 under it.
-    digest = hashlib.sha256(json.dumps([searched, data]).encode()).hexdigest()[:12]
+    digest = hashlib.sha256(json.dumps([original_root, data]).encode()).hexdigest()[:12]
     return {"id": digest, **data}

@@ -23,8 +23,8 @@ from logocli._report.figures import figures_of
 from logocli._report.rendering import Renderer, ReportImage, render_images
 from logocli._report.request import Report, Request, unread_files
 
-_MOST_ROWS = 1_048_575
-_MOST_THUMBNAILS = 2000
+_MAX_ROWS = 1_048_575
+_MAX_THUMBNAILS = 2000
 _THUMBNAIL_PIXELS, _THUMBNAIL_POINTS = 64, 50
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _FORMATS: dict[str, dict[str, Any]] = {
@@ -55,34 +55,43 @@ def write_workbook(request: Request, results: Results, root: Location, brand: st
     no folder and no skipped file.
     """
     images = [
-        ReportImage(number, photo, own)
-        for number, photo in enumerate(results.photos)
+        ReportImage(index, photo, logos)
+        for index, photo in enumerate(results.photos)
         if len(
-            own := photo.detections[photo.detections.labels == brand] if brand else photo.detections
+            logos := photo.detections[photo.detections.labels == brand]
+            if brand
+            else photo.detections
         )
     ]
-    if (rows := sum(len(image.logos) for image in images)) > _MOST_ROWS:
+    if (rows := sum(len(image.logos) for image in images)) > _MAX_ROWS:
         raise UsageError(
-            f"A sheet holds {_MOST_ROWS:,} rows, and there are {rows:,} detections. "
+            f"A sheet holds {_MAX_ROWS:,} rows, and there are {rows:,} detections. "
             "Give --brand, or use 'logocli convert --to csv'."
         )
-    chosen = _worth_a_thumbnail(images)
-    pictured = [image for image in images if image.index in chosen]
-    rendered = render_images(Renderer(root, request.scratch, "logos", None), pictured, request.pool)
-    unread = unread_files(pictured, rendered, root)
+    chosen = _select_thumbnails(images)
+    to_render = [image for image in images if image.index in chosen]
+    rendered = render_images(
+        Renderer(root, request.scratch, "logos", None), to_render, request.pool
+    )
+    unread = unread_files(to_render, rendered, root)
     thumbnails = {
-        number: pictures.sprite_cells(request.scratch / f"logos-{number}-crops.jpg", chosen[number])
-        for number in rendered.indices
+        index: pictures.sprite_cells(request.scratch / f"logos-{index}-crops.jpg", chosen[index])
+        for index in rendered.indices
     }
     photos, figures = results.photos, figures_of(results, request.price)
     names = client_names(photos) if brand else {photo.name: photo.name for photo in photos}
-    titles = {f"{m.title}{' (s)' * (m.unit == 'seconds')}": m.unit for m in figures.measures}
-    totals = ([name, *(one.of(name) for one in figures.measures)] for name in figures.totals)
+    titles = {
+        f"{measure.title}{' (s)' * (measure.unit == 'seconds')}": measure.unit
+        for measure in figures.measures
+    }
+    totals = (
+        [name, *(measure.of(name) for measure in figures.measures)] for name in figures.totals
+    )
 
     # The rows wait in files beside the output, since the system's temporary folder may be small.
     options = {"constant_memory": True, "tmpdir": str(request.scratch), "use_zip64": True}
-    packed = io.BytesIO()
-    book = xlsxwriter.Workbook(packed, options)
+    buffer = io.BytesIO()
+    book = xlsxwriter.Workbook(buffer, options)
     _add_sheet(book, "Totals", {"Brand": "text", **titles}, totals)
     if not results.are_matches:
         _add_sheet(book, "Appearances", _APPEARANCES, _appearances(photos, names, brand))
@@ -95,35 +104,44 @@ def write_workbook(request: Request, results: Results, root: Location, brand: st
     except FileCreateError as error:
         raise cannot_write(request.output, error.args[0]) from None
     with publishing(request.output) as temporary:
-        temporary.write_bytes(packed.getbuffer())
+        temporary.write_bytes(buffer.getbuffer())
     return Report(request.output, None, unread, request.corrected)
 
 
-def _worth_a_thumbnail(images: Sequence[ReportImage]) -> dict[int, list[int]]:
+def _select_thumbnails(images: Sequence[ReportImage]) -> dict[int, list[int]]:
     """Return rows by shot. Brands take turns, the surest logos first, and unknown ones last."""
     by_brand = defaultdict(list)
     for image in images:
         for row, (label, score, _) in enumerate(box_rows(image.logos)):
             by_brand[label].append((-score, image.index, row))
-    turns = sorted(
-        (label == UNKNOWN, turn, number, row)
-        for label, own in by_brand.items()
-        for turn, (_, number, row) in enumerate(sorted(own))
+    ranked = sorted(
+        (label == UNKNOWN, rank, index, row)
+        for label, logos in by_brand.items()
+        for rank, (_, index, row) in enumerate(sorted(logos))
     )
     chosen = defaultdict(list)
-    for *_, number, row in turns[:_MOST_THUMBNAILS]:
-        chosen[number].append(row)
+    for *_, index, row in ranked[:_MAX_THUMBNAILS]:
+        chosen[index].append(row)
     return chosen
 
 
 def _appearances(
-    photos: Sequence[PhotoResult], names: Mapping[str, str], only: str | None
+    photos: Sequence[PhotoResult], names: Mapping[str, str], sponsor: str | None
 ) -> Iterator[list[Any]]:
     for name, totals in totals_by_file(photos):
-        for brand in sorted(totals.keys() & {only} if only else totals.keys() - {UNKNOWN}):
-            for run in totals[brand].appearances:
-                times = run.start / _DAY, run.end / _DAY, run.end - run.start, run.weighted_seconds
-                means = run.mean_share, run.mean_centrality, round(run.mean_score, 3)
+        for brand in sorted(totals.keys() & {sponsor} if sponsor else totals.keys() - {UNKNOWN}):
+            for appearance in totals[brand].appearances:
+                times = (
+                    appearance.start / _DAY,
+                    appearance.end / _DAY,
+                    appearance.end - appearance.start,
+                    appearance.weighted_seconds,
+                )
+                means = (
+                    appearance.mean_share,
+                    appearance.mean_centrality,
+                    round(appearance.mean_score, 3),
+                )
                 yield [brand, names[name], *times, *means]
 
 

@@ -87,7 +87,7 @@ def test_moved_missing_and_changed_photos(write_found, cli, tmp_path):
 
 
 def test_photos_without_a_logo_are_pictured_up_to_a_limit(write_found, tmp_path, monkeypatch):
-    monkeypatch.setattr(visibility_page, "_MOST_EMPTY_PHOTOS", 3)
+    monkeypatch.setattr(visibility_page, "_MAX_EMPTY_PHOTOS", 3)
     found = write_found({f"{n}.png": FOUND["a.png"] * (n == 1) for n in range(8)})
     assert page_data(logocli.report(found, tmp_path / "r.html").output)["pictured"] == [0, 1, 4, 7]
 
