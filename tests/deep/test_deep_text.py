@@ -75,7 +75,7 @@ def line(text, left, top):
     """Each character is 10 pixels wide and 20 high."""
     right, count = left + 10 * len(text), len(text)
     corners = np.array([[left, top], [right, top], [right, top + 20], [left, top + 20]], np.float32)
-    return Line(corners, ocr.Letters(text, np.ones(count), (np.arange(count) + 0.5) / count))
+    return Line(corners, ocr.Transcript(text, np.ones(count), (np.arange(count) + 0.5) / count))
 
 
 @pytest.mark.parametrize(

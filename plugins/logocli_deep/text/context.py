@@ -11,7 +11,7 @@ from logocli_deep.text.lines import Line
 from logocli_deep.text.words import HAN, length_in_words
 
 _SCORE = re.compile(r"[(\[]?\d{1,3}([-:./]\d{1,3})?[*)\]]?|-")
-_LONGEST_TEXT = 120
+_MAX_TEXT_LENGTH = 120
 
 
 class Context(NamedTuple):
@@ -45,7 +45,7 @@ class Page:
     def __init__(self, lines: Sequence[Line], height: int) -> None:
         self._height = height
         self._words = [(line, span) for line in lines for span in line.words]
-        self._texts = np.array([line.letters.text[span] for line, span in self._words], np.str_)
+        self._texts = np.array([line.transcript.text[span] for line, span in self._words], np.str_)
         self._boxes = np.array([line.box(span) for line, span in self._words]).reshape(-1, 4)
         self._heights = np.array([line.height for line, _ in self._words])
         self._line_of = np.array([n for n, line in enumerate(lines) for _ in line.words], int)
@@ -59,25 +59,31 @@ class Page:
 
     def read(self, box: Array) -> tuple[str, Context]:
         """Return the text in a box, with a line feed between lines, and its context."""
-        shared = box_intersections(box[None], self._boxes)[0]
-        touched = np.flatnonzero((shared > 0) & (self._heights < 2 * (box[2:] - box[:2]).min()))
-        parts = {word: own for word in touched.tolist() if len(own := self._inside(word, box))}
+        intersections = box_intersections(box[None], self._boxes)[0]
+        touched = np.flatnonzero(
+            (intersections > 0) & (self._heights < 2 * (box[2:] - box[:2]).min())
+        )
+        parts = {
+            word: inside for word in touched.tolist() if len(inside := self._inside(word, box))
+        }
         if not parts:
             return "", Context()
         rows: dict[int, list[str]] = {}
         confidences, cut = [], False
         for word, indices in parts.items():
-            letters = self._words[word][0].letters
-            text = "".join(letters.text[index] for index in indices).replace(" ", "")
+            transcript = self._words[word][0].transcript
+            text = "".join(transcript.text[index] for index in indices).replace(" ", "")
             rows.setdefault(self._line_of[word], []).append(text)
-            confidences += letters.confidences[indices].tolist()
+            confidences += transcript.confidences[indices].tolist()
             cut |= len(text) < len(self._texts[word].replace(" ", "")) - 1 and not HAN.search(text)
-        context = self._surroundings(list(parts), max(parts, key=shared.__getitem__))._replace(
+        context = self._surroundings(
+            list(parts), max(parts, key=intersections.__getitem__)
+        )._replace(
             confidence=float(np.mean(confidences)),
-            fill=min(1, shared[list(parts)].sum() / box_areas(box[None])[0]),
+            fill=min(1, intersections[list(parts)].sum() / box_areas(box[None])[0]),
             cut=cut,
         )
-        return "\n".join(map(" ".join, rows.values()))[:_LONGEST_TEXT], context
+        return "\n".join(map(" ".join, rows.values()))[:_MAX_TEXT_LENGTH], context
 
     def _inside(self, word: int, box: Array) -> Array:
         line, span = self._words[word]
@@ -92,17 +98,19 @@ class Page:
             self._words[main][1]
         ].mean(axis=0)
         along = np.abs(offsets @ line.direction) / line.height
-        down = np.abs(offsets @ (line.direction[::-1] * [1, -1])) / line.height
-        sizes = np.abs(np.log(self._heights / line.height))
+        across = np.abs(offsets @ (line.direction[::-1] * [1, -1])) / line.height
+        size_gaps = np.abs(np.log(self._heights / line.height))
         # Copies of its own words are further boards, and each other word counts once.
         keys = np.char.lower(self._texts)
         others = np.zeros(len(keys), bool)
         others[np.unique(keys, return_index=True)[1]] = True
         others &= ~np.isin(keys, keys[words])
-        own_line = self._line_of == self._line_of[main]
-        beside = others & own_line
-        paragraph = others & ~own_line & (sizes < 0.3) & (down > 0.5) & (down < 2.2) & (along < 8)
-        in_row = (sizes < 0.6) & (down < 0.45) & (along < 14)
+        same_line = self._line_of == self._line_of[main]
+        beside = others & same_line
+        paragraph = (
+            others & ~same_line & (size_gaps < 0.3) & (across > 0.5) & (across < 2.2) & (along < 8)
+        )
+        in_row = (size_gaps < 0.6) & (across < 0.45) & (along < 14)
         middle = line.corners[:, 1].mean() / self._height
         return Context(
             # A Chinese sentence is one long word, of which a box may hold a part.

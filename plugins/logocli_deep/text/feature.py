@@ -6,10 +6,10 @@ from logocli import TEXT, Array, Feature, Features, Photo, Regions
 from logocli_deep.options import TextOptions
 from logocli_deep.text import ocr
 from logocli_deep.text.context import Context, Page
-from logocli_deep.text.lines import CLEAR, LEGIBLE, lines_in, read_line
+from logocli_deep.text.lines import HIGH_CONFIDENCE, MIN_CONFIDENCE, lines_in, read_line
 
 TEXT_CONTEXT = "text_context"
-_LONG = 1.3  # A box so much longer than it is high may be one line of text.
+_LINE_ASPECT = 1.3  # A box so much longer than it is high may be one line of text.
 
 
 class Text(Feature):
@@ -35,16 +35,16 @@ class Text(Feature):
 def _read(photo: Photo, page: Page, box: Array) -> tuple[str, Context]:
     text, context = page.read(box)
     (left, top, right, bottom), (width, height) = box, box[2:] - box[:2]
-    is_long = width > _LONG * height or height > 2 * width
-    if not is_long or (context.confidence >= CLEAR and len(text) > 2):
+    is_long = width > _LINE_ASPECT * height or height > 2 * width
+    if not is_long or (context.confidence >= HIGH_CONFIDENCE and len(text) > 2):
         return text, context
     # The detector misses tiny and ornate lettering that the recogniser can still read.
     corners = np.array([[left, top], [right, top], [right, bottom], [left, bottom]], np.float32)
     if height > width:
-        letters = read_line(photo.pixels, np.roll(corners, -1, axis=0)).letters
+        transcript = read_line(photo.pixels, np.roll(corners, -1, axis=0)).transcript
     else:
-        letters = ocr.recognise(photo.pixels, corners)
-    found = sum(map(str.isalnum, text)) * context.confidence**3
-    if letters.confidence < LEGIBLE or letters.weight < max(found, 1.2):
+        transcript = ocr.recognise(photo.pixels, corners)
+    soft_length = sum(map(str.isalnum, text)) * context.confidence**3
+    if transcript.confidence < MIN_CONFIDENCE or transcript.soft_length < max(soft_length, 1.2):
         return text, context
-    return letters.text.strip(), context._replace(confidence=letters.confidence, fill=0.8)
+    return transcript.text.strip(), context._replace(confidence=transcript.confidence, fill=0.8)

@@ -11,11 +11,13 @@ from logocli import Array, Floats, Photo, Pixels, box_areas, box_intersections, 
 from logocli_deep.text import ocr
 from logocli_deep.text.words import split_words
 
-_MOST_ENLARGEMENT = 1.2
-_COARSE = 0.35  # The detector breaks up large lettering, so it also sees the photo this small.
-_MOST_LINES = 200
+_MAX_UPSCALE = 1.2
+_COARSE_SCALE = (
+    0.35  # The detector breaks up large lettering, so it also sees the photo this small.
+)
+_MAX_LINES = 200
 _HALVES = (0.03, 0.54), (0.46, 0.97)
-LEGIBLE, CLEAR = 0.55, 0.9  # Mean confidences.
+MIN_CONFIDENCE, HIGH_CONFIDENCE = 0.55, 0.9  # Mean confidences.
 _MARGIN = 0.08  # Of a line's height: how far the detector's box lies outside the letters.
 
 
@@ -24,7 +26,7 @@ class Line:
     """Letters along a rectangle, whose (4, 2) `corners` go clockwise from where reading starts."""
 
     corners: Floats
-    letters: ocr.Letters
+    transcript: ocr.Transcript
 
     @cached_property
     def height(self) -> float:
@@ -40,23 +42,23 @@ class Line:
 
     @cached_property
     def words(self) -> list[slice]:
-        return split_words(self.letters.text, self.letters.centres)
+        return split_words(self.transcript.text, self.transcript.centres)
 
     @cached_property
     def points(self) -> Array:
         """The (characters, 2) centre of each character."""
         start, end = (self.corners[[0, 1]] + self.corners[[3, 2]]) / 2
-        return start + self.letters.centres[:, None] * (end - start)
+        return start + self.transcript.centres[:, None] * (end - start)
 
     def box(self, span: slice = slice(None)) -> Array:
         """Return the upright box around some characters, or around all."""
-        centres, margin = self.letters.centres, _MARGIN * self.height / max(self.length, 1)
+        centres, margin = self.transcript.centres, _MARGIN * self.height / max(self.length, 1)
         first, last, _ = span.indices(len(centres))
         half = 0.6 * np.median(np.diff(centres)) if len(centres) > 1 else 0.5
         start = centres[first] - half if first else margin
         end = centres[last - 1] + half if last < len(centres) else 1 - margin
-        shares = [(x, y) for x in (start, end) for y in (_MARGIN, 1 - _MARGIN)]
-        points = self.corners[0] + np.array(shares) @ (self.corners[[1, 3]] - self.corners[0])
+        fractions = [(x, y) for x in (start, end) for y in (_MARGIN, 1 - _MARGIN)]
+        points = self.corners[0] + np.array(fractions) @ (self.corners[[1, 3]] - self.corners[0])
         return np.r_[points.min(axis=0), points.max(axis=0) + 0.01]
 
 
@@ -68,24 +70,27 @@ def lines_in(photo: Photo, size: int) -> list[Line]:
 def read_line(pixels: Pixels, corners: Floats) -> Line:
     """Read a rectangle forwards and, unless that goes well, upside down too."""
     line = Line(corners, ocr.recognise(pixels, corners))
-    is_level = line.direction[0] > 0.7
-    if line.letters.confidence < (0.75 if is_level else 0.97) and line.length > 1.5 * line.height:
+    is_horizontal = line.direction[0] > 0.7
+    if (
+        line.transcript.confidence < (0.75 if is_horizontal else 0.97)
+        and line.length > 1.5 * line.height
+    ):
         turned = np.roll(corners, 2, axis=0)
         other = Line(turned, ocr.recognise(pixels, turned))
-        if other.letters.weight > line.letters.weight + is_level:
+        if other.transcript.soft_length > line.transcript.soft_length + is_horizontal:
             return other
     return line
 
 
 def _read_lines(photo: Photo, size: int) -> list[Line]:
-    scale = min(size / math.sqrt(photo.width * photo.height), _MOST_ENLARGEMENT)
+    scale = min(size / math.sqrt(photo.width * photo.height), _MAX_UPSCALE)
     found = ocr.detect_lines(photo.pixels, scale)
     heights = np.linalg.norm(found[:, 3] - found[:, 0], axis=1)
-    tallest = found[np.argsort(-heights, kind="stable")[:_MOST_LINES]]
+    tallest = found[np.argsort(-heights, kind="stable")[:_MAX_LINES]]
     lines = [line for corners in tallest for line in _read_stack(photo.pixels, corners)]
-    lines = [line for line in lines if line.letters.confidence >= LEGIBLE]
-    for corners in ocr.detect_lines(photo.pixels, scale * _COARSE):
-        if np.linalg.norm(corners[3] - corners[0]) * scale * _COARSE >= 14:
+    lines = [line for line in lines if line.transcript.confidence >= MIN_CONFIDENCE]
+    for corners in ocr.detect_lines(photo.pixels, scale * _COARSE_SCALE):
+        if np.linalg.norm(corners[3] - corners[0]) * scale * _COARSE_SCALE >= 14:
             lines = _with_large_line(lines, photo.pixels, corners)
     return sorted(lines, key=lambda line: tuple(line.corners.mean(axis=0)[::-1]))
 
@@ -93,27 +98,31 @@ def _read_lines(photo: Photo, size: int) -> list[Line]:
 def _read_stack(pixels: Pixels, corners: Floats) -> list[Line]:
     """Read one line, or two if that goes better: the detector joins closely stacked words."""
     line = read_line(pixels, corners)
-    if line.letters.confidence > 0.96 or line.height < 18 or line.length > 8 * line.height:
+    if line.transcript.confidence > 0.96 or line.height < 18 or line.length > 8 * line.height:
         return [line]
     top, drop = line.corners[[0, 1, 1, 0]], line.corners[3] - line.corners[0]
     halves = [top + np.outer([a, a, b, b], drop).astype(np.float32) for a, b in _HALVES]
     read = (Line(half, ocr.recognise(pixels, half)) for half in halves)
-    least = max(line.letters.confidence, 0.8)
-    two = list(takewhile(lambda half: half.letters.confidence > least, read))
-    gain = sum(half.letters.weight for half in two) - 1.5 * line.letters.weight
-    return two if gain > 0 and len({half.letters.text for half in two}) == 2 else [line]
+    threshold = max(line.transcript.confidence, 0.8)
+    accepted = list(takewhile(lambda half: half.transcript.confidence > threshold, read))
+    gain = sum(half.transcript.soft_length for half in accepted) - 1.5 * line.transcript.soft_length
+    return (
+        accepted if gain > 0 and len({half.transcript.text for half in accepted}) == 2 else [line]
+    )
 
 
 def _with_large_line(lines: list[Line], pixels: Pixels, corners: Floats) -> list[Line]:
     """Return the lines with this one in place of those under it, if it reads better than they."""
     box = np.r_[corners.min(axis=0), corners.max(axis=0)][None]
     boxes = np.array([line.box() for line in lines]).reshape(-1, 4)
-    clear = np.array([line.letters.confidence >= CLEAR for line in lines], bool)
-    if (clear & (box_overlaps(box, boxes)[0] > 0.6)).any():
+    is_confident = np.array([line.transcript.confidence >= HIGH_CONFIDENCE for line in lines], bool)
+    if (is_confident & (box_overlaps(box, boxes)[0] > 0.6)).any():
         return lines
     large = read_line(pixels, corners)
-    under = box_intersections(box, boxes)[0] > 0.5 * np.minimum(box_areas(boxes), box_areas(box))
-    replaced = sum(lines[index].letters.weight for index in np.flatnonzero(under))
-    if large.letters.confidence < LEGIBLE or large.letters.weight <= replaced:
+    is_covered = box_intersections(box, boxes)[0] > 0.5 * np.minimum(
+        box_areas(boxes), box_areas(box)
+    )
+    replaced = sum(lines[index].transcript.soft_length for index in np.flatnonzero(is_covered))
+    if large.transcript.confidence < MIN_CONFIDENCE or large.transcript.soft_length <= replaced:
         return lines
-    return [*(lines[index] for index in np.flatnonzero(~under)), large]
+    return [*(lines[index] for index in np.flatnonzero(~is_covered)), large]

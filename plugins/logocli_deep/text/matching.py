@@ -15,11 +15,11 @@ from logocli import Array
 from logocli_deep.text.words import HAN, spelt_out
 
 _TOKEN = re.compile(rf"{HAN.pattern}|[a-z0-9]+")
-_MOST_TOKENS, _LONGEST_RUN = 24, 8
-_SAME_WORD, _TRIMMED = 0.74, 0.93
+_MAX_TOKENS, _MAX_NGRAM = 24, 8
+_MIN_WORD_SIMILARITY, _TRIM_PENALTY = 0.74, 0.93
 # Surprisals, in nats: of a letter, of a Chinese character, and of a word that text seldom has.
 _LETTER, _CHARACTER, _RARE = 3.3, 5.0, 15.0
-_TELLING, _EVERYDAY = 13.5, 11.0  # "Victor" has 13.2, and "shell" 11.
+_DISTINCTIVE, _EVERYDAY = 13.5, 11.0  # "Victor" has 13.2, and "shell" 11.
 _SHORT = 0.4
 
 
@@ -49,7 +49,9 @@ def tokens(text: str) -> tuple[str, ...]:
     """Return the words in plain lower-case letters, and each Chinese character on its own."""
     letters = unicodedata.normalize("NFKC", re.sub("[®™©]|(?<=[a-z]{3})(?=[A-Z])", " ", text))
     letters = spelt_out(letters)
-    plain = "".join(one if HAN.match(one) else anyascii(one) for one in letters)
+    plain = "".join(
+        character if HAN.match(character) else anyascii(character) for character in letters
+    )
     return tuple(_TOKEN.findall(plain.lower().replace("'", "")))
 
 
@@ -64,7 +66,7 @@ class Matcher:
             (key,) if HAN.search(key) or not key else tokens(name)
             for name, key in zip(names, self._keys, strict=True)
         ]
-        self._words = [word for own in words for word in own]
+        self._words = [word for name_words in words for word in name_words]
         self._starts = np.cumsum([0, *map(len, words)])[:-1]
         self._word_lengths = np.array([len(word) for word in self._words])
         self._word_surprisals = np.array([self._surprisal(word) for word in self._words])
@@ -72,40 +74,44 @@ class Matcher:
         self._everyday_words = np.array([self._everyday(word) for word in self._words])
 
     def match(self, texts: Sequence[str]) -> Matches:
-        rows = {text: self._match(tokens(text)[:_MOST_TOKENS]) for text in set(texts)}
+        rows = {text: self._match(tokens(text)[:_MAX_TOKENS]) for text in set(texts)}
         return Matches(*np.stack([rows[text] for text in texts], axis=1))
 
-    def _match(self, read: Sequence[str]) -> Array:
-        if not read:
+    def _match(self, words: Sequence[str]) -> Array:
+        if not words:
             return np.zeros((len(Matches._fields), len(self._keys)), np.float32)
         # The OCR splits and joins words freely, so every run of them is tried as one.
-        runs = [
-            "".join(read[start:end])
-            for start in range(len(read))
-            for end in range(start + 1, min(start + _LONGEST_RUN, len(read)) + 1)
+        ngrams = [
+            "".join(words[start:end])
+            for start in range(len(words))
+            for end in range(start + 1, min(start + _MAX_NGRAM, len(words)) + 1)
         ]
         # A symbol before a word is often read as one more letter.
-        trimmed = [run[1:] for run in runs if len(run) > 3 and run not in self._frequencies]
-        table = cdist(runs + trimmed, self._keys, scorer=Levenshtein.normalized_similarity)
-        table[len(runs) :] *= _TRIMMED
-        whole_runs, runs = runs, runs + trimmed
+        trimmed = [
+            ngram[1:] for ngram in ngrams if len(ngram) > 3 and ngram not in self._frequencies
+        ]
+        table = cdist(ngrams + trimmed, self._keys, scorer=Levenshtein.normalized_similarity)
+        table[len(ngrams) :] *= _TRIM_PENALTY
+        untrimmed, ngrams = ngrams, ngrams + trimmed
         whole, nearest = table.max(axis=0), table.argmax(axis=0)
         # Word by word, for a name that is stacked in another order, shortened or partly hidden.
-        each = cdist(whole_runs, self._words, scorer=Levenshtein.normalized_similarity).max(axis=0)
-        each = np.where(each >= _SAME_WORD, each, 0)
-        by_word = np.add.reduceat(each * self._word_surprisals, self._starts) / self._surprisals
+        per_word = cdist(untrimmed, self._words, scorer=Levenshtein.normalized_similarity).max(
+            axis=0
+        )
+        per_word = np.where(per_word >= _MIN_WORD_SIMILARITY, per_word, 0)
+        by_word = np.add.reduceat(per_word * self._word_surprisals, self._starts) / self._surprisals
         similarity = np.maximum(whole, by_word)
 
-        lengths = np.array([len(run) for run in runs])[nearest]
-        letters = np.add.reduceat(each * self._word_lengths, self._starts)
-        everyday = np.array([self._everyday(run) for run in runs])[nearest]
+        lengths = np.array([len(ngram) for ngram in ngrams])[nearest]
+        letters = np.add.reduceat(per_word * self._word_lengths, self._starts)
+        everyday = np.array([self._everyday(ngram) for ngram in ngrams])[nearest]
         # Several everyday words together are a name again.
-        rarities = np.add.reduceat((each > 0) * (1.5 - self._everyday_words), self._starts)
+        rarities = np.add.reduceat((per_word > 0) * (1.5 - self._everyday_words), self._starts)
         return np.array(
             [
                 similarity,
                 similarity * self._surprisals,
-                np.minimum(np.maximum(whole * lengths, letters) / sum(map(len, read)), 1),
+                np.minimum(np.maximum(whole * lengths, letters) / sum(map(len, words)), 1),
                 np.where(whole >= by_word, everyday, np.clip(1.5 - rarities, 0, 1)),
             ],
             np.float32,
@@ -114,7 +120,9 @@ class Matcher:
     def _everyday(self, word: str) -> float:
         surprisal = -self._frequencies.get(word, -_RARE)
         is_short = len(word) <= 3 and not HAN.search(word)
-        return float(np.clip((_TELLING - surprisal) / (_TELLING - _EVERYDAY), _SHORT * is_short, 1))
+        return float(
+            np.clip((_DISTINCTIVE - surprisal) / (_DISTINCTIVE - _EVERYDAY), _SHORT * is_short, 1)
+        )
 
     def _surprisal(self, word: str) -> float:
         if HAN.search(word):

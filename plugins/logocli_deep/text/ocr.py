@@ -18,14 +18,17 @@ from logocli import Array, Floats, Pixels
 from logocli_deep.backbones import runtime
 
 HEIGHT = 48
-_LONGEST = 40 * HEIGHT
+_MAX_WIDTH = 40 * HEIGHT
 _STRIDE = 32
-_INK, _LINE = 0.25, 0.45  # The least probability of a pixel of text, and the least mean of a line.
+_PIXEL_THRESHOLD, _BOX_THRESHOLD = (
+    0.25,
+    0.45,
+)  # The least probability of a pixel of text, and the least mean of a line.
 _UNCLIP = 1.6
 
 
 @dataclass(frozen=True)
-class Letters:
+class Transcript:
     """One line's `text`, with each character's confidence and its centre as a share of the line."""
 
     text: str
@@ -33,10 +36,10 @@ class Letters:
     centres: Floats
 
     @property
-    def weight(self) -> float:
+    def soft_length(self) -> float:
         """Grows with the characters that are surely read: the better of two readings has more."""
-        solid = np.array([letter.isalnum() for letter in self.text], bool)
-        return float((self.confidences[solid] ** 3).sum())
+        is_alphanumeric = np.array([letter.isalnum() for letter in self.text], bool)
+        return float((self.confidences[is_alphanumeric] ** 3).sum())
 
     @property
     def confidence(self) -> float:
@@ -48,33 +51,38 @@ def detect_lines(pixels: Pixels, scale: float) -> Floats:
     full = np.array(pixels.shape[1::-1])
     size = np.maximum(np.rint(full * scale / _STRIDE), 1).astype(int) * _STRIDE
     method = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
-    chances = _run("det", cv2.resize(pixels, size.tolist(), interpolation=method))[0]
-    ink = cv2.dilate((chances > _INK).astype(np.uint8), np.ones((2, 2), np.uint8))
+    probabilities = _run("det", cv2.resize(pixels, size.tolist(), interpolation=method))[0]
+    mask = cv2.dilate(
+        (probabilities > _PIXEL_THRESHOLD).astype(np.uint8), np.ones((2, 2), np.uint8)
+    )
     lines = []
-    for outline in cv2.findContours(ink, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
-        centre, (across, down), angle = cv2.minAreaRect(outline)
-        left, top, width, height = cv2.boundingRect(outline)
+    for contour in cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        centre, (rect_width, rect_height), angle = cv2.minAreaRect(contour)
+        left, top, width, height = cv2.boundingRect(contour)
         window = np.s_[top : top + height, left : left + width]
-        if min(across, down) >= 2 and chances[window][ink[window] > 0].mean() >= _LINE:
+        if (
+            min(rect_width, rect_height) >= 2
+            and probabilities[window][mask[window] > 0].mean() >= _BOX_THRESHOLD
+        ):
             # The network marks only the core of a line.
-            margin = _UNCLIP * across * down / (across + down)
-            corners = cv2.boxPoints((centre, (across + margin, down + margin), angle))
+            margin = _UNCLIP * rect_width * rect_height / (rect_width + rect_height)
+            corners = cv2.boxPoints((centre, (rect_width + margin, rect_height + margin), angle))
             lines.append(_from_top_left(corners * full / size))
     return np.array(lines, np.float32).reshape(-1, 4, 2)
 
 
-def recognise(pixels: Pixels, corners: Floats) -> Letters:
+def recognise(pixels: Pixels, corners: Floats) -> Transcript:
     """Read the line that runs from the first corner to the second."""
-    strip = _straightened(pixels, corners)
+    strip = _rectify(pixels, corners)
     # The recogniser learned from padded lines, and misreads a short one without.
     padded = np.pad(strip, ((0, 0), (0, HEIGHT // 2), (0, 0)), constant_values=128)
-    steps = _run("rec", padded)
-    best, confidences = steps.argmax(axis=1), steps.max(axis=1)
+    probabilities = _run("rec", padded)
+    best, confidences = probabilities.argmax(axis=1), probabilities.max(axis=1)
     starts = np.flatnonzero(np.diff(best, prepend=-1))
     ends = np.r_[starts[1:], len(best)]
     kept = best[starts] != 0
     centres = (starts + ends)[kept] / 2 / len(best) * padded.shape[1] / strip.shape[1]
-    return Letters(
+    return Transcript(
         "".join(_alphabet()[index] for index in best[starts][kept]),
         np.maximum.reduceat(confidences, starts)[kept],
         np.minimum(centres, 1).astype(np.float32),
@@ -100,16 +108,16 @@ def _from_top_left(corners: Array) -> Array:
     return np.roll(corners, -int(np.where(along, sides[:, 0] / lengths, -2).argmax()), axis=0)
 
 
-def _straightened(pixels: Pixels, corners: Floats) -> Pixels:
+def _rectify(pixels: Pixels, corners: Floats) -> Pixels:
     length, height = np.maximum(np.linalg.norm(corners[[1, 3]] - corners[0], axis=1), 1)
     # Tall, narrow lettering reads better when widened to a usual shape.
-    width = int(np.clip(HEIGHT * length / height, 1.5 * HEIGHT, _LONGEST))
+    width = int(np.clip(HEIGHT * length / height, 1.5 * HEIGHT, _MAX_WIDTH))
     # A warp does not average, so a large line is cut out large and then shrunk.
     factor = int(np.clip(np.ceil(height / HEIGHT), 1, 6))
     target = np.array([[0, 0], [width, 0], [0, HEIGHT]], np.float32) * factor
-    move = cv2.getAffineTransform(corners[[0, 1, 3]].astype(np.float32) - 0.5, target - 0.5)
+    affine = cv2.getAffineTransform(corners[[0, 1, 3]].astype(np.float32) - 0.5, target - 0.5)
     size = width * factor, HEIGHT * factor
-    large = cv2.warpAffine(pixels, move, size, None, cv2.INTER_CUBIC, cv2.BORDER_REPLICATE)
+    large = cv2.warpAffine(pixels, affine, size, None, cv2.INTER_CUBIC, cv2.BORDER_REPLICATE)
     return np.asarray(cv2.resize(large, (width, HEIGHT), interpolation=cv2.INTER_AREA), np.uint8)
 
 

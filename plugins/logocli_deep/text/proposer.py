@@ -13,10 +13,12 @@ from logocli_deep.text import ocr
 from logocli_deep.text.lines import Line, lines_in
 from logocli_deep.text.words import HAN, length_in_words
 
-_LONGEST_NAME = 4  # In words. A line with more different ones is running text.
-_SAME_BOX = 0.7
-_PHOTO = 640  # The side of the photo that gets `regions` regions.
-_SCALE = 0.1  # Lettering is seldom a logo, so it ranks after most of what a logo detector finds.
+_MAX_NAME_WORDS = 4  # In words. A line with more different ones is running text.
+_NMS_IOU = 0.7
+_REFERENCE_SIDE = 640  # The side of the photo that gets `regions` regions.
+_SCORE_SCALE = (
+    0.1  # Lettering is seldom a logo, so it ranks after most of what a logo detector finds.
+)
 
 
 class WordProposer(Proposer):
@@ -34,38 +36,46 @@ class WordProposer(Proposer):
         if not self.options.regions:
             return Regions.empty()
         lines = list(filter(_may_be_a_name, lines_in(photo, self.options.size)))
-        marks = [*(mark for line in lines for mark in _within(line)), *_stacks(lines)]
+        candidates = [
+            *(candidate for line in lines for candidate in _line_candidates(line)),
+            *_two_line_candidates(lines),
+        ]
         side = math.sqrt(photo.width * photo.height)
         found = Regions(
-            [box for box, _, _ in marks],
-            [_SCALE * weight * (height / (height + side / 30)) for _, weight, height in marks],
+            [box for box, _, _ in candidates],
+            [
+                _SCORE_SCALE * weight * (height / (height + side / 30))
+                for _, weight, height in candidates
+            ],
         )
         found = found.clipped(photo.width, photo.height).best_first()
-        most = round(self.options.regions * np.clip((side / _PHOTO) ** 5, 1, 12))
-        return found[nms(found.boxes, _SAME_BOX, most)].with_columns({IS_TEXT: True})
+        limit = round(self.options.regions * np.clip((side / _REFERENCE_SIDE) ** 5, 1, 12))
+        return found[nms(found.boxes, _NMS_IOU, limit)].with_columns({IS_TEXT: True})
 
 
-_Mark = tuple[Array, float, float]
+_Candidate = tuple[Array, float, float]
 """A box, how likely its reading makes it, and the height of its lettering."""
 
 
 def _may_be_a_name(line: Line) -> bool:
-    words = {line.letters.text[span].casefold() for span in line.words}
-    return _is_wordy(line.letters.text) and sum(map(length_in_words, words)) <= _LONGEST_NAME
+    words = {line.transcript.text[span].casefold() for span in line.words}
+    return (
+        _has_letters(line.transcript.text) and sum(map(length_in_words, words)) <= _MAX_NAME_WORDS
+    )
 
 
-def _is_wordy(text: str) -> bool:
+def _has_letters(text: str) -> bool:
     return sum(letter.isalpha() for letter in text) >= 2
 
 
-def _within(line: Line) -> Iterator[_Mark]:
-    text, weight = line.letters.text, line.letters.confidence**2
+def _line_candidates(line: Line) -> Iterator[_Candidate]:
+    text, weight = line.transcript.text, line.transcript.confidence**2
     words = [text[span].casefold() for span in line.words]
     is_repeated = len(set(words)) < len(words)
     if not is_repeated or len(words) == 2:
         yield line.box(), weight * (0.5 if is_repeated else 1), line.height
     for index, (span, word) in enumerate(zip(line.words, words, strict=True)):
-        if len(words) > 1 and _is_wordy(word) and (len(word) > 2 or HAN.search(word)):
+        if len(words) > 1 and _has_letters(word) and (len(word) > 2 or HAN.search(word)):
             yield line.box(span), weight * (1 if is_repeated else 0.6), line.height
         # A repeated name of several words runs up to where its first word comes again.
         if word == words[0] and word in words[1:] and (period := words.index(word, 1)) > 1:
@@ -73,18 +83,20 @@ def _within(line: Line) -> Iterator[_Mark]:
             yield line.box(slice(span.start, end)), weight, line.height
 
 
-def _stacks(lines: Sequence[Line]) -> Iterator[_Mark]:
+def _two_line_candidates(lines: Sequence[Line]) -> Iterator[_Candidate]:
     for first, second in combinations(lines, 2):
         low, high = sorted([first.height, second.height])
         offset = second.corners.mean(axis=0) - first.corners.mean(axis=0)
-        along, down = np.abs([offset @ first.direction, offset @ (first.direction[::-1] * [1, -1])])
+        along, across = np.abs(
+            [offset @ first.direction, offset @ (first.direction[::-1] * [1, -1])]
+        )
         if (
             high < 2 * low
             and first.direction @ second.direction > 0.95
-            and down < 0.75 * (low + high)
+            and across < 0.75 * (low + high)
             and along < 0.3 * max(first.length, second.length)
-            and first.letters.text != second.letters.text
+            and first.transcript.text != second.transcript.text
         ):
             boxes = np.array([first.box(), second.box()])
-            weight = 0.8 * first.letters.confidence * second.letters.confidence
+            weight = 0.8 * first.transcript.confidence * second.transcript.confidence
             yield np.r_[boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)], weight, high
