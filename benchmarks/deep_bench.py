@@ -11,7 +11,7 @@ import numpy as np
 import logocli
 from logocli import Evaluation, Model, Summary, box_overlaps, brand_key
 from logocli_deep.backbones.weights import SIGLIP
-from logocli_deep.record import among
+from logocli_deep.record import isin_brands
 
 _MISSPELT = {"guiness": "Guinness"}
 # Labels, and the video that they are of, if any.
@@ -76,7 +76,7 @@ class Bench:
         classifier = self.bundled.parts.classifier
         classifier = classifier.rebuilt(classifier.options, classifier.state())
         for key, kind in classifier.evidence.items():
-            classifier.evidence[key] = kind.keeping(~among(kind.brands, brands))
+            classifier.evidence[key] = kind.keeping(~isin_brands(kind.brands, brands))
         return replace(self.bundled, parts=replace(self.bundled.parts, classifier=classifier))
 
     def from_artwork(self, names: bool, backbone: str = SIGLIP) -> Model:
@@ -94,14 +94,14 @@ class Bench:
         file = self.work / f"labels-{title}-{labels.replace('/', '-')}.json"
         file.unlink(missing_ok=True)
         logocli.convert(self.data / labels, file, to="coco")
-        document, keys = json.loads(file.read_text("utf-8")), {brand_key(x) for x in brands}
+        document, keys = json.loads(file.read_text("utf-8")), {brand_key(brand) for brand in brands}
         categories = [
-            one
-            for one in document["categories"]
+            category
+            for category in document["categories"]
             if not keys
-            or keys & {brand_key(_MISSPELT.get(one["name"], "")), brand_key(one["name"])}
+            or keys & {brand_key(_MISSPELT.get(category["name"], "")), brand_key(category["name"])}
         ]
-        ids = {one["id"] for one in categories}
+        ids = {category["id"] for category in categories}
         boxes = [box for box in document["annotations"] if box["category_id"] in ids]
         shown = {document["images"][n]["id"] for n in photos} or {box["image_id"] for box in boxes}
         document |= {

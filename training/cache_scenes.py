@@ -26,10 +26,10 @@ def _scenes(data: Path, icons: Path, fonts: Path, folder: Path) -> Scenes:
 
 
 def _write_shard(args: argparse.Namespace, number: int) -> None:
-    tower = networks.picture_tower(weights.DINO, "tokens", True)
+    encoder = networks.image_encoder(weights.DINO, "tokens", True)
     source = _scenes(args.data, args.icons, args.fonts, args.cache)
     scenes = [source.draw(number * SHARD + index) for index in range(SHARD)]
-    tokens = np.stack([tower(scene.pixels[None])[0][0] for scene in scenes])
+    tokens = np.stack([encoder(scene.pixels[None])[0][0] for scene in scenes])
     # One byte a value keeps thousands of scenes in memory.
     mean, step = tokens.mean(axis=(0, 1)), tokens[:, ::7].std(axis=(0, 1)) / 24
     partial_file = args.cache / f"{number:04}.partial"
@@ -54,7 +54,7 @@ def main() -> None:
     parser.add_argument("--scenes", type=int, default=10_000)
     args = parser.parse_args()
     args.cache.mkdir(parents=True, exist_ok=True)
-    networks.prepare_picture_tower(weights.DINO, "tokens", True)
+    networks.prepare_image_encoder(weights.DINO, "tokens", True)
     missing = [n for n in range(args.scenes // SHARD) if not (args.cache / f"{n:04}.npz").exists()]
     workers = thread_count()
     os.environ.update(LOGOCLI_THREADS="1", OMP_NUM_THREADS="1")

@@ -14,7 +14,7 @@ import english
 from bundled_brands import bundled_brands
 from logocli import Array, Brand, Describer, Labels, Regions, at_one_place, box_overlaps, brand_key
 from logocli_deep.backbones.embedding import embedding_space
-from logocli_deep.record import among
+from logocli_deep.record import isin_brands
 from logocli_deep.scoring.claims import Claims
 from logocli_deep.scoring.classifier import EXTENT, GATE, SUPPORT, UNNAMED, EvidenceClassifier
 from logocli_deep.scoring.clues import BIAS, Clues, Logistic, Weights
@@ -146,7 +146,7 @@ def _ask(
 ) -> Question:
     classifier = EvidenceClassifier()
     for key, kind in everything.evidence.items():
-        known = kind.keeping(among(kind.brands, [*wanted, *distractors]))
+        known = kind.keeping(isin_brands(kind.brands, [*wanted, *distractors]))
         classifier.evidence[key] = known.focusing(wanted)
     regions = view.extraction.regions
     seen = classifier.observe(view.extraction.features, regions)
@@ -162,7 +162,7 @@ def _ask(
     brands = np.unique(
         [
             *np.concatenate(leaders),
-            *seen.name_shares.brands[among(seen.name_shares.brands, view.truth.labels)],
+            *seen.name_shares.brands[isin_brands(seen.name_shares.brands, view.truth.labels)],
         ]
     )
     shape = len(regions), len(brands)
@@ -176,7 +176,7 @@ def _ask(
     right, weight = view.shows(brands), np.ones(shape, np.float32)
     weight[view.shows(brands, view.ignored) & ~right] = 0
     if view.kind == "photo":
-        unboxed = among(brands, view.truth.labels) & ~right
+        unboxed = isin_brands(brands, view.truth.labels) & ~right
         # A real photo's other brands are unlabelled too, and a name spelt out may be one.
         spelt = seen.matches(brands).similarity > 0.9
         weight = np.where(unboxed, _OFF_THE_BOXES * ~spelt, np.where(spelt & ~right, 0.2, weight))
@@ -201,11 +201,13 @@ def _extent_tables(
 ) -> Iterator[Table]:
     for question, (recognised, gate) in zip(questions, first, strict=True):
         truth, odds = question.view.truth, _both(recognised, gate).numpy()
-        for column in np.flatnonzero(among(question.brands, truth.labels)):
+        for column in np.flatnonzero(isin_brands(question.brands, truth.labels)):
             brand = str(question.brands[column])
             place = Place(question.seen, brand, odds[:, column], question.seen.regions.boxes)
             if len(place.rows):
-                overlaps = box_overlaps(place.boxes, truth.boxes[among(truth.labels, [brand])])
+                overlaps = box_overlaps(
+                    place.boxes, truth.boxes[isin_brands(truth.labels, [brand])]
+                )
                 judged = question.right[place.rows, column] & (place.odds > -1)
                 yield {
                     "right": np.clip((overlaps.max(axis=1) - 0.4) / 0.3, 0, 1),

@@ -12,7 +12,7 @@ from torch.nn import functional
 
 from canvas import Kind
 from head_network import HeadNetwork
-from logocli_deep.detector.head import CELL, detail
+from logocli_deep.detector.head import CELL, pixel_input
 from scenes import SIDE
 
 BATCH = 8
@@ -34,7 +34,7 @@ class Cache:
                 for index, (tokens, pixels) in enumerate(pairs):
                     own = boxes[boxes[:, 0] == index, 1:]
                     self._scenes.append(
-                        (tokens, gain, shift, np.asarray(detail(pixels), np.float16), own)
+                        (tokens, gain, shift, np.asarray(pixel_input(pixels), np.float16), own)
                     )
 
     def __len__(self) -> int:

@@ -32,10 +32,12 @@ class Record:
 
     @classmethod
     def restored(cls, state: State, prefix: str) -> Self | None:
-        if not (own := under(state, prefix)):
+        if not (arrays := substate(state, prefix)):
             return None
-        given = (f for f in fields(cls) if f.default_factory is MISSING or under(own, f.name))
-        return cls(**{f.name: under(own, f.name) or own[f.name] for f in given})
+        stored_fields = (
+            f for f in fields(cls) if f.default_factory is MISSING or substate(arrays, f.name)
+        )
+        return cls(**{f.name: substate(arrays, f.name) or arrays[f.name] for f in stored_fields})
 
     @classmethod
     def numbered(cls, state: State, prefix: str) -> list[Self]:
@@ -46,13 +48,13 @@ class Record:
         return records
 
 
-def among(names: Labels, others: Iterable[str]) -> Array:
+def isin_brands(names: Labels, others: Iterable[str]) -> Array:
     """Return which of `names` are also in `others`, however they are spelt."""
     keys = {brand_key(name) for name in others}
     return np.array([brand_key(name) in keys for name in names], bool)
 
 
-def under(state: State, prefix: str) -> State:
+def substate(state: State, prefix: str) -> State:
     """Return the arrays whose keys start with `prefix` and a dot, without those."""
     start = f"{prefix}."
     return {key.removeprefix(start): state[key] for key in sorted(state) if key.startswith(start)}

@@ -32,8 +32,10 @@ def train(trainer: "Trainer", photos: Sequence["AugmentedPhoto"]) -> tuple[Model
     is_evidence = isinstance(parts.classifier, EvidenceClassifier)
     calibrates = not is_evidence or trainer.options.precision is not None
 
-    def fit(stages: Parts, rows: "SampleTable", learned: Sequence["AugmentedPhoto"]) -> Model:
-        samples = rows.samples(learned)
+    def fit(
+        stages: Parts, rows: "SampleTable", training_photos: Sequence["AugmentedPhoto"]
+    ) -> Model:
+        samples = rows.samples(training_photos)
         checked = samples if is_evidence else trainer.require_background(samples)
         return trainer.fit_classifier(stages, checked)
 
@@ -41,10 +43,14 @@ def train(trainer: "Trainer", photos: Sequence["AugmentedPhoto"]) -> tuple[Model
     testable = [photo for photo in photos if not (is_evidence and _is_crop(photo.original))]
     needs_trials = calibrates or not trainer.is_cross_validating
     predictions = []
-    for fold, rest, held_back in trainer.splits(photos, testable) if needs_trials else ():
-        trial_parts = by_fold[fold] or trainer.fit_stages(rest)
-        trial_table = table if by_fold[fold] else trainer.sample(trial_parts, rest)
-        predictions += trainer.predict(fit(trial_parts, trial_table, rest), held_back, rest)
+    for fold, training_photos, validation_photos in (
+        trainer.splits(photos, testable) if needs_trials else ()
+    ):
+        trial_parts = by_fold[fold] or trainer.fit_stages(training_photos)
+        trial_table = table if by_fold[fold] else trainer.sample(trial_parts, training_photos)
+        predictions += trainer.predict(
+            fit(trial_parts, trial_table, training_photos), validation_photos, training_photos
+        )
 
     model = fit(parts, table, photos)
     if calibrates:

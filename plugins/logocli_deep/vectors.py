@@ -8,10 +8,10 @@ from logocli import Array, Floats
 
 def ridge(gram: Array, moments: Array, penalty: float) -> Floats:
     """Return the weights of a ridge regression, given X'X and X'Y."""
-    padded = gram.astype(np.float64)
-    padded[np.diag_indices_from(padded)] += penalty
+    regularised = gram.astype(np.float64)
+    regularised[np.diag_indices_from(regularised)] += penalty
     # The transpose is the same matrix in the order that LAPACK works on without a copy.
-    factor = scipy.linalg.cho_factor(padded.T, overwrite_a=True)
+    factor = scipy.linalg.cho_factor(regularised.T, overwrite_a=True)
     return scipy.linalg.cho_solve(factor, moments).astype(np.float32)
 
 

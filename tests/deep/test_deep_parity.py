@@ -40,7 +40,7 @@ def test_dino(tiny_dino, own_cache, size):
     for output, expected in zip(
         ["tokens", "embedding"], dino_reference(tiny_dino, pixels), strict=True
     ):
-        actual = networks.PictureTower(tiny_dino, output, False)(pixels)[0]
+        actual = networks.ImageEncoder(tiny_dino, output, False)(pixels)[0]
         np.testing.assert_allclose(actual, expected, atol=2e-4)
 
 
@@ -48,7 +48,7 @@ def test_the_real_dino_in_eight_bits():
     pixels = pictures(112, 168)
     folder = weights.fetch(weights.DINO, "model.safetensors").parent
     weights.fetch(weights.DINO, "config.json")
-    actual = networks.picture_tower(weights.DINO, "tokens", True)(pixels)[0]
+    actual = networks.image_encoder(weights.DINO, "tokens", True)(pixels)[0]
     assert (unit(actual) * unit(dino_reference(folder, pixels)[0])).sum(axis=2).mean() > 0.985
 
 
@@ -58,7 +58,7 @@ def test_siglip_pictures(tiny_siglip, own_cache, size):
     model = transformers.SiglipModel.from_pretrained(tiny_siglip).vision_model
     with torch.no_grad():
         expected = model(as_tensor(pixels, 0.5, 0.5), interpolate_pos_encoding=True).pooler_output
-    actual = networks.PictureTower(tiny_siglip, "embedding", False)(pixels)[0]
+    actual = networks.ImageEncoder(tiny_siglip, "embedding", False)(pixels)[0]
     np.testing.assert_allclose(actual, expected.numpy(), atol=2e-4)
 
 

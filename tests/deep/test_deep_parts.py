@@ -12,7 +12,7 @@ from logocli import BACKGROUND, Features, Regions, Samples, box_overlaps, unit
 from logocli_deep.backbones import spaces
 from logocli_deep.backbones.embedding import EMBEDDING, LAYOUT
 from logocli_deep.detector import head, tiles
-from logocli_deep.detector.proposer import voted
+from logocli_deep.detector.windows import nms_with_voting
 from logocli_deep.scoring.classifier import EvidenceClassifier
 from logocli_deep.scoring.clues import Logistic
 from logocli_deep.scoring.evidence import rendering
@@ -53,7 +53,9 @@ def test_a_cell_decodes_to_its_box():
 
 def test_cells_that_agree_are_averaged():
     cells = Regions([BOX, BOX + 4, BOX + 300], [0.8, 0.8, 0.3])
-    np.testing.assert_allclose(voted(cells, 20, 0.65).boxes, [BOX + 2, BOX + 300], atol=0.01)
+    np.testing.assert_allclose(
+        nms_with_voting(cells, 20, 0.65).boxes, [BOX + 2, BOX + 300], atol=0.01
+    )
 
 
 @pytest.mark.parametrize(

@@ -50,7 +50,7 @@ def hub(tiny_dino, tmp_path):
         server.mode = mode
         script = (
             "import logocli, sys; from logocli_deep.backbones import networks\n"
-            "try: networks.prepare_picture_tower('acme/tiny', 'tokens', False)\n"
+            "try: networks.prepare_image_encoder('acme/tiny', 'tokens', False)\n"
             "except logocli.LogocliError as error: sys.exit(str(error))"
         )
         variables |= {
@@ -108,12 +108,12 @@ def test_changed_weights_are_not_served_from_the_cache(tiny_dino, tmp_path):
 
 def test_the_wrong_kind_of_network_is_refused(tiny_siglip):
     with pytest.raises(UsageError, match="it is a siglip network"):
-        networks.prepare_picture_tower(tiny_siglip, "tokens", True)
+        networks.prepare_image_encoder(tiny_siglip, "tokens", True)
 
 
 def test_eight_bits_stay_close_to_fp32(tiny_siglip):
     exact, rounded = (
-        networks.PictureTower(tiny_siglip, "embedding", quantised)(PIXELS)[0]
+        networks.ImageEncoder(tiny_siglip, "embedding", quantised)(PIXELS)[0]
         for quantised in (False, True)
     )
     assert (unit(exact) * unit(rounded)).sum(axis=1).min() > 0.999

@@ -26,10 +26,10 @@ from logocli import (
 from logocli_deep.columns import CORRELATION
 from logocli_deep.options import TemplateOptions
 
-_SAME = 0.9
-_ZOOMS = 0.86, 0.93, 1, 1.075, 1.16
-_MOST_REGIONS = 80
-_MOST_PHOTOS = 200
+_DUPLICATE_CORRELATION = 0.9
+_SCALES = 0.86, 0.93, 1, 1.075, 1.16
+_MAX_REGIONS = 80
+_MAX_PHOTOS = 200
 
 
 @dataclass(frozen=True)
@@ -48,11 +48,11 @@ class Template:
     logo: Array
     folds: frozenset[int] = frozenset()
 
-    def repeats(self, other: "Template") -> bool:
-        sizes = (np.r_[0, 0, one.size][None] for one in (self, other))
+    def is_duplicate(self, other: "Template") -> bool:
+        sizes = (np.r_[0, 0, template.size][None] for template in (self, other))
         if self.brand != other.brand or box_overlaps(*sizes)[0, 0] < 0.88:
             return False
-        return correlation(self.pixels, other.pixels) > _SAME
+        return correlation(self.pixels, other.pixels) > _DUPLICATE_CORRELATION
 
 
 class TemplateProposer(Proposer):
@@ -69,13 +69,16 @@ class TemplateProposer(Proposer):
         self._templates: list[Template] = []
 
     def state(self) -> State:
-        if not (own := self._templates):
+        if not (templates := self._templates):
             return {}
         return {
-            "brands": np.array([one.brand for one in own]),
-            "pixels": np.concatenate([one.pixels.reshape(-1, 3) for one in own]),
-            "shapes": np.array([one.pixels.shape for one in own]),
-            "geometry": np.array([[*one.size, one.width, *one.logo] for one in own], np.float32),
+            "brands": np.array([template.brand for template in templates]),
+            "pixels": np.concatenate([template.pixels.reshape(-1, 3) for template in templates]),
+            "shapes": np.array([template.pixels.shape for template in templates]),
+            "geometry": np.array(
+                [[*template.size, template.width, *template.logo] for template in templates],
+                np.float32,
+            ),
         }
 
     def restore(self, state: State) -> None:
@@ -84,8 +87,8 @@ class TemplateProposer(Proposer):
             state["brands"].tolist(), pixels, state["shapes"], state["geometry"], strict=True
         )
         self._templates = [
-            Template(brand, own.reshape(shape), geometry[:2], geometry[2], geometry[3:])
-            for brand, own, shape, geometry in rows
+            Template(brand, flat.reshape(shape), geometry[:2], geometry[2], geometry[3:])
+            for brand, flat, shape, geometry in rows
         ]
 
     def count_pictures(self) -> int:
@@ -93,24 +96,32 @@ class TemplateProposer(Proposer):
 
     def fit(self, data: TrainingSet) -> None:
         labelled = [example for example in data.examples if len(example.truth)]
-        order = np.random.default_rng(data.seed).permutation(len(labelled))[:_MOST_PHOTOS]
+        order = np.random.default_rng(data.seed).permutation(len(labelled))[:_MAX_PHOTOS]
         by_brand: dict[str, list[Template]] = {}
-        for cut in data.map(_cut_out, [labelled[index] for index in order], "Cutting out logos"):
-            for new in cut:
-                own = by_brand.setdefault(new.brand, [])
+        for templates in data.map(
+            _cut_out, [labelled[index] for index in order], "Cutting out logos"
+        ):
+            for new in templates:
+                kept = by_brand.setdefault(new.brand, [])
                 if (
-                    twin := next((n for n, old in enumerate(own) if old.repeats(new)), None)
+                    duplicate := next(
+                        (n for n, old in enumerate(kept) if old.is_duplicate(new)), None
+                    )
                 ) is None:
-                    own.append(new)
+                    kept.append(new)
                 else:
-                    own[twin] = replace(own[twin], folds=own[twin].folds | new.folds)
-        turns = [(turn, one) for own in by_brand.values() for turn, one in enumerate(own)]
-        turns.sort(key=lambda pair: pair[0])
-        self._templates += [one for _, one in turns[: self.options.most]]
+                    kept[duplicate] = replace(
+                        kept[duplicate], folds=kept[duplicate].folds | new.folds
+                    )
+        ranked = [
+            (rank, template) for kept in by_brand.values() for rank, template in enumerate(kept)
+        ]
+        ranked.sort(key=lambda pair: pair[0])
+        self._templates += [template for _, template in ranked[: self.options.most]]
 
     def without_fold(self, fold: int) -> Self:
         other = type(self)(self.options)
-        other._templates = [one for one in self._templates if one.folds != {fold}]
+        other._templates = [template for template in self._templates if template.folds != {fold}]
         return other
 
     def add_brands(self, brands: Sequence[Brand]) -> None:
@@ -126,15 +137,17 @@ class TemplateProposer(Proposer):
                 )
 
     def remove_brands(self, names: Sequence[str]) -> None:
-        gone = set(map(brand_key, names))
-        self._templates = [one for one in self._templates if brand_key(one.brand) not in gone]
+        removed = set(map(brand_key, names))
+        self._templates = [
+            template for template in self._templates if brand_key(template.brand) not in removed
+        ]
 
     def propose(self, photo: Photo) -> Regions:
         found = []
         for template in self._templates:
             # The same broadcast may come at another resolution.
             scale = photo.width / template.width if template.width else 1
-            for zoom in _ZOOMS:
+            for zoom in _SCALES:
                 size = template.size * zoom * scale
                 for box, score in find_template(
                     photo, template.pixels, size, self.options.min_score
@@ -142,15 +155,15 @@ class TemplateProposer(Proposer):
                     logo = np.tile(box[:2], 2) + template.logo * np.tile(size, 2)
                     found.append(Regions([logo], [score], [template.brand]))
         ranked = Regions.merge(found).clipped(photo.width, photo.height).best_first()
-        kept = ranked[nms(ranked.boxes, 0.5, _MOST_REGIONS)]
+        kept = ranked[nms(ranked.boxes, 0.5, _MAX_REGIONS)]
         return kept.with_columns({CORRELATION: kept.scores})
 
 
 def is_photographed(picture: Pixels) -> bool:
     """Return whether RGBA artwork is a crop of a photo, and not drawn on clear or clean paper."""
     border = np.concatenate([picture[0], picture[-1], picture[:, 0], picture[:, -1]])
-    is_paper = np.abs(border - np.median(border, axis=0)).max(axis=1) < 1
-    return bool(picture[..., 3].min() == 255 and is_paper.mean() < 0.8)
+    is_flat = np.abs(border - np.median(border, axis=0)).max(axis=1) < 1
+    return bool(picture[..., 3].min() == 255 and is_flat.mean() < 0.8)
 
 
 def _cut_out(example: Example) -> list[Template]:
@@ -159,10 +172,10 @@ def _cut_out(example: Example) -> list[Template]:
     frames = np.hstack([np.ceil(truth.boxes[:, :2]), np.floor(truth.boxes[:, 2:])]).astype(int)
     for frame, box, brand in zip(frames, truth.boxes, truth.labels.tolist(), strict=True):
         if (size := frame[2:] - frame[:2]).min() >= 6:
-            part = reduce_template(pixels[frame[1] : frame[3], frame[0] : frame[2]].copy())
+            crop = reduce_template(pixels[frame[1] : frame[3], frame[0] : frame[2]].copy())
             logo = ((box - np.tile(frame[:2], 2)) / np.tile(size, 2)).astype(np.float32)
             # A crop says nothing of the photo that it was cut from.
             width = 0 if size[0] == example.width else example.width
             folds = frozenset([example.fold])
-            templates.append(Template(brand, part, size.astype(np.float32), width, logo, folds))
+            templates.append(Template(brand, crop, size.astype(np.float32), width, logo, folds))
     return templates

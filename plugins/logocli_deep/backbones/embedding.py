@@ -28,7 +28,7 @@ class Embedding(Feature):
     options: EmbeddingOptions
 
     def prepare(self) -> None:
-        networks.prepare_picture_tower(self.options.backbone, "embedding", self.options.int8)
+        networks.prepare_image_encoder(self.options.backbone, "embedding", self.options.int8)
 
     @property
     def space(self) -> str:
@@ -53,9 +53,9 @@ class Embedding(Feature):
         return rows[EMBEDDING]
 
     def descriptors(self, rows: Features) -> Floats:
-        if not (known := spaces.known_space(self.space)):
+        if not (arrays := spaces.known_space(self.space)):
             return rows[EMBEDDING]
-        return (rows[EMBEDDING] - known["artworks.photo_centre"]) @ known["artworks.whitening"]
+        return (rows[EMBEDDING] - arrays["artworks.photo_centre"]) @ arrays["artworks.whitening"]
 
     def describe_text(self, texts: Sequence[str]) -> Features | None:
         if not networks.reads_text(self.options.backbone):
@@ -65,8 +65,8 @@ class Embedding(Feature):
         return Features({EMBEDDING: embeddings, LAYOUT: no_layout})
 
     def _embed(self, boxes: Sequence[tuple[Photo, Array]]) -> Features:
-        tower = networks.picture_tower(self.options.backbone, "embedding", self.options.int8)
-        side = round(self.options.size / tower.patch) * tower.patch
+        encoder = networks.image_encoder(self.options.backbone, "embedding", self.options.int8)
+        side = round(self.options.size / encoder.patch) * encoder.patch
         size = _GPU_BATCH if runtime.has_gpu() else _CPU_BATCH
         batches = (
             [
@@ -75,30 +75,30 @@ class Embedding(Feature):
             ]
             for start in range(0, len(boxes), size)
         )
-        return Features.merge([_embedded(tower, np.stack(crops)) for crops in batches])
+        return Features.merge([_embedded(encoder, np.stack(crops)) for crops in batches])
 
 
 def embedding_space(features: Sequence[Feature]) -> str:
     """Name the space that the block `EMBEDDING` lies in: for ours, by the weights' digest."""
-    makers = (feature for feature in features if EMBEDDING in feature.block_names)
-    return next((getattr(feature, "space", feature.name) for feature in makers), "")
+    providers = (feature for feature in features if EMBEDDING in feature.block_names)
+    return next((getattr(feature, "space", feature.name) for feature in providers), "")
 
 
 def crop(photo: Photo, box: Array, margin: float, side: int) -> Pixels:
     """Return a box and its surroundings, stretched to a square."""
-    centre, reach = (box[:2] + box[2:]) / 2, (box[2:] - box[:2]) * (0.5 + margin)
-    reach = reach ** (1 - _SQUARENESS) * reach.max() ** _SQUARENESS
-    left, top = np.clip(centre - reach, 0, [photo.width - 1, photo.height - 1]).astype(int)
-    right, bottom = np.maximum(np.ceil(centre + reach).astype(int), [left + 1, top + 1])
+    centre, half_size = (box[:2] + box[2:]) / 2, (box[2:] - box[:2]) * (0.5 + margin)
+    half_size = half_size ** (1 - _SQUARENESS) * half_size.max() ** _SQUARENESS
+    left, top = np.clip(centre - half_size, 0, [photo.width - 1, photo.height - 1]).astype(int)
+    right, bottom = np.maximum(np.ceil(centre + half_size).astype(int), [left + 1, top + 1])
     part = photo.pixels[top:bottom, left:right]
     height, width = (min(length, side) for length in part.shape[:2])
     shrunk = cv2.resize(part, (width, height), interpolation=cv2.INTER_AREA)
     return np.asarray(cv2.resize(shrunk, (side, side), interpolation=cv2.INTER_CUBIC), np.uint8)
 
 
-def _embedded(tower: networks.PictureTower, crops: Pixels) -> Features:
-    pooled, middle = tower(crops)
-    blocks = {EMBEDDING: unit(pooled), LAYOUT: _layout(middle, crops.shape[1] // tower.patch)}
+def _embedded(encoder: networks.ImageEncoder, crops: Pixels) -> Features:
+    pooled, middle = encoder(crops)
+    blocks = {EMBEDDING: unit(pooled), LAYOUT: _layout(middle, crops.shape[1] // encoder.patch)}
     return Features(
         {k: np.rint(rows * _LEVELS[k]) / _LEVELS[k] + 0.0 for k, rows in blocks.items()}
     )

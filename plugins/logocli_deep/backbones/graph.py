@@ -13,7 +13,7 @@ onnx = lazy_loader.load("onnx")
 Precision = Literal["fp32", "int8", "uint8"]
 
 _FUSED = "com.microsoft"
-_GELU_DEPTH = 0.2  # A GELU never falls further below zero than this.
+_GELU_MINIMUM = 0.2  # A GELU never falls further below zero than this.
 
 
 class Graph:
@@ -58,16 +58,18 @@ class Graph:
         if exact or self.precision == "fp32":
             return self.op("Add", self.op("MatMul", x, weight.T), bias)
         scale = np.maximum(np.abs(weight).max(axis=1), 1e-12) / 127
-        zero = 128 if self.precision == "uint8" else 0
-        steps = (np.rint(weight.T / scale) + zero).astype(self.precision)
-        zeros = np.full(len(scale), zero, self.precision)
-        return self.op("DynamicQuantizeMatMul", x, steps, scale, zeros, bias, domain=_FUSED)
+        zero_point = 128 if self.precision == "uint8" else 0
+        quantised = (np.rint(weight.T / scale) + zero_point).astype(self.precision)
+        zero_points = np.full(len(scale), zero_point, self.precision)
+        return self.op(
+            "DynamicQuantizeMatMul", x, quantised, scale, zero_points, bias, domain=_FUSED
+        )
 
     def per_token_linear(self, x: str, weight: np.ndarray, bias: np.ndarray) -> str:
         """`linear` with per-token quantisation, since after a GELU a few tokens are huge."""
         if self.precision == "fp32":
             return self.linear(x, weight, bias)
-        peak = self.op("Max", self.op("ReduceMax", x, [-1]), _GELU_DEPTH)
+        peak = self.op("Max", self.op("ReduceMax", x, [-1]), _GELU_MINIMUM)
         product = self.linear(self.op("Div", x, peak), weight, np.zeros_like(bias))
         return self.op("Add", self.op("Mul", product, peak), bias)
 

@@ -14,22 +14,22 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from logocli import LogocliError, UsageError
-from logocli_deep.backbones import towers, weights
+from logocli_deep.backbones import encoders, weights
 from logocli_deep.backbones.graph import Precision
 
 CACHE_VARIABLE = "LOGOCLI_CACHE"
 _LAYOUT = 1  # Raise this whenever the graphs change.
 
 _BUILDERS = {
-    ("dinov2", "tokens"): towers.dino_patches,
-    ("dinov2", "embedding"): towers.dino_embedding,
-    ("siglip", "embedding"): towers.siglip_embedding,
-    ("siglip", "text"): towers.siglip_text,
+    ("dinov2", "tokens"): encoders.dino_patches,
+    ("dinov2", "embedding"): encoders.dino_embedding,
+    ("siglip", "embedding"): encoders.siglip_embedding,
+    ("siglip", "text"): encoders.siglip_text,
 }
-_POSITIONS = {"dinov2": towers.dino_positions, "siglip": towers.siglip_positions}
+_POSITIONS = {"dinov2": encoders.dino_positions, "siglip": encoders.siglip_positions}
 
 
-def config(source: str) -> towers.Config:
+def config(source: str) -> encoders.Config:
     """Return the network's config.json."""
     file = _cached(source, "config.json", lambda: _checked_config(source))
     return json.loads(file.read_bytes())
@@ -42,7 +42,7 @@ def graph_file(source: str, output: str, precision: Precision) -> Path:
     if builder is None:
         raise UsageError(f"{source} gives no {output}: it is a {settings['model_type']} network.")
 
-    def build(tensors: towers.Tensors) -> bytes:
+    def build(tensors: encoders.Tensors) -> bytes:
         print(f"Converting {source} ({output}) for ONNX Runtime, once.", file=sys.stderr)
         return builder(tensors, settings, precision)
 
@@ -50,10 +50,10 @@ def graph_file(source: str, output: str, precision: Precision) -> Path:
 
 
 def positions_file(source: str) -> Path:
-    """Return a safetensors file of the picture tower's `positions`, on the grid it learned."""
+    """Return a safetensors file of the image encoder's `positions`, on the grid it learned."""
     read = _POSITIONS[config(source)["model_type"]]
 
-    def build(tensors: towers.Tensors) -> bytes:
+    def build(tensors: encoders.Tensors) -> bytes:
         return save({"positions": np.ascontiguousarray(read(tensors))})
 
     return _cached(source, "positions.safetensors", lambda: _from_tensors(source, build))
@@ -88,7 +88,7 @@ def _checked_config(source: str) -> bytes:
     return file.read_bytes()
 
 
-def _from_tensors(source: str, build: Callable[[towers.Tensors], bytes]) -> bytes:
+def _from_tensors(source: str, build: Callable[[encoders.Tensors], bytes]) -> bytes:
     file = weights.fetch(source, "model.safetensors")
     try:
         with safe_open(file, "np") as opened:

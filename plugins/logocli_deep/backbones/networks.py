@@ -20,7 +20,7 @@ _TEXT_BATCH = 16
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 
 
-class PictureTower:
+class ImageEncoder:
     """A vision transformer for pictures whose sides are any multiple of `patch`."""
 
     def __init__(self, source: str, output: str, quantised: bool) -> None:
@@ -30,39 +30,41 @@ class PictureTower:
         learned = load_file(graph_cache.positions_file(source))["positions"]
         side = math.isqrt(len(learned))
         self._grid = learned.reshape(side, side, -1)
-        self._positions = lru_cache(maxsize=8)(self._stretch_positions)
+        self._positions = lru_cache(maxsize=8)(self._interpolate_positions)
 
-    def __call__(self, pictures: Pixels) -> list[Floats]:
+    def __call__(self, images: Pixels) -> list[Floats]:
         """Return the graph's outputs for (batch, height, width, 3) RGB pictures."""
-        count, height, width, _ = pictures.shape
+        count, height, width, _ = images.shape
         rows, columns = height // self.patch, width // self.patch
-        patches = pictures.reshape(count, rows, self.patch, columns, -1).swapaxes(2, 3)
+        patches = images.reshape(count, rows, self.patch, columns, -1).swapaxes(2, 3)
         inputs = {
             "patches": patches.reshape(count, rows * columns, -1).astype(np.float32),
             "positions": self._positions(rows, columns),
         }
         return self._session.run(None, inputs)
 
-    def _stretch_positions(self, rows: int, columns: int) -> Array:
+    def _interpolate_positions(self, rows: int, columns: int) -> Array:
         side = len(self._grid)
         # Resizing the identity gives the weights of bicubic interpolation along one axis.
-        down, across = (
+        row_weights, column_weights = (
             cv2.resize(np.eye(side, dtype=np.float32), (side, count), interpolation=cv2.INTER_CUBIC)
             for count in (rows, columns)
         )
         # More threads would round differently, and 8-bit layers turn that into other scores.
         with threadpool_limits(1):
-            return (across @ np.tensordot(down, self._grid, 1)).reshape(rows * columns, -1)
+            return (column_weights @ np.tensordot(row_weights, self._grid, 1)).reshape(
+                rows * columns, -1
+            )
 
 
 @cache
-def picture_tower(source: str, output: str, quantised: bool) -> PictureTower:
-    """Return the tower, loaded once in each process."""
-    return PictureTower(source, output, quantised)
+def image_encoder(source: str, output: str, quantised: bool) -> ImageEncoder:
+    """Return the encoder, loaded once in each process."""
+    return ImageEncoder(source, output, quantised)
 
 
-def prepare_picture_tower(source: str, output: str, quantised: bool) -> None:
-    """Download and convert the tower, without loading it."""
+def prepare_image_encoder(source: str, output: str, quantised: bool) -> None:
+    """Download and convert the encoder, without loading it."""
     graph_cache.graph_file(source, output, runtime.precision(quantised))
     graph_cache.positions_file(source)
 
@@ -72,16 +74,16 @@ def reads_text(source: str) -> bool:
 
 
 def embed_texts(source: str, texts: Sequence[str]) -> Floats:
-    """Run SigLIP's text tower. It is large and seldom needed, so only its answers are kept."""
-    known = _text_vectors(graph_cache.graph_file(source, "text", "fp32"))
-    if new := sorted(set(texts) - set(known)):
+    """Run SigLIP's text encoder. It is large and seldom needed, so only its answers are kept."""
+    cached = _text_vectors(graph_cache.graph_file(source, "text", "fp32"))
+    if new := sorted(set(texts) - set(cached)):
         session = runtime.open_session(graph_cache.graph_file(source, "text", "fp32"))
         ids = token_ids(source, new, session.get_inputs()[0].shape[1])
         starts = range(0, len(new), _TEXT_BATCH)
         for start in tqdm(starts, "Reading names", leave=False, disable=None, delay=2):
             batch = slice(start, start + _TEXT_BATCH)
-            known.update(zip(new[batch], session.run(None, {"ids": ids[batch]})[0], strict=True))
-    return np.array([known[text] for text in texts])
+            cached.update(zip(new[batch], session.run(None, {"ids": ids[batch]})[0], strict=True))
+    return np.array([cached[text] for text in texts])
 
 
 @cache
@@ -93,24 +95,25 @@ def token_ids(source: str, texts: Sequence[str], length: int) -> np.ndarray:
     """Tokenise as SigLIP was trained: lower case, no punctuation, padded with the end token."""
     from sentencepiece import SentencePieceProcessor
 
-    pieces = SentencePieceProcessor(model_proto=graph_cache.vocabulary_file(source).read_bytes())
-    ids = np.full((len(texts), length), pieces.eos_id(), np.int64)
+    tokeniser = SentencePieceProcessor(model_proto=graph_cache.vocabulary_file(source).read_bytes())
+    ids = np.full((len(texts), length), tokeniser.eos_id(), np.int64)
     for row, text in zip(ids, texts, strict=True):
         # Every script that it lacks would be one token, so those are spelt in Latin letters.
         words = (
-            anyascii(w) if pieces.unk_id() in pieces.encode(w) else w for w in text.lower().split()
+            anyascii(word) if tokeniser.unk_id() in tokeniser.encode(word) else word
+            for word in text.lower().split()
         )
         plain = " ".join(" ".join(words).lower().translate(_NO_PUNCTUATION).split())
-        tokens = pieces.encode(plain)[: length - 1]
+        tokens = tokeniser.encode(plain)[: length - 1]
         row[: len(tokens)] = tokens
     return ids
 
 
 def width(source: str) -> int:
-    """Return the length of the picture tower's tokens."""
+    """Return the length of the image encoder's tokens."""
     return int(load_file(graph_cache.positions_file(source))["positions"].shape[1])
 
 
 def fingerprint(source: str, quantised: bool) -> str:
-    """Return what bears on a picture tower's output, beside our own code."""
+    """Return what bears on a image encoder's output, beside our own code."""
     return f"{graph_cache.digest(source)} {runtime.precision(quantised)} {runtime.version()}"

@@ -21,7 +21,10 @@ def known_space(digest: str) -> State:
 
     `other_logos` are the embeddings of invented logos, which are none of a user's brands.
     """
-    for backbone in (name for name, own in DIGESTS.items() if own == digest):
+    for backbone in (name for name, known in DIGESTS.items() if known == digest):
         with np.load(space_file(backbone)) as arrays:
-            return {k: x.astype(np.float32) if x.dtype == "f2" else x for k, x in arrays.items()}
+            return {
+                key: array.astype(np.float32) if array.dtype == "f2" else array
+                for key, array in arrays.items()
+            }
     return {}

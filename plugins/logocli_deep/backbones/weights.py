@@ -96,7 +96,7 @@ def _cause(error: BaseException) -> str:
         return f"the hub answered {status}. {_REMEDIES.get(status, 'Run again later')}"
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EACCES, errno.EROFS):
         return f"{error.strerror}. Set HF_HOME to a folder with room"
-    said = str(error).strip().partition("\n")[0].partition(". ")[0] or type(error).__name__
+    summary = str(error).strip().partition("\n")[0].partition(". ")[0] or type(error).__name__
     if isinstance(error, ValueError):
-        return f"{said}. Give a name on the hub or a folder"
-    return f"the hub cannot be reached ({said}). Check the connection and any proxy"
+        return f"{summary}. Give a name on the hub or a folder"
+    return f"the hub cannot be reached ({summary}). Check the connection and any proxy"

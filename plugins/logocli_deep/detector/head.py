@@ -16,7 +16,7 @@ CELL = PATCH // 2
 DILATIONS = (1, 2, 4, 8)
 
 
-def detail(pixels: Pixels) -> Array:
+def pixel_input(pixels: Pixels) -> Array:
     """Return the head's own view of a picture: four pixels to a cell."""
     size = [side // CELL * 4 for side in pixels.shape[1::-1]]
     return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA).astype(np.float32) / 64 - 2
@@ -43,19 +43,19 @@ class Head:
 
     def __call__(self, tokens: Floats, pixels: Pixels) -> Outputs:
         grid = tokens.reshape(1, len(pixels) // PATCH, -1, tokens.shape[-1])
-        inputs = {"tokens": grid, "pixels": detail(pixels)[None]}
+        inputs = {"tokens": grid, "pixels": pixel_input(pixels)[None]}
         maps, hidden, context = (output[0] for output in self._session.run(None, inputs))
         hidden, context = np.moveaxis(hidden, 0, 2), np.moveaxis(context, 0, 2)
         return Outputs(maps.reshape(2, 5, *maps.shape[1:]), hidden, grid[0], context)
 
 
-def decode(maps: Floats, least: float) -> tuple[Floats, Floats]:
+def decode(maps: Floats, min_score: float) -> tuple[Floats, Floats]:
     """Return the boxes, in pixels, and the scores of one (5, rows, columns) map's likely cells."""
     scores = scipy.special.expit(maps[0])
-    rows, columns = np.nonzero(scores >= least)
+    rows, columns = np.nonzero(scores >= min_score)
     centres = np.stack([columns, rows], axis=1) + 0.5
-    reach = np.exp(np.clip(maps[1:, rows, columns].T, -2, 5))
-    boxes = np.hstack([centres - reach[:, :2], centres + reach[:, 2:]]) * CELL
+    distances = np.exp(np.clip(maps[1:, rows, columns].T, -2, 5))
+    boxes = np.hstack([centres - distances[:, :2], centres + distances[:, 2:]]) * CELL
     return boxes.astype(np.float32), scores[rows, columns]
 
 
@@ -72,10 +72,10 @@ def _build(arrays: Mapping[str, Array]) -> bytes:
     def layer(x: str, name: str, stride: int = 1, dilation: int = 1) -> str:
         return graph.op("Relu", convolve(x, name, stride, dilation))
 
-    mean, spread = arrays["tokens.mean"], arrays["tokens.spread"]
+    mean, std = arrays["tokens.mean"], arrays["tokens.spread"]
     tokens = graph.input("tokens", np.float32, [1, "rows", "columns", len(mean)])
     pixels = graph.input("pixels", np.float32, [1, "height", "width", 3])
-    weight = arrays["reduce.weight"][:, :, 0, 0] / spread
+    weight = arrays["reduce.weight"][:, :, 0, 0] / std
     x = graph.op("Relu", graph.linear(tokens, weight, arrays["reduce.bias"] - weight @ mean))
     x, fine = (graph.op("Transpose", value, perm=[0, 3, 1, 2]) for value in (x, pixels))
     for dilation in DILATIONS:

@@ -11,13 +11,19 @@ from logocli import Array, Photo, Proposer, Regions, State, UsageError, at_one_p
 from logocli_deep import bundle
 from logocli_deep.backbones import networks
 from logocli_deep.detector import head, tiles
-from logocli_deep.detector.windows import VOTER, Scanner, allowance, lengths, voted
+from logocli_deep.detector.windows import (
+    VOTE_IOU,
+    Scanner,
+    limit_factor,
+    longer_sides,
+    nms_with_voting,
+)
 from logocli_deep.options import HeadOptions
 
 _SYMBOL_WEIGHT = 0.85  # A whole logo ranks before the symbol or initial within it.
-_CORE, _CORE_WEIGHT = 0.68, 0.6
-_LIKELY = 0.35
-_FAIRLY_LONG = 0.45  # A logo too long for the head shows up as a part of at least this share.
+_CENTRE_SCALE, _CENTRE_WEIGHT = 0.68, 0.6
+_CONFIDENT = 0.35
+_OVERVIEW_RATIO = 0.45  # A logo too long for the head shows up as a part of at least this share.
 
 
 class HeadProposer(Proposer):
@@ -31,7 +37,7 @@ class HeadProposer(Proposer):
     options: HeadOptions
 
     def prepare(self) -> None:
-        networks.prepare_picture_tower(self.options.backbone, "tokens", self.options.int8)
+        networks.prepare_image_encoder(self.options.backbone, "tokens", self.options.int8)
         if len(self._arrays["tokens.mean"]) != 3 * networks.width(self.options.backbone):
             raise UsageError(
                 f"The head was not trained on {self.options.backbone}. "
@@ -55,17 +61,17 @@ class HeadProposer(Proposer):
 
     def propose(self, photo: Photo) -> Regions:
         options, levels = self.options, self._scanner.levels(photo)
-        more = allowance(levels)
-        most = round(options.regions * more)
+        factor = limit_factor(levels)
+        limit = round(options.regions * factor)
         found = self._with_overview(Regions.merge(self._search(photo, *levels)), photo, levels[0])
-        found = voted(found.clipped(photo.width, photo.height), most, VOTER)
+        found = nms_with_voting(found.clipped(photo.width, photo.height), limit, VOTE_IOU)
         found = Regions.merge(
-            [found.with_columns({"likely": found.scores >= _LIKELY}), _cores(found)]
+            [found.with_columns({"likely": found.scores >= _CONFIDENT}), _centre_boxes(found)]
         )
-        found = voted(found[found.scores >= options.min_score], most, 0.99)
+        found = nms_with_voting(found[found.scores >= options.min_score], limit, 0.99)
         # Each region costs a pass of the embedding, so the others only fill up a photo with few.
-        fills_up = np.arange(len(found)) < round(options.doubtful * more)
-        return found[found.column("likely", bool) | fills_up].without_columns("likely")
+        is_in_quota = np.arange(len(found)) < round(options.doubtful * factor)
+        return found[found.column("likely", bool) | is_in_quota].without_columns("likely")
 
     def score_maps(self, photo: Photo) -> Mapping[str, Array]:
         (whole,) = self._scanner.windows(photo, self._scanner.levels(photo)[0])
@@ -73,25 +79,30 @@ class HeadProposer(Proposer):
 
     def _search(self, photo: Photo, *levels: tiles.Level) -> Iterator[Regions]:
         for window in self._scanner.windows(photo, *levels):
-            weights = window.trust, window.trust * _SYMBOL_WEIGHT
-            for kind, weight in zip(window.outputs.maps, weights, strict=True):
-                boxes, scores = head.decode(kind, self.options.min_score / weight)
+            weights = window.score_weight, window.score_weight * _SYMBOL_WEIGHT
+            for maps, weight in zip(window.outputs.maps, weights, strict=True):
+                boxes, scores = head.decode(maps, self.options.min_score / weight)
                 yield window.to_photo(Regions(boxes, scores * weight))
 
     def _with_overview(self, found: Regions, photo: Photo, whole: tiles.Level) -> Regions:
         """Add the logos that are longer, in the `whole` photo's level, than any the head knows."""
         longest = float(self._arrays["longest_logo"])
 
-        def shares(regions: Regions) -> Array:
-            return lengths(regions, photo, whole) / longest
+        def length_ratios(regions: Regions) -> Array:
+            return longer_sides(regions, photo, whole) / longest
 
-        if max(whole.width, whole.height) <= longest or not (shares(found) > _FAIRLY_LONG).any():
+        if (
+            max(whole.width, whole.height) <= longest
+            or not (length_ratios(found) > _OVERVIEW_RATIO).any()
+        ):
             return found
         large = Regions.merge(self._search(photo, tiles.overview(whole, longest)))
-        large = large[shares(large) > 0.5]
+        large = large[length_ratios(large) > 0.5]
         # Seen closer, such a logo gets a box that is sure of itself but too short.
-        huge = voted(large[(shares(large) > 1.15) & (large.scores > 0.5)], 4, VOTER)
-        is_part = at_one_place(found.boxes, huge.boxes).any(axis=1) & (shares(found) > 0.6)
+        huge = nms_with_voting(
+            large[(length_ratios(large) > 1.15) & (large.scores > 0.5)], 4, VOTE_IOU
+        )
+        is_part = at_one_place(found.boxes, huge.boxes).any(axis=1) & (length_ratios(found) > 0.6)
         return Regions.merge(
             [Regions(found.boxes, found.scores * np.where(is_part, 0.6, 1)), large]
         )
@@ -113,7 +124,9 @@ class HeadProposer(Proposer):
         return arrays if "longest_logo" in arrays else self.migrate(arrays, 1)
 
 
-def _cores(regions: Regions) -> Regions:
+def _centre_boxes(regions: Regions) -> Regions:
     """Return the middle of each box. A mark on a tag or a badge is often boxed with it."""
     centres = np.tile(regions.boxes[:, :2] + regions.boxes[:, 2:], 2) / 2
-    return Regions(centres + (regions.boxes - centres) * _CORE, regions.scores * _CORE_WEIGHT)
+    return Regions(
+        centres + (regions.boxes - centres) * _CENTRE_SCALE, regions.scores * _CENTRE_WEIGHT
+    )

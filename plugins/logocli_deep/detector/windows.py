@@ -10,11 +10,11 @@ from logocli_deep.backbones import networks
 from logocli_deep.detector import head, tiles
 from logocli_deep.options import ViewOptions
 
-VOTER = 0.65
-_SAME_BOX = 0.5
-_CELLS_PER_REGION, _MOST_CELLS = 100, 20_000
+VOTE_IOU = 0.65
+_NMS_IOU = 0.5
+_CELLS_PER_REGION, _MAX_CELLS = 100, 20_000
 _TILE_WEIGHT = 0.85  # Tiles see less context, and are many.
-_SHARED_WINDOWS = 16  # The tokens of more would fill the memory.
+_MAX_CACHED_WINDOWS = 16  # The tokens of more would fill the memory.
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Window:
     scale: Array
 
     @property
-    def trust(self) -> float:
+    def score_weight(self) -> float:
         return _TILE_WEIGHT if self.inner_edges.any() else 1
 
     def from_photo(self, boxes: Array) -> Array:
@@ -54,36 +54,36 @@ class Scanner:
         return tiles.plan(photo.width, photo.height, self.options.size, smallest)
 
     def windows(self, photo: Photo, *levels: tiles.Level) -> Iterator[Window]:
-        tower = networks.picture_tower(self.backbone, "tokens", self.options.int8)
+        encoder = networks.image_encoder(self.backbone, "tokens", self.options.int8)
         for level in levels:
             size = np.array([level.width, level.height])
             for bounds in level.windows:
                 left, top, right, bottom = bounds
                 pixels = photo.resized(level.width, level.height)[top:bottom, left:right]
 
-                def tokens(pixels: Array = pixels) -> Array:
-                    return tower(pixels[None])[0][0]
+                def encode(pixels: Array = pixels) -> Array:
+                    return encoder(pixels[None])[0][0]
 
-                is_shared = len(level.windows) <= _SHARED_WINDOWS
-                seen = photo.shared((tower, *size, bounds), tokens) if is_shared else tokens()
+                is_cached = len(level.windows) <= _MAX_CACHED_WINDOWS
+                tokens = photo.shared((encoder, *size, bounds), encode) if is_cached else encode()
                 inner_edges = np.array(bounds) % np.tile(size, 2) != 0
                 scale = size / (photo.width, photo.height)
-                yield Window(self.head(seen, pixels), np.array(bounds), inner_edges, scale)
+                yield Window(self.head(tokens, pixels), np.array(bounds), inner_edges, scale)
 
 
-def lengths(regions: Regions, photo: Photo, whole: tiles.Level) -> Array:
+def longer_sides(regions: Regions, photo: Photo, whole: tiles.Level) -> Array:
     """Return each box's longer side, in pixels of the level that shows the `whole` photo."""
     return (regions.boxes[:, 2:] - regions.boxes[:, :2]).max(axis=1) * whole.width / photo.width
 
 
-def allowance(levels: list[tiles.Level]) -> float:
+def limit_factor(levels: list[tiles.Level]) -> float:
     """Return the factor by which tiles raise a limit on regions."""
     return sum(len(level.windows) for level in levels) ** 0.4
 
 
-def voted(cells: Regions, most: int, voting: float) -> Regions:
+def nms_with_voting(cells: Regions, limit: int, vote_iou: float) -> Regions:
     """Return the best boxes that differ, each averaged over those that overlap it by `voting`."""
-    cells = cells.best_first()[: min(most * _CELLS_PER_REGION, _MOST_CELLS)]
-    kept = cells[nms(cells.boxes, _SAME_BOX, most)]
-    boxes = vote_boxes(kept.boxes, cells.boxes, cells.scores**2, voting)
+    cells = cells.best_first()[: min(limit * _CELLS_PER_REGION, _MAX_CELLS)]
+    kept = cells[nms(cells.boxes, _NMS_IOU, limit)]
+    boxes = vote_boxes(kept.boxes, cells.boxes, cells.scores**2, vote_iou)
     return Regions(boxes, kept.scores, kept.labels, kept.data)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from logocli import Array, Floats, Labels, box_areas, box_intersections, box_overlaps, brand_key
-from logocli_deep.record import among
+from logocli_deep.record import isin_brands
 
 _NOTHING = -30.0
 _PLAUSIBLE = -2.0  # From these log-odds up, a brand's claim counts against other labels.
@@ -30,7 +30,7 @@ class Claims(NamedTuple):
         return Claims(self.brands, np.where(holds, self.odds, _NOTHING))
 
     def without(self, names: Iterable[str]) -> "Claims":
-        kept = ~among(self.brands, names)
+        kept = ~isin_brands(self.brands, names)
         return Claims(self.brands[kept], self.odds[:, kept])
 
 

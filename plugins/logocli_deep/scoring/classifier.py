@@ -25,7 +25,7 @@ from logocli_deep import bundle
 from logocli_deep.backbones import spaces
 from logocli_deep.backbones.embedding import EMBEDDING, LAYOUT, embedding_space
 from logocli_deep.options import EvidenceOptions
-from logocli_deep.record import among
+from logocli_deep.record import isin_brands
 from logocli_deep.scoring import migration
 from logocli_deep.scoring.claims import Claims, joined
 from logocli_deep.scoring.clues import Logistic, both
@@ -128,9 +128,10 @@ class EvidenceClassifier(OpenClassifier):
                 )
         # The name of a trained brand is among what its weights were fitted on, so it stays.
         named = self._claimants(Names)
-        kept = self._learned[among(self._learned, named)]
+        kept = self._learned[isin_brands(self._learned, named)]
         brands = [
-            replace(x, use_name=x.use_name or bool(among(kept, [x.name]).any())) for x in brands
+            replace(x, use_name=x.use_name or bool(isin_brands(kept, [x.name]).any()))
+            for x in brands
         ]
         self._change(lambda kind: kind.adding(brands, describer))
 
@@ -193,7 +194,7 @@ class EvidenceClassifier(OpenClassifier):
             verdict = examples.judge(replace(seen, earlier=claims), predicted)
             claims = joined([claims.without(examples.brands), verdict], count, np.maximum)
         pictured = (kind for kind in self.evidence.values() if not isinstance(kind, NamedEvidence))
-        if any(among(self._learned, kind.brands).any() for kind in pictured):
+        if any(isin_brands(self._learned, kind.brands).any() for kind in pictured):
             # Artwork may show a form of the logo that no labelled box does.
             claims = joined(
                 [claims, self._untrained_claims(seen, self._learned)], count, np.maximum
@@ -234,7 +235,9 @@ class EvidenceClassifier(OpenClassifier):
         return list(searched_views(samples, observe))
 
     def _ignores_name(self, brand: str) -> bool:
-        drawn, named = (among(self._claimants(kind), [brand]).any() for kind in (Artworks, Names))
+        drawn, named = (
+            isin_brands(self._claimants(kind), [brand]).any() for kind in (Artworks, Names)
+        )
         return bool(drawn and not named)
 
     def _claimants(self, kind: type[Evidence]) -> Labels:

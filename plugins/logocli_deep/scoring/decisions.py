@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from logocli import TEXT, UNKNOWN, Array, Floats, Regions, box_overlaps
-from logocli_deep.record import among
+from logocli_deep.record import isin_brands
 from logocli_deep.scoring.claims import Claims, contested, same_place, unclaimed
 from logocli_deep.scoring.clues import Logistic, weigh
 from logocli_deep.scoring.evidence.by_example import Examples, Predictions
@@ -33,12 +33,16 @@ def named_logos(
     for column in np.flatnonzero(leading.max(axis=0) > LEAST_ODDS):
         brand, own = str(brands[column]), leading[:, column]
         examples, predicted = next(
-            (training for training in trainings[::-1] if among(training[0].brands, [brand]).any()),
+            (
+                training
+                for training in trainings[::-1]
+                if isin_brands(training[0].brands, [brand]).any()
+            ),
             (None, None),
         )
         if examples and predicted and examples.extent:
             place = Place(seen, brand, own, predicted.boxes(seen))
-            index = int(among(examples.brands, [brand]).argmax())
+            index = int(isin_brands(examples.brands, [brand]).argmax())
             clues = place.learned_clues(examples, index, predicted, extent)
             found.append(place.learned_logos(weigh(clues, examples.extent)))
         elif extent and not examples:

@@ -9,7 +9,7 @@ import numpy as np
 
 from logocli import BACKGROUND, HINT, Array, Floats, Labels, Regions, box_areas, box_overlaps
 from logocli_deep.columns import BRAND_PROBABILITY, CORRELATION, IS_TEXT
-from logocli_deep.record import among
+from logocli_deep.record import isin_brands
 from logocli_deep.scoring.claims import Claims, same_place
 from logocli_deep.text.matching import Matches
 from logocli_deep.text.words import HAN
@@ -89,7 +89,7 @@ class Observations:
     def _by_label(self, values: Array, brands: Labels) -> Array:
         table = np.zeros((len(values), len(brands)), np.float32)
         for label in set(self.regions.labels[values > 0].tolist()):
-            table += np.outer(values * (self.regions.labels == label), among(brands, [label]))
+            table += np.outer(values * (self.regions.labels == label), isin_brands(brands, [label]))
         return table
 
     def shares_of(self, brands: Labels, least: float) -> Array:

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from logocli import Array, Brand, Describer, Labels, State, brand_key
-from logocli_deep.record import Record, among
+from logocli_deep.record import Record, isin_brands
 from logocli_deep.scoring.claims import Claims
 from logocli_deep.scoring.clues import Clues, Weights, weigh
 from logocli_deep.scoring.observations import Observations
@@ -54,7 +54,7 @@ class Evidence(Record, ABC):
         return self
 
     def removing(self, names: Sequence[str]) -> Self:
-        return self.keeping(~among(self.brands, names))
+        return self.keeping(~isin_brands(self.brands, names))
 
     def focusing(self, names: Sequence[str]) -> Self:
         """Return it as it is when only these brands are reported."""
@@ -90,4 +90,4 @@ class NamedEvidence(Evidence):
     def ignored(self, brands: Sequence[Brand]) -> Array:
         """Return the rows that hold the own name of a brand for which it is only a label."""
         labels = [brand.name for brand in brands if not brand.use_name]
-        return among(self.brands, labels) & among(self.spellings, labels)
+        return isin_brands(self.brands, labels) & isin_brands(self.spellings, labels)

@@ -8,7 +8,7 @@ import numpy as np
 
 from logocli import Brand, Describer, State
 from logocli_deep.adaptation.templates import is_photographed
-from logocli_deep.record import among
+from logocli_deep.record import isin_brands
 from logocli_deep.scoring.claims import Claims
 from logocli_deep.scoring.clues import BIAS, Clues
 from logocli_deep.scoring.evidence.base import Evidence
@@ -32,7 +32,7 @@ class Crops(Evidence):
     def adding(self, brands: Sequence[Brand], describer: Describer) -> Self:
         names = [brand.name for brand in brands if any(map(is_photographed, brand.artwork))]
         return replace(
-            self, brands=np.array([*self.brands[~among(self.brands, names)], *names], np.str_)
+            self, brands=np.array([*self.brands[~isin_brands(self.brands, names)], *names], np.str_)
         )
 
     def clues(self, seen: Observations) -> Clues:

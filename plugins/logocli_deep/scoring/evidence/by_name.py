@@ -11,7 +11,7 @@ import scipy
 from logocli import Array, Brand, Describer, Floats, Labels, State, unit
 from logocli_deep.backbones.embedding import EMBEDDING, embedding_space
 from logocli_deep.backbones.weights import DIGESTS, SIGLIP
-from logocli_deep.record import among
+from logocli_deep.record import isin_brands
 from logocli_deep.scoring.claims import Claims, joined
 from logocli_deep.scoring.clues import Clues, Weights
 from logocli_deep.scoring.evidence.base import NamedEvidence
@@ -75,15 +75,15 @@ class Names(NamedEvidence):
             vectors=np.vstack([self.vectors, *vectors]),
             wanted=np.r_[self.wanted, np.zeros(len(owners), bool)],
         )
-        wanted = grown.wanted | among(grown.brands, [brand.name for brand in brands])
+        wanted = grown.wanted | isin_brands(grown.brands, [brand.name for brand in brands])
         return replace(grown, wanted=wanted & ~grown.ignored(brands))
 
     def removing(self, names: Sequence[str]) -> Self:
         # The name stays as a distractor, so that its logos are not given to the nearest other.
-        return replace(self, wanted=self.wanted & ~among(self.brands, names))
+        return replace(self, wanted=self.wanted & ~isin_brands(self.brands, names))
 
     def focusing(self, names: Sequence[str]) -> Self:
-        return replace(self, wanted=self.wanted & among(self.brands, names))
+        return replace(self, wanted=self.wanted & isin_brands(self.brands, names))
 
     @cached_property
     def claimants(self) -> Labels:

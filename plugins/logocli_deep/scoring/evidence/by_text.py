@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from logocli import TEXT, Brand, Describer, Floats, Labels, State, brand_key
-from logocli_deep.record import among
+from logocli_deep.record import isin_brands
 from logocli_deep.scoring.claims import Claims
 from logocli_deep.scoring.clues import Clues, weigh
 from logocli_deep.scoring.evidence.base import NamedEvidence
@@ -50,7 +50,7 @@ class Spellings(NamedEvidence):
         return grown.keeping(~grown.ignored(brands))
 
     def focusing(self, names: Sequence[str]) -> Self:
-        return self.keeping(among(self.brands, names))
+        return self.keeping(isin_brands(self.brands, names))
 
     def unreadable(self) -> list[str]:
         """Return the names in a script that the OCR does not know."""

@@ -1,8 +1,8 @@
 """DINOv2 and SigLIP as ONNX graphs, built from the tensors that the hub publishes.
 
-The picture towers take patches (batch, tokens, patch * patch * 3) of RGB values in 0..255 and
+The image encoders take patches (batch, tokens, patch * patch * 3) of RGB values in 0..255 and
 the position vectors (tokens, width) of their grid, so that one graph serves every picture size.
-The first layer of each tower stays in fp32: it alone causes most of the error of 8-bit weights.
+The first layer of each encoder stays in fp32: it alone causes most of the error of 8-bit weights.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -31,10 +31,10 @@ class _Block:
     query: Affine
     key: Affine
     value: Affine
-    merge: Affine
+    output: Affine
     norm2: Affine
-    expand: Affine
-    shrink: Affine
+    fc1: Affine
+    fc2: Affine
 
 
 def dino_patches(tensors: Tensors, config: Config, precision: Precision) -> bytes:
@@ -52,10 +52,12 @@ def dino_embedding(tensors: Tensors, config: Config, precision: Precision) -> by
     graph = Graph(precision)
     states = _dino_states(graph, tensors, config)
     last = graph.layer_norm(states[-1], *_affine(tensors, "layernorm"), config["layer_norm_eps"])
-    whole = graph.op("Gather", last, 0, axis=1)
+    class_token = graph.op("Gather", last, 0, axis=1)
     mean = graph.op("ReduceMean", graph.op("Slice", last, [1], [2**31], [1]), [1], keepdims=0)
     middle = graph.op("Slice", states[len(states) // 2], [1], [2**31], [1])
-    return graph.serialise({"embedding": graph.op("Concat", whole, mean, axis=1), "middle": middle})
+    return graph.serialise(
+        {"embedding": graph.op("Concat", class_token, mean, axis=1), "middle": middle}
+    )
 
 
 def dino_positions(tensors: Tensors) -> np.ndarray:
@@ -63,7 +65,7 @@ def dino_positions(tensors: Tensors) -> np.ndarray:
 
 
 def siglip_embedding(tensors: Tensors, config: Config, precision: Precision) -> bytes:
-    """Outputs `embedding`, the picture tower's pooled vector, and the `middle` layer's patches."""
+    """Outputs `embedding`, the image encoder's pooled vector, and the `middle` layer's patches."""
     graph = Graph(precision)
     settings = _SIGLIP_DEFAULTS | config["vision_config"]
     epsilon = settings["layer_norm_eps"]
@@ -74,7 +76,7 @@ def siglip_embedding(tensors: Tensors, config: Config, precision: Precision) -> 
     head = "vision_model.head"
     weights = np.split(tensors(f"{head}.attention.in_proj_weight"), 3)
     biases = np.split(tensors(f"{head}.attention.in_proj_bias"), 3)
-    query = _for_each_picture(graph, tensors(f"{head}.probe") @ weights[0].T + biases[0], x)
+    query = _repeat_over_batch(graph, tensors(f"{head}.probe") @ weights[0].T + biases[0], x)
     key, value = (graph.linear(x, weights[i], biases[i]) for i in (1, 2))
     x = graph.attention(query, key, value, settings["num_attention_heads"])
     x = graph.linear(x, *_affine(tensors, f"{head}.attention.out_proj"), exact=True)
@@ -121,7 +123,7 @@ def _embed_patches(graph: Graph, convolution: Affine, mean: np.ndarray, std: np.
     return graph.op("Add", graph.linear(patches, weight, bias, exact=True), positions)
 
 
-def _for_each_picture(graph: Graph, token: np.ndarray, like: str) -> str:
+def _repeat_over_batch(graph: Graph, token: np.ndarray, like: str) -> str:
     """Repeat a (1, 1, width) token over the batch of `like`."""
     shape = graph.op("Concat", graph.op("Shape", like, end=1), [1, 1], axis=0)
     return graph.op("Expand", token, shape)
@@ -131,7 +133,7 @@ def _dino_states(graph: Graph, tensors: Tensors, config: Config) -> Sequence[str
     projection = _affine(tensors, "embeddings.patch_embeddings.projection")
     x = _embed_patches(graph, projection, *_IMAGENET)
     first = tensors("embeddings.cls_token") + tensors("embeddings.position_embeddings")[:, :1]
-    x = graph.op("Concat", _for_each_picture(graph, first, x), x, axis=1)
+    x = graph.op("Concat", _repeat_over_batch(graph, first, x), x, axis=1)
     states = []
     for index in range(config["num_hidden_layers"]):
         block = _dino_block(tensors, f"encoder.layer.{index}")
@@ -154,21 +156,21 @@ def _dino_block(tensors: Tensors, layer: str) -> _Block:
         query=part("attention.attention.query"),
         key=part("attention.attention.key"),
         value=part("attention.attention.value"),
-        merge=scaled("attention.output.dense", 1),
+        output=scaled("attention.output.dense", 1),
         norm2=part("norm2"),
-        expand=part("mlp.fc1"),
-        shrink=scaled("mlp.fc2", 2),
+        fc1=part("mlp.fc1"),
+        fc2=scaled("mlp.fc2", 2),
     )
 
 
 def _siglip_states(
-    graph: Graph, x: str, tensors: Tensors, tower: str, settings: Config
+    graph: Graph, x: str, tensors: Tensors, prefix: str, settings: Config
 ) -> Sequence[str]:
     states = []
     attention = [f"self_attn.{name}_proj" for name in ("q", "k", "v", "out")]
     names = ["layer_norm1", *attention, "layer_norm2", "mlp.fc1", "mlp.fc2"]
     for index in range(settings["num_hidden_layers"]):
-        parts = (_affine(tensors, f"{tower}.encoder.layers.{index}.{name}") for name in names)
+        parts = (_affine(tensors, f"{prefix}.encoder.layers.{index}.{name}") for name in names)
         x = _add_block(graph, x, _Block(*parts), settings, tanh=True, exact=index == 0)
         states.append(x)
     return states
@@ -182,26 +184,22 @@ def _add_block(
     y = graph.layer_norm(x, *norm, epsilon)
     query, key, value = (graph.linear(y, *part, exact=exact) for part in parts)
     y = graph.attention(query, key, value, settings["num_attention_heads"])
-    x = graph.op("Add", x, graph.linear(y, *block.merge, exact=exact))
-    norm, (expand,) = _smooth_quant(block.norm2, [block.expand])
-    y = graph.linear(graph.layer_norm(x, *norm, epsilon), *expand, exact=exact)
+    x = graph.op("Add", x, graph.linear(y, *block.output, exact=exact))
+    norm, (fc1,) = _smooth_quant(block.norm2, [block.fc1])
+    y = graph.linear(graph.layer_norm(x, *norm, epsilon), *fc1, exact=exact)
     y = graph.gelu(y, tanh=tanh)
-    y = (
-        graph.linear(y, *block.shrink, exact=True)
-        if exact
-        else graph.per_token_linear(y, *block.shrink)
-    )
+    y = graph.linear(y, *block.fc2, exact=True) if exact else graph.per_token_linear(y, *block.fc2)
     return graph.op("Add", x, y)
 
 
-def _smooth_quant(norm: Affine, readers: Sequence[Affine]) -> tuple[Affine, list[Affine]]:
+def _smooth_quant(norm: Affine, linears: Sequence[Affine]) -> tuple[Affine, list[Affine]]:
     """The same function, with each channel's range shared between a norm and the layers after it.
 
     Neither side then has a channel so wide that it leaves the others few of the 256 steps:
     SmoothQuant (Xiao et al., 2023).
     """
     gain, shift = norm
-    spread = np.sqrt(np.mean(np.concatenate([weight for weight, _ in readers]) ** 2, axis=0))
-    factor = np.sqrt(np.maximum(np.abs(gain), 1e-4) / np.maximum(spread, 1e-5))
-    layers = [(weight * factor, bias + weight @ shift) for weight, bias in readers]
+    rms = np.sqrt(np.mean(np.concatenate([weight for weight, _ in linears]) ** 2, axis=0))
+    factor = np.sqrt(np.maximum(np.abs(gain), 1e-4) / np.maximum(rms, 1e-5))
+    layers = [(weight * factor, bias + weight @ shift) for weight, bias in linears]
     return (gain / factor, np.zeros_like(shift)), layers
