@@ -24,23 +24,27 @@ class Board(NamedTuple):
     kind: Kind = Kind.DRAWN
 
 
-def printed(mark: Mark, height: int, rng: Rng) -> Board:
+def print_board(mark: Mark, height: int, rng: Rng) -> Board:
     """Return a board of this height that shows the mark."""
-    high, wide = mark.layers[0].shape
-    scale = height * rng.uniform(0.45, 0.9) / high
-    size = np.maximum(np.array([wide * rng.uniform(0.8, 1.35), high]) * scale, 2).astype(int)
+    mark_height, mark_width = mark.layers[0].shape
+    scale = height * rng.uniform(0.45, 0.9) / mark_height
+    size = np.maximum(
+        np.array([mark_width * rng.uniform(0.8, 1.35), mark_height]) * scale, 2
+    ).astype(int)
     left, top = int(height * log_uniform(0.1, 1.1, rng)), (height - size[1]) // 2
-    ground = [surfaces.colour(rng), _WHITE, _BLACK][rng.choice(3, p=[0.6, 0.22, 0.18])]
-    pixels = np.full((height, size[0] + 2 * left, 3), ground, np.float32)
-    under = ground
+    background = [surfaces.colour(rng), _WHITE, _BLACK][rng.choice(3, p=[0.6, 0.22, 0.18])]
+    pixels = np.full((height, size[0] + 2 * left, 3), background, np.float32)
+    backdrop = background
     for layer in mark.layers:
-        ink = _WHITE if under.mean() < 150 and rng.random() < 0.65 else surfaces.colour(rng)
-        while abs(ink.mean() - under.mean()) < 55:
+        ink = _WHITE if backdrop.mean() < 150 and rng.random() < 0.65 else surfaces.colour(rng)
+        while abs(ink.mean() - backdrop.mean()) < 55:
             ink = surfaces.colour(rng)
         mask = cv2.resize(layer, size.tolist(), interpolation=cv2.INTER_AREA) / np.float32(255)
         surfaces.blend(pixels[top : top + size[1], left : left + size[0]], ink, mask)
-        under = ink if mask.mean() > 0.55 else under
-    boxes = np.array([[0, 0, wide, high], *mark.symbols]) * np.tile(size / (wide, high), 2)
+        backdrop = ink if mask.mean() > 0.55 else backdrop
+    boxes = np.array([[0, 0, mark_width, mark_height], *mark.symbols]) * np.tile(
+        size / (mark_width, mark_height), 2
+    )
     return Board(pixels, (boxes + np.tile([left, top], 2)).tolist(), mark.name)
 
 
@@ -48,13 +52,13 @@ def cut_out(pixels: Array, boxes: Array, height: int, rng: Rng) -> Board:
     """Return a board of this height that shows the largest logo of a real photo."""
     box = boxes[box_areas(boxes).argmax()]
     margin = (box[3] - box[1]) * rng.uniform(0.05, 0.25)
-    reach = np.clip(box + margin * np.array([-1, -1, 1, 1]), 0, pixels.shape[1::-1] * 2)
-    left, top, right, bottom = reach.astype(int)
+    bounds = np.clip(box + margin * np.array([-1, -1, 1, 1]), 0, pixels.shape[1::-1] * 2)
+    left, top, right, bottom = bounds.astype(int)
     scale = height / (bottom - top)
     size = max(4, round((right - left) * scale)), height
-    part = cv2.resize(pixels[top:bottom, left:right], size, interpolation=cv2.INTER_AREA)
-    within = (box - [left, top, left, top]) * scale
-    return Board(part.astype(np.float32), [within.tolist()], "", Kind.REAL)
+    crop = cv2.resize(pixels[top:bottom, left:right], size, interpolation=cv2.INTER_AREA)
+    logo_box = (box - [left, top, left, top]) * scale
+    return Board(crop.astype(np.float32), [logo_box.tolist()], "", Kind.REAL)
 
 
 def add_pitch(canvas: Canvas, rng: Rng) -> None:
@@ -72,11 +76,11 @@ def add_pitch(canvas: Canvas, rng: Rng) -> None:
             cv2.line(floor, start, end, _WHITE.tolist(), int(rng.integers(1, 4)))
 
 
-def add_boards(canvas: Canvas, make: Callable[[int], Board], least: int, rng: Rng) -> None:
+def add_boards(canvas: Canvas, make: Callable[[int], Board], min_height: int, rng: Rng) -> None:
     """Fill the picture with rows of boards, `least` pixels high or more. `make` takes a height."""
-    top, usual = rng.uniform(-10, 60), log_uniform(1.2 * least, 5 * least, rng)
-    while top < canvas.size[1] - least:
-        height = int(np.clip(usual * np.exp(rng.normal(0, 0.4)), least, 150))
+    top, typical_height = rng.uniform(-10, 60), log_uniform(1.2 * min_height, 5 * min_height, rng)
+    while top < canvas.size[1] - min_height:
+        height = int(np.clip(typical_height * np.exp(rng.normal(0, 0.4)), min_height, 150))
         height = int(rng.uniform(60, 150)) if rng.random() < 0.05 else height
         _add_row(canvas, make, top, height, rng)
         top += height * (1 + rng.choice([0.1, 0.7, 2.0])) + rng.uniform(0, 25)
@@ -84,15 +88,19 @@ def add_boards(canvas: Canvas, make: Callable[[int], Board], least: int, rng: Rn
 
 def add_people(canvas: Canvas, count: Count, rng: Rng) -> None:
     """Draw upright figures, which hide parts of what is behind them."""
-    hidden = np.zeros(canvas.pixels.shape[:2], np.float32)
+    mask = np.zeros(canvas.pixels.shape[:2], np.float32)
     for _ in range(count):
-        centre, tall = rng.uniform(0, canvas.size), log_uniform(30, 170, rng)
-        for down, reach in (0.3, (0.06, 0.25)), (-0.08, (0.11, 0.2)), (-0.35, (0.055, 0.07)):
-            place = (centre + np.array([rng.normal(0, 0.02), down]) * tall).astype(int).tolist()
-            shape = place, [int(side * tall) for side in reach], rng.normal(0, 12), 0, 360
+        centre, person_height = rng.uniform(0, canvas.size), log_uniform(30, 170, rng)
+        for offset, radii in (0.3, (0.06, 0.25)), (-0.08, (0.11, 0.2)), (-0.35, (0.055, 0.07)):
+            place = (
+                (centre + np.array([rng.normal(0, 0.02), offset]) * person_height)
+                .astype(int)
+                .tolist()
+            )
+            shape = place, [int(side * person_height) for side in radii], rng.normal(0, 12), 0, 360
             cv2.ellipse(canvas.pixels, *shape, surfaces.colour(rng).tolist(), -1)
-            cv2.ellipse(hidden, *shape, 1, -1)
-    canvas.cover(hidden)
+            cv2.ellipse(mask, *shape, 1, -1)
+    canvas.occlude(mask)
 
 
 def _add_row(
@@ -102,9 +110,9 @@ def _add_row(
     printed_height = max(48, height)
     zoom = height / printed_height
     squeeze = rng.choice([1, rng.uniform(0.55, 1), rng.uniform(1.3, 2.2)], p=[0.6, 0.25, 0.15])
-    wanted = canvas.size[0] * rng.choice([1.2, rng.uniform(0.2, 0.9)]) / zoom / squeeze
+    strip_width = canvas.size[0] * rng.choice([1.2, rng.uniform(0.2, 0.9)]) / zoom / squeeze
     boards: list[Board] = []
-    while sum(board.pixels.shape[1] for board in boards) < wanted:
+    while sum(board.pixels.shape[1] for board in boards) < strip_width:
         boards += [make(printed_height)] * rng.choice([1, 2, 3, 8], p=[0.66, 0.2, 0.08, 0.06])
     strip = np.hstack([board.pixels for board in boards])
     blur = max(1, round(0.8 / zoom))
@@ -117,23 +125,23 @@ def _add_row(
     left = rng.uniform(*sorted([0, canvas.size[0] - length]))
     right, lean = left + length, rng.normal(0, 0.1) * height
     first, last = top + slope * (np.array([left, right]) - canvas.size[0] / 2)
-    seen = [
+    target = [
         [left + lean, first],
         [right + lean, last],
         [right, last + height * taper],
         [left, first + height / taper],
     ]
-    corners = painting.moved_corners([0, 0, *strip.shape[1::-1]], np.eye(3))
-    move = cv2.getPerspectiveTransform(corners, np.array(seen, np.float32))
+    corners = painting.warp_corners([0, 0, *strip.shape[1::-1]], np.eye(3))
+    homography = cv2.getPerspectiveTransform(corners, np.array(target, np.float32))
     size = canvas.size.tolist()
-    mask = cv2.warpPerspective(np.ones(strip.shape[:2], np.float32), move, size)
-    warped = cv2.warpPerspective(strip, move, size, borderMode=cv2.BORDER_REPLICATE)
+    mask = cv2.warpPerspective(np.ones(strip.shape[:2], np.float32), homography, size)
+    warped = cv2.warpPerspective(strip, homography, size, borderMode=cv2.BORDER_REPLICATE)
     surfaces.blend(canvas.pixels, warped, mask)
-    canvas.cover(mask)
+    canvas.occlude(mask)
     start = 0
     for board in boards:
         for index, box in enumerate(board.boxes):
-            moved = painting.moved_corners(list(np.add(box, [start, 0] * 2)), move)
+            moved = painting.warp_corners(list(np.add(box, [start, 0] * 2)), homography)
             upright = np.r_[moved.min(axis=0) - 1, moved.max(axis=0) + 1]
             canvas.add(upright, Kind.SYMBOL if index else board.kind, name=board.name)
         start += board.pixels.shape[1]

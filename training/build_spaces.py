@@ -35,7 +35,7 @@ from trial_views import TrialView
 
 NEGATIVES, NEGATIVE_VIEWS = 120, 6
 SHRINKAGE = 1.0
-OTHER_LOGOS, SHARDS, LEGIBLE = 480, 12, 30
+OTHER_LOGOS, SHARDS, MIN_LOGO_SIZE = 480, 12, 30
 
 
 def read_views(data: Path, parts: Parts) -> list[TrialView]:
@@ -60,11 +60,15 @@ def fit_space(views: list[TrialView], parts: Parts, measured: list[Path], icons:
         embed_artwork(logocli.read_artwork(file), CachedDescriber(parts), NEGATIVE_VIEWS)
         for file in files
     ]
-    others = sorted({b for view in views for b in view.truth.labels} - {m.stem for m in measured})
-    shown = np.vstack([view.shows(np.array(others)) & _framed(view)[:, None] for view in views])
+    others = sorted(
+        {brand for view in views for brand in view.truth.labels} - {file.stem for file in measured}
+    )
+    shown = np.vstack(
+        [view.shows(np.array(others)) & _matches_truth(view)[:, None] for view in views]
+    )
     embeddings = np.vstack([view.extraction.features[EMBEDDING] for view in views])
     real = [embeddings[rows] for rows in shown.T]
-    groups = np.concatenate([np.full(len(rows), i) for i, rows in enumerate(drawn + real)])
+    groups = np.concatenate([np.full(len(rows), group) for group, rows in enumerate(drawn + real)])
     unmeasured = [view for view in views if set(view.truth.labels) <= set(others)]
     none = np.empty((0, embeddings.shape[1]), np.float32)
     space = Artworks(
@@ -72,7 +76,9 @@ def fit_space(views: list[TrialView], parts: Parts, measured: list[Path], icons:
         weights={},
         vectors=none,
         whitening=whitening(np.vstack(drawn + real), groups, SHRINKAGE),
-        photo_centre=np.vstack([v.extraction.features[EMBEDDING] for v in unmeasured]).mean(axis=0),
+        photo_centre=np.vstack([view.extraction.features[EMBEDDING] for view in unmeasured]).mean(
+            axis=0
+        ),
         artwork_centre=np.vstack(drawn).mean(axis=0),
         negatives=none,
     )
@@ -89,13 +95,13 @@ def with_weights(
     rows, targets = [], []
     for view in views:
         regions = view.extraction.regions
-        seen = EvidenceClassifier().observe(view.extraction.features, regions)
+        observations = EvidenceClassifier().observe(view.extraction.features, regions)
         # Beside a labelled logo may be unlabelled ones.
-        settled = view.shows(view.truth.labels).any(axis=1) | (len(view.truth) == 0)
-        clues = trial.clues(seen)
+        is_labelled = view.shows(view.truth.labels).any(axis=1) | (len(view.truth) == 0)
+        clues = trial.clues(observations)
         table = np.stack(np.broadcast_arrays(*clues.values(), 1.0), axis=-1).astype(np.float32)
-        rows.append(table[settled].reshape(-1, len(clues) + 1))
-        targets.append(view.shows(trial.brands)[settled].ravel())
+        rows.append(table[is_labelled].reshape(-1, len(clues) + 1))
+        targets.append(view.shows(trial.brands)[is_labelled].ravel())
     weights = fit_logistic(np.vstack(rows), np.concatenate(targets), np.zeros(len(clues) + 1), 0.1)
     return replace(space, weights=dict(zip([*clues, BIAS], weights, strict=True)))
 
@@ -106,14 +112,14 @@ def embed_other_logos(scenes: Path, parts: Parts) -> Array:
     for file in rng.permutation(np.array(sorted(scenes.glob("*.npz"))))[:SHARDS]:
         with np.load(file) as shard:
             pixels, boxes = shard["pixels"], shard["boxes"]
-        boxes = boxes[(boxes[:, 5] == Kind.DRAWN) & (box_areas(boxes[:, 1:5]) > LEGIBLE**2)]
+        boxes = boxes[(boxes[:, 5] == Kind.DRAWN) & (box_areas(boxes[:, 1:5]) > MIN_LOGO_SIZE**2)]
         for scene, *box, _ in rng.permutation(boxes)[: OTHER_LOGOS // SHARDS]:
             (features,) = parts.blocks([Photo(pixels[int(scene)])], [Regions([box])])
             embeddings.append(features[EMBEDDING])
     return rng.permutation(np.vstack(embeddings)).astype(np.float16)
 
 
-def _framed(view: TrialView) -> Array:
+def _matches_truth(view: TrialView) -> Array:
     return (
         box_overlaps(view.extraction.regions.boxes, view.truth.boxes).max(axis=1, initial=0) > 0.5
     )

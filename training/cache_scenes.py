@@ -12,7 +12,7 @@ import numpy as np
 
 from logocli import thread_count
 from logocli_deep.backbones import networks, weights
-from real_photos import find_lettering, labelled_examples, read_photos
+from real_photos import find_text_boxes, labelled_examples, read_photos
 from scenes import Scenes
 
 SHARD = 50
@@ -61,7 +61,7 @@ def main() -> None:
     with get_context("spawn").Pool(workers) as pool:
         if not (lettering := args.cache / LETTERING).exists():
             examples = labelled_examples(args.data)
-            found = zip(examples, pool.map(find_lettering, examples), strict=True)
+            found = zip(examples, pool.map(find_text_boxes, examples), strict=True)
             lettering.write_text(json.dumps({example.name: boxes for example, boxes in found}))
         pool.map(partial(_write_shard, args), missing, chunksize=1)
 

@@ -20,7 +20,7 @@ class Kind(IntEnum):
     DRAWN = 1
     SYMBOL = 2  # The symbol or initial within a drawn logo, or a real logo without lettering.
     IGNORED = 3  # Neither logo nor background: lettering, or a logo that is tiny or cut off.
-    UNSCREENED = 4  # Part of a real photo, which may hold logos that nobody boxed.
+    PARTLY_LABELLED = 4  # Part of a real photo, which may hold logos that nobody boxed.
 
 
 @dataclass
@@ -44,23 +44,23 @@ class Canvas:
     ) -> None:
         """Record a box. One that is mostly cut off, or tiny, is neither logo nor background."""
         window = window or (0, 0, *self.size)
-        seen = np.clip(box, window[:2] * 2, window[2:] * 2)
-        sides = seen[2:] - seen[:2]
+        visible = np.clip(box, window[:2] * 2, window[2:] * 2)
+        sides = visible[2:] - visible[:2]
         if sides.min() > 1:
-            clear = sides.prod() > 0.5 * (box[2:] - box[:2]).prod() and sides.min() > 5
-            if clear or kind != Kind.SYMBOL:
-                self.boxes.append([*seen, kind if clear else Kind.IGNORED])
+            is_usable = sides.prod() > 0.5 * (box[2:] - box[:2]).prod() and sides.min() > 5
+            if is_usable or kind != Kind.SYMBOL:
+                self.boxes.append([*visible, kind if is_usable else Kind.IGNORED])
                 self.names.append(name)
 
-    def cover(self, mask: Array) -> None:
+    def occlude(self, mask: Array) -> None:
         """Note that something now hides the picture, as far as `mask` is 1."""
         kept = []
         for box, name in zip(self.boxes, self.names, strict=True):
             left, top, right, bottom = map(int, box[:4])
-            hidden = mask[top:bottom, left:right].mean()
-            if hidden > 0.35 and box[4] != Kind.UNSCREENED:
+            occluded = mask[top:bottom, left:right].mean()
+            if occluded > 0.35 and box[4] != Kind.PARTLY_LABELLED:
                 box[4] = Kind.IGNORED
-            if hidden < 0.85:
+            if occluded < 0.85:
                 kept.append((box, name))
         self.boxes, self.names = [box for box, _ in kept], [name for _, name in kept]
 
@@ -76,7 +76,7 @@ def log_uniform(low: float, high: float, rng: Rng) -> float:
     return float(np.exp(rng.uniform(np.log(low), np.log(high))))
 
 
-def photographed(pixels: Array, rng: Rng) -> Pixels:
+def simulate_camera(pixels: Array, rng: Rng) -> Pixels:
     """One camera's light, blur, noise and JPEG over everything, to hide what was added."""
     pixels = pixels * (1 + 0.1 * surfaces.noise(pixels.shape, 150, rng))[..., None]
     pixels = pixels * np.asarray(rng.normal(1, 0.05, 3), np.float32)

@@ -15,8 +15,10 @@ _WORD_START = "\u2581"
 def vocabulary() -> tuple[Labels, Array]:
     """Return the words that are one token, and the log of each one's share of running text."""
     model = graph_cache.vocabulary_file(weights.SIGLIP).read_bytes()
-    pieces = SentencePieceProcessor(model_proto=model)
-    scores = {pieces.id_to_piece(index): pieces.get_score(index) for index in range(len(pieces))}
+    tokeniser = SentencePieceProcessor(model_proto=model)
+    scores = {
+        tokeniser.id_to_piece(index): tokeniser.get_score(index) for index in range(len(tokeniser))
+    }
     words = {
         piece[1:]: score
         for piece, score in scores.items()
@@ -25,12 +27,12 @@ def vocabulary() -> tuple[Labels, Array]:
     return np.array(list(words)), np.array(list(words.values()), np.float32)
 
 
-def any_word(rng: np.random.Generator, flatness: float = 0.0) -> str:
+def random_word(rng: np.random.Generator, flatness: float = 0.0) -> str:
     """Return a word as text would use it or, as `flatness` nears 1, any word alike."""
-    return str(vocabulary()[0][np.searchsorted(_running_shares(flatness), rng.random())])
+    return str(vocabulary()[0][np.searchsorted(_cumulative_probabilities(flatness), rng.random())])
 
 
 @cache
-def _running_shares(flatness: float) -> Array:
-    shares = np.cumsum(np.exp(vocabulary()[1].astype(float) * (1 - flatness)))
-    return shares / shares[-1]
+def _cumulative_probabilities(flatness: float) -> Array:
+    totals = np.cumsum(np.exp(vocabulary()[1].astype(float) * (1 - flatness)))
+    return totals / totals[-1]

@@ -51,13 +51,13 @@ class HeadNetwork(nn.Module):
     def convolutions(self) -> dict[str, tuple[Any, Any]]:
         """Return each layer's convolution and batch norm."""
         parts = {name: list(layer.children()) for name, layer in self.layers.items()}
-        return {name: (own[0], own[1]) for name, own in parts.items()}
+        return {name: (modules[0], modules[1]) for name, modules in parts.items()}
 
-    def arrays(self, token_mean: np.ndarray, token_spread: np.ndarray) -> dict[str, np.ndarray]:
+    def arrays(self, token_mean: np.ndarray, token_std: np.ndarray) -> dict[str, np.ndarray]:
         """Return the weights, with the batch norms folded in."""
         self.eval()
         folded = {name: fuse_conv_bn_eval(*parts) for name, parts in self.convolutions().items()}
-        arrays = {"tokens.mean": token_mean, "tokens.spread": token_spread}
+        arrays = {"tokens.mean": token_mean, "tokens.spread": token_std}
         for name, convolution in (folded | {"out": self.out}).items():
             arrays[f"{name}.weight"] = convolution.weight.detach().half().contiguous().numpy()
             assert convolution.bias is not None

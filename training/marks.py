@@ -47,7 +47,7 @@ class Marks:
             if not path.name.startswith(_SYMBOL_FONTS) and not _too_thin(path):
                 families.setdefault(path.parent, []).append(path)
         self._families = list(families.values())
-        self._plain_families = [own for path, own in families.items() if path.name != "aenigma"]
+        self._plain_families = [files for path, files in families.items() if path.name != "aenigma"]
         self._chinese = next(fonts.rglob(_CHINESE_FONT))
 
     def draw(self, rng: np.random.Generator, bold: bool = False) -> Mark:
@@ -112,25 +112,25 @@ class Marks:
 
     def _lone_symbol(self, rng: np.random.Generator) -> Mark:
         mask = self._symbol(rng)
-        return Mark(_in_colours(mask, rng), [[0, 0, mask.shape[1], mask.shape[0]]])
+        return Mark(_split_layers(mask, rng), [[0, 0, mask.shape[1], mask.shape[0]]])
 
     def _word_mark(self, rng: np.random.Generator) -> Mark:
         mask, initial = self.word(rng)
-        return Mark(_in_colours(mask, rng), [initial])
+        return Mark(_split_layers(mask, rng), [initial])
 
     def _lockup(self, rng: np.random.Generator) -> Mark:
         return _lockup(self._symbol(rng), self.word(rng)[0], rng.random() < 0.55, rng)
 
     def _badge(self, rng: np.random.Generator) -> Mark:
         inner = [self._lone_symbol, self._word_mark, self._lockup][rng.integers(3)](rng)
-        high, wide = inner.layers[0].shape
+        height, width = inner.layers[0].shape
         room = rng.uniform(1.3, 2.0)
-        shape = int(max(high, wide * rng.uniform(0.3, 1)) * room), int(max(wide, high) * room)
-        left, top = (shape[1] - wide) // 2, (shape[0] - high) // 2
+        shape = int(max(height, width * rng.uniform(0.3, 1)) * room), int(max(width, height) * room)
+        left, top = (shape[1] - width) // 2, (shape[0] - height) // 2
         plate = _plate(shape, rng)
         rim = np.ones((max(3, int(min(shape) * rng.uniform(0.06, 0.2))),) * 2, np.uint8)
         face = cv2.erode(plate, rim, borderValue=0)
-        content = [_placed(layer, shape, left, top) for layer in inner.layers]
+        content = [_paste(layer, shape, left, top) for layer in inner.layers]
         styles = [[plate], [plate, face], [plate - face]]
         symbols = [list(np.add(box, [left, top] * 2)) for box in inner.symbols]
         return Mark(styles[rng.integers(3)] + content, symbols)
@@ -150,7 +150,7 @@ def _lockup(
     else:
         shape = high + gap + len(word), max(wide, word.shape[1])
         at = [((shape[1] - wide) // 2, 0), ((shape[1] - word.shape[1]) // 2, high + gap)]
-    layers = [_placed(symbol, shape, *at[0]), _placed(word, shape, *at[1])]
+    layers = [_paste(symbol, shape, *at[0]), _paste(word, shape, *at[1])]
     if rng.random() < 0.65:
         layers = [np.maximum(*layers)]
     return Mark(layers, [[*at[0], at[0][0] + wide, at[0][1] + high]])
@@ -160,7 +160,7 @@ def _stacked(lines: list[Array], rng: np.random.Generator) -> Array:
     width, gap = max(line.shape[1] for line in lines), int(rng.integers(4, 16))
     indent = rng.choice([0, 0.5])
     rows = [
-        _placed(line, (len(line) + gap, width), int((width - line.shape[1]) * indent), 0)
+        _paste(line, (len(line) + gap, width), int((width - line.shape[1]) * indent), 0)
         for line in lines
     ]
     return np.vstack(rows)[:-gap]
@@ -238,7 +238,7 @@ def _plate(shape: tuple[int, int], rng: np.random.Generator) -> Array:
     return cv2.fillPoly(np.zeros(shape, np.uint8), [np.asarray(points, np.int32)], 255, cv2.LINE_AA)
 
 
-def _in_colours(mask: Array, rng: np.random.Generator) -> list[Array]:
+def _split_layers(mask: Array, rng: np.random.Generator) -> list[Array]:
     if rng.random() < 0.8:
         return [mask]
     count, pieces = cv2.connectedComponents((mask > 0).astype(np.uint8))
@@ -256,7 +256,7 @@ def _fit(mask: Array, width: float, height: float) -> Array:
     return cv2.resize(mask, [max(2, int(side * scale)) for side in mask.shape[::-1]])
 
 
-def _placed(mask: Array, shape: tuple[int, int], left: int, top: int) -> Array:
+def _paste(mask: Array, shape: tuple[int, int], left: int, top: int) -> Array:
     canvas = np.zeros(shape, np.uint8)
     canvas[top : top + mask.shape[0], left : left + mask.shape[1]] = mask
     return canvas

@@ -16,9 +16,11 @@ def main() -> None:
     parser.add_argument("model", type=Path, help="the file to edit")
     path = parser.parse_args().model
     model = logocli.load_model(path)
-    usual = {brand_key(name): name for name in bundled_brands()} | _MISSPELT
-    names = {label: usual.get(brand_key(label), label.title()) for label in model.brands}
-    thresholds = {names.get(label, label): own for label, own in model.thresholds.items()}
+    spellings = {brand_key(name): name for name in bundled_brands()} | _MISSPELT
+    names = {label: spellings.get(brand_key(label), label.title()) for label in model.brands}
+    thresholds = {
+        names.get(label, label): threshold for label, threshold in model.thresholds.items()
+    }
     others = {name: [label] for label, name in names.items() if label.casefold() != name.casefold()}
     logocli.save_model(replace(model, thresholds=thresholds, other_names=others), path)
 

@@ -10,19 +10,19 @@ from surfaces import blend, colour, noise, shifted
 _MARGIN = 6
 
 
-def pose(width: int, height: int, size: float, rng: np.random.Generator) -> np.ndarray:
+def random_pose(width: int, height: int, size: float, rng: np.random.Generator) -> np.ndarray:
     """Return a homography that shows a rectangle about `size` across, centred on the origin."""
     angle = rng.uniform(-np.pi, np.pi) if rng.random() < 0.15 else rng.normal(0, 0.22)
     stretch = np.exp(rng.normal(0, 0.25))
-    turn = augmentation.rotation(angle)
-    shape = turn @ [[stretch, rng.normal(0, 0.2)], [0, 1 / stretch]]
+    rotation = augmentation.rotation(angle)
+    shape = rotation @ [[stretch, rng.normal(0, 0.2)], [0, 1 / stretch]]
     corners = augmentation.corners(width, height).astype(np.float32)
     bent = corners - (width / 2, height / 2) + rng.normal(0, 0.05, (4, 2)) * (width, height)
-    seen = bent @ shape.T * size / np.sqrt(width * height)
-    return cv2.getPerspectiveTransform(corners, np.asarray(seen, np.float32))
+    target = bent @ shape.T * size / np.sqrt(width * height)
+    return cv2.getPerspectiveTransform(corners, np.asarray(target, np.float32))
 
 
-def moved_corners(box: list[float], homography: np.ndarray) -> np.ndarray:
+def warp_corners(box: list[float], homography: np.ndarray) -> np.ndarray:
     left, top, right, bottom = box
     corners = np.asarray([[[left, top], [right, top], [right, bottom], [left, bottom]]], np.float32)
     return cv2.perspectiveTransform(corners, homography)[0]
@@ -31,26 +31,26 @@ def moved_corners(box: list[float], homography: np.ndarray) -> np.ndarray:
 def warped(mark: Mark, size: float, rng: np.random.Generator) -> Mark:
     """Return the mark in a random pose, with float masks and a clear margin."""
     height, width = mark.layers[0].shape
-    homography = pose(width, height, size, rng)
-    corners = moved_corners([0, 0, width, height], homography)
+    homography = random_pose(width, height, size, rng)
+    corners = warp_corners([0, 0, width, height], homography)
     low = corners.min(axis=0) - _MARGIN
     homography = augmentation.translation(-low) @ homography
     extent = np.asarray(np.minimum(corners.max(axis=0) - low + _MARGIN, 900), np.int32)
     blur = max(1, round(np.sqrt(width * height) / size))
 
-    def move(mask: np.ndarray) -> np.ndarray:
+    def warp(mask: np.ndarray) -> np.ndarray:
         smooth = cv2.blur(mask, (blur, blur))
         return (
             np.asarray(cv2.warpPerspective(smooth, homography, extent.tolist()), np.float32) / 255
         )
 
-    layers = [move(layer) for layer in mark.layers]
+    layers = [warp(layer) for layer in mark.layers]
     symbols = []
     for box in mark.symbols:
         left, top, right, bottom = (max(0, int(edge)) for edge in box)
         alone = np.zeros_like(mark.layers[0])
         alone[top:bottom, left:right] = np.max(mark.layers, axis=0)[top:bottom, left:right]
-        symbols.append(bounds(move(alone)))
+        symbols.append(bounds(warp(alone)))
     return Mark(layers, symbols)
 
 
@@ -77,7 +77,7 @@ def paint(area: np.ndarray, layers: list[np.ndarray], rng: np.random.Generator) 
         if mask.max() < 0.1:
             continue
         if not stamped:
-            ink = _visible_on(np.average(area, (0, 1), np.dstack([mask] * 3)), rng)
+            ink = _contrasting_colour(np.average(area, (0, 1), np.dstack([mask] * 3)), rng)
             if rng.random() < 0.25:
                 rim = cv2.dilate(mask, np.ones((2 * min(4, round(depth)) + 1,) * 2))
                 blend(area, colour(rng) * light[..., None], rim)
@@ -88,9 +88,9 @@ def paint(area: np.ndarray, layers: list[np.ndarray], rng: np.random.Generator) 
             area += slope * np.where(slope > 0, rng.uniform(40, 110), area * 0.8)
 
 
-def _visible_on(ground: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    least = rng.choice([35, 70, 110])
+def _contrasting_colour(background: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    min_contrast = rng.choice([35, 70, 110])
     while True:
         ink = colour(rng) * rng.uniform(0.8, 1)
-        if np.abs(ink - ground).max() > least:
+        if np.abs(ink - background).max() > min_contrast:
             return ink

@@ -13,7 +13,7 @@ _TEXT_FAMILIES = ("cabin", "lato", "open-sans", "roboto", "urw-base35", "vollkor
 _ORNATE = ("D050000L", "StandardSymbols", "Z003", "Thin", "Hair")
 
 
-class Typist:
+class TextDrawer:
     """Writes on a canvas. `word` gives the next word."""
 
     def __init__(self, fonts: Path, word: Callable[[Rng], str]) -> None:
@@ -93,14 +93,14 @@ class Typist:
         if on_paper := rng.random() < 0.5:
             self._fill(canvas, (0, 0, width, height), paper)
         for top in range(20, height - 80, 110):
-            size, ground = log_uniform(16, 60, rng), paper if on_paper else self._band(rng)
+            size, background = log_uniform(16, 60, rng), paper if on_paper else self._band(rng)
             text = self._word(rng).upper() if rng.random() < 0.5 else self._word(rng).title()
             length = ImageFont.truetype(face, size).getlength(text)
             left = int(rng.uniform(0, max(0, width - length - size)))
             self._fill(
-                canvas, (left, top, int(left + length + size), int(top + 1.5 * size)), ground
+                canvas, (left, top, int(left + length + size), int(top + 1.5 * size)), background
             )
-            self._write(canvas, (left + size / 2, top + 0.1 * size), text, face, size, ground)
+            self._write(canvas, (left + size / 2, top + 0.1 * size), text, face, size, background)
 
     def _sentence(self, count: Count, rng: Rng) -> str:
         text = " ".join(self._word(rng) for _ in range(count))
@@ -116,7 +116,7 @@ class Typist:
         mask = np.zeros(canvas.pixels.shape[:2], np.float32)
         mask[area[1] : area[3], area[0] : area[2]] = 1
         canvas.pixels[mask > 0] = colour
-        canvas.cover(mask)
+        canvas.occlude(mask)
 
     def _write(
         self,
@@ -125,12 +125,12 @@ class Typist:
         text: str,
         face: Path,
         size: float,
-        ground: np.ndarray,
+        background: np.ndarray,
     ) -> None:
         rows = canvas.pixels[max(0, int(place[1])) : int(place[1] + 1.5 * size)]
         mask = Image.new("L", rows.shape[1::-1])
         ImageDraw.Draw(mask).text((place[0], 0), text, 255, ImageFont.truetype(face, size))
-        ink = np.full(3, 20.0 if ground.mean() > 120 else 245.0)
+        ink = np.full(3, 20.0 if background.mean() > 120 else 245.0)
         surfaces.blend(rows, ink, np.asarray(mask, np.float32) / 255)
 
 

@@ -18,17 +18,17 @@ HELD_OUT = {
     *("Anta", "Bulgari", "Citroen", "Columbia", "Gap", "Intel", "Mini", "Red Bull", "Rolex"),
     *("Sprite", "Timberland", "Unicef", "Uniqlo", "Vodafone"),
 }
-_TEXT_SEARCH = 384
-_LOOSE_SOURCE, _TIGHT = "sportswear-", 0.81
-_COPY = 0.93  # Thumbnails that correlate so well may be of one photo.
+_TEXT_SEARCH_SIZE = 384
+_LOOSE_SOURCE, _TIGHT_SCALE = "sportswear-", 0.81
+_DUPLICATE_CORRELATION = 0.93  # Thumbnails that correlate so well may be of one photo.
 
 
 @dataclass(frozen=True)
 class RealPhoto:
-    """`lettering` boxes all the text in it, labelled or not. `weight` is how often it is drawn."""
+    """`text_boxes` boxes all the text in it, labelled or not. `weight` is how often it is drawn."""
 
     example: Example
-    lettering: Array
+    text_boxes: Array
     weight: float
 
     @property
@@ -48,13 +48,14 @@ def labelled_examples(data: Path, held_out: bool = False) -> list[Example]:
         if len(example.truth) and HELD_OUT.isdisjoint(example.truth.labels) != held_out
     ]
     # FlickrLogos-27, a part of many-brands, shares photos with FlickrLogos-32.
-    scored = _read(data, "flickr32/val", "new-brands/test")
-    names = {example.name for example in scored}
-    likeness = (_thumbnails(examples) @ _thumbnails(scored).T).max(axis=1)
+    test_examples = _read(data, "flickr32/val", "new-brands/test")
+    names = {example.name for example in test_examples}
+    correlations = (_thumbnails(examples) @ _thumbnails(test_examples).T).max(axis=1)
     return [
         example
-        for example, alike in zip(examples, likeness, strict=True)
-        if alike < _COPY and example.name.removeprefix("flickr27-") not in names
+        for example, correlation in zip(examples, correlations, strict=True)
+        if correlation < _DUPLICATE_CORRELATION
+        and example.name.removeprefix("flickr27-") not in names
     ]
 
 
@@ -64,23 +65,25 @@ def tightened(example: Example) -> Regions:
     if not example.name.startswith(_LOOSE_SOURCE):
         return truth
     centres = np.tile(truth.boxes[:, :2] + truth.boxes[:, 2:], 2) / 2
-    return Regions(centres + (truth.boxes - centres) * _TIGHT, labels=truth.labels)
+    return Regions(centres + (truth.boxes - centres) * _TIGHT_SCALE, labels=truth.labels)
 
 
 def plain_examples(data: Path) -> list[Example]:
     return _read(data, "no-logo/train")
 
 
-def find_lettering(example: Example) -> list[list[float]]:
-    scale = _TEXT_SEARCH / np.sqrt(example.width * example.height)
+def find_text_boxes(example: Example) -> list[list[float]]:
+    scale = _TEXT_SEARCH_SIZE / np.sqrt(example.width * example.height)
     lines = ocr.detect_lines(example.load().pixels, min(scale, 1))
     return np.hstack([lines.min(axis=1), lines.max(axis=1)]).tolist()
 
 
-def read_photos(data: Path, lettering: Path) -> tuple[list[RealPhoto], list[RealPhoto]]:
-    """Return the labelled and the logo-free photos. `lettering` has the text boxes, by name."""
-    boxes = json.loads(lettering.read_text())
-    examples = [one for one in _read(data, "flickr32/train", "many-brands") if one.name in boxes]
+def read_photos(data: Path, text_boxes: Path) -> tuple[list[RealPhoto], list[RealPhoto]]:
+    """Return the labelled and the logo-free photos. `text_boxes` has the text boxes, by name."""
+    boxes = json.loads(text_boxes.read_text())
+    examples = [
+        example for example in _read(data, "flickr32/train", "many-brands") if example.name in boxes
+    ]
     # FlickrLogos spells its brands in lower case, and so counts apart from the other set's.
     _, brand, counts = np.unique(
         [example.truth.labels[0] for example in examples], return_inverse=True, return_counts=True
@@ -93,7 +96,9 @@ def read_photos(data: Path, lettering: Path) -> tuple[list[RealPhoto], list[Real
 
 
 def _read(data: Path, *folders: str) -> list[Example]:
-    return [one for folder in folders for one in logocli.read_dataset([data / folder]).examples]
+    return [
+        example for folder in folders for example in logocli.read_dataset([data / folder]).examples
+    ]
 
 
 def _thumbnails(examples: list[Example]) -> Array:

@@ -11,10 +11,10 @@ import boards
 import english
 import painting
 import surfaces
-from canvas import Canvas, Count, Kind, Rng, log_uniform, photographed
+from canvas import Canvas, Count, Kind, Rng, log_uniform, simulate_camera
 from logocli import Array, augmentation, box_areas, box_intersections
 from marks import Marks
-from plain_text import Typist
+from plain_text import TextDrawer
 from real_photos import RealPhoto
 
 SIDE = 364
@@ -26,13 +26,13 @@ class Scenes:
     ) -> None:
         self._labelled, self._plain = labelled, plain
         weights = np.array([photo.weight for photo in labelled])
-        self._shares = weights / weights.sum()
+        self._probabilities = weights / weights.sum()
         self._marks = Marks(icons, fonts)
-        self._typist = Typist(fonts, english.any_word)
+        self._text = TextDrawer(fonts, english.random_word)
 
     def draw(self, seed: int) -> Canvas:
         rng, scene = np.random.default_rng(seed), Canvas.blank(SIDE, SIDE)
-        shares = {
+        probabilities = {
             self._one_photo: 0.37,
             self._mosaic: 0.15,
             self._stadium: 0.22,
@@ -42,8 +42,10 @@ class Scenes:
             self._page: 0.025,
             self._no_logo: 0.015,
         }
-        list(shares)[rng.choice(len(shares), p=list(shares.values()))](scene, rng)
-        scene.pixels = photographed(scene.pixels, rng)
+        list(probabilities)[rng.choice(len(probabilities), p=list(probabilities.values()))](
+            scene, rng
+        )
+        scene.pixels = simulate_camera(scene.pixels, rng)
         return scene
 
     def _one_photo(self, scene: Canvas, rng: Rng) -> None:
@@ -58,10 +60,10 @@ class Scenes:
     def _stadium(self, scene: Canvas, rng: Rng) -> None:
         def board(height: int) -> boards.Board:
             if rng.random() < 0.2:
-                photo = self._any_labelled(rng)
+                photo = self._random_labelled(rng)
                 return boards.cut_out(photo.pixels, photo.boxes, height, rng)
             mark = self._marks.sponsor(rng) if rng.random() < 0.85 else self._marks.draw(rng)
-            return boards.printed(mark, height, rng)
+            return boards.print_board(mark, height, rng)
 
         self._tile(scene, rng.choice([1, 2, 5]), 0, rng)
         scene.pixels *= rng.uniform(0.3, 1)
@@ -81,7 +83,7 @@ class Scenes:
     def _products(self, scene: Canvas, rng: Rng) -> None:
         self._tile(scene, 1, 0.5, rng, avoid_logos=True)
         products = [surfaces.add_product(scene.pixels, rng) for _ in range(rng.integers(1, 4))]
-        scene.cover(covered := np.max(products, axis=0))
+        scene.occlude(covered := np.max(products, axis=0))
         self._paint_marks(scene, rng.integers(4, 11), rng, covered)
 
     def _close_up(self, scene: Canvas, rng: Rng) -> None:
@@ -91,25 +93,25 @@ class Scenes:
 
     def _page(self, scene: Canvas, rng: Rng) -> None:
         self._tile(scene, 1, 0, rng)
-        self._typist.add_page(scene, rng)
+        self._text.add_page(scene, rng)
 
     def _no_logo(self, scene: Canvas, rng: Rng) -> None:
         self._tile(scene, rng.choice([1, 2]), 0, rng)
         self._add_overlay(scene, 0.5, rng)
 
-    def _add_overlay(self, scene: Canvas, chance: float, rng: Rng) -> None:
-        if rng.random() < chance:
-            add = self._typist.add_score_bar if rng.random() < 0.65 else self._typist.add_caption
+    def _add_overlay(self, scene: Canvas, probability: float, rng: Rng) -> None:
+        if rng.random() < probability:
+            add = self._text.add_score_bar if rng.random() < 0.65 else self._text.add_caption
             add(scene, rng)
 
-    def _any_labelled(self, rng: Rng) -> RealPhoto:
-        return self._labelled[rng.choice(len(self._labelled), p=self._shares)]
+    def _random_labelled(self, rng: Rng) -> RealPhoto:
+        return self._labelled[rng.choice(len(self._labelled), p=self._probabilities)]
 
     def _tile(
         self,
         scene: Canvas,
         count: Count,
-        labelled_share: float,
+        labelled_probability: float,
         rng: Rng,
         avoid_logos: bool = False,
     ) -> None:
@@ -122,14 +124,14 @@ class Scenes:
             columns = cuts()
             for left, right in pairwise(columns):
                 photo = self._plain[int(rng.integers(len(self._plain)))]
-                if rng.random() < labelled_share:
-                    photo = self._any_labelled(rng)
+                if rng.random() < labelled_probability:
+                    photo = self._random_labelled(rng)
                 _fill(scene, (left, top, right, bottom), photo, avoid_logos, rng)
 
     def _paste_real(self, scene: Canvas, count: Count, rng: Rng) -> None:
         """Real logos, small, with a varying amount of what surrounds them."""
         for _ in range(count):
-            photo = self._any_labelled(rng)
+            photo = self._random_labelled(rng)
             pixels, boxes = photo.pixels, photo.boxes
             box = boxes[0]
             size = log_uniform(15, 80, rng)
@@ -138,29 +140,31 @@ class Scenes:
             box = box * shrink
             width, height = box[2:] - box[:2]
             centre = rng.uniform(20, SIDE - 20, 2)
-            move = (
+            homography = (
                 augmentation.translation(centre)
-                @ painting.pose(width, height, size, rng)
+                @ painting.random_pose(width, height, size, rng)
                 @ augmentation.translation(-box[:2])
             )
-            around = np.array([-width, -height, width, height]) * rng.uniform(0.15, 0.9, 4)
-            reach = np.clip(box + around, 0, small.shape[1::-1] * 2).astype(int)
-            outline = painting.moved_corners(list(reach), move)
+            margins = np.array([-width, -height, width, height]) * rng.uniform(0.15, 0.9, 4)
+            bounds = np.clip(box + margins, 0, small.shape[1::-1] * 2).astype(int)
+            outline = painting.warp_corners(list(bounds), homography)
             if not scene.is_free(np.r_[outline.min(axis=0), outline.max(axis=0)]):
                 continue
             mask = cv2.fillPoly(
                 np.zeros((SIDE, SIDE), np.float32), [np.asarray(outline, np.int32)], 1
             )
-            patch = cv2.warpPerspective(small, move, (SIDE, SIDE), borderMode=cv2.BORDER_REPLICATE)
+            patch = cv2.warpPerspective(
+                small, homography, (SIDE, SIDE), borderMode=cv2.BORDER_REPLICATE
+            )
             surfaces.blend(scene.pixels, patch * rng.uniform(0.6, 1.1), cv2.blur(mask, (5, 5)))
-            for line in photo.lettering * shrink:
+            for line in photo.text_boxes * shrink:
                 scene.add(
-                    _moved_box(np.clip(line, *reach.reshape(2, 2)[:, [0, 1] * 2]), move),
+                    _warp_box(np.clip(line, *bounds.reshape(2, 2)[:, [0, 1] * 2]), homography),
                     Kind.IGNORED,
                 )
             for other in boxes * shrink:
-                if (other[:2] >= reach[:2] - 1).all() and (other[2:] <= reach[2:] + 1).all():
-                    scene.add(_moved_box(other, move), Kind.REAL)
+                if (other[:2] >= bounds[:2] - 1).all() and (other[2:] <= bounds[2:] + 1).all():
+                    scene.add(_warp_box(other, homography), Kind.REAL)
 
     def _paint_marks(
         self,
@@ -170,23 +174,24 @@ class Scenes:
         on: Array | None = None,
         close: bool = False,
     ) -> None:
-        least, usual = (24, 110) if close else (15, 80)
+        min_size, max_size = (24, 110) if close else (15, 80)
         sizes = [
-            log_uniform(least, 200 if rng.random() < 0.3 else usual, rng) for _ in range(count)
+            log_uniform(min_size, 200 if rng.random() < 0.3 else max_size, rng)
+            for _ in range(count)
         ]
         placed = []
         for size in sorted(sizes, reverse=True):
             wide = not close and rng.random() < 0.2
             drawn = self._marks.sponsor(rng) if wide else self._marks.draw(rng, close)
             mark = painting.warped(drawn, size, rng)
-            inked = np.max(mark.layers, axis=0)
-            spot = _calm_spot(scene, inked.shape, on, rng)
+            mask = np.max(mark.layers, axis=0)
+            spot = _flat_spot(scene, mask.shape, on, rng)
             if spot is None:
                 continue
             if close and len(mark.layers) == 1 and rng.random() < 0.5:
                 surfaces.add_patch(scene.pixels, spot, rng)
             placed.append((spot, mark))
-            scene.add(painting.bounds(inked) + np.tile(spot[:2], 2), Kind.DRAWN)
+            scene.add(painting.bounds(mask) + np.tile(spot[:2], 2), Kind.DRAWN)
             for symbol in mark.symbols:
                 scene.add(symbol + np.tile(spot[:2], 2), Kind.SYMBOL)
         for (left, top, right, bottom), mark in placed:
@@ -225,46 +230,46 @@ def _fill(
             size * scale > extent, middle.clip(0, size * scale - extent), starts[0]
         )
         starts[0] = (3 * starts[0] + starts[1]) / 4
-        away = np.linalg.norm(starts + extent / 2 - (boxes[0, :2] + boxes[0, 2:]) / 2, axis=1)
-        starts = starts[np.argsort(-away if avoid_logos else away)]
+        distances = np.linalg.norm(starts + extent / 2 - (boxes[0, :2] + boxes[0, 2:]) / 2, axis=1)
+        starts = starts[np.argsort(-distances if avoid_logos else distances)]
     angle = rng.choice([0, rng.normal(0, 10), rng.choice([-90, 90])], p=[0.6, 0.36, 0.04])
-    turn = np.vstack([cv2.getRotationMatrix2D(extent / 2, angle, 1), [0, 0, 1]])
-    move = turn @ augmentation.translation(-starts[0])
-    tile = cv2.warpAffine(resized, move[:2], extent.tolist(), borderMode=cv2.BORDER_REPLICATE)
+    rotation = np.vstack([cv2.getRotationMatrix2D(extent / 2, angle, 1), [0, 0, 1]])
+    homography = rotation @ augmentation.translation(-starts[0])
+    tile = cv2.warpAffine(resized, homography[:2], extent.tolist(), borderMode=cv2.BORDER_REPLICATE)
     if rng.random() < 0.25:
         tile = tile[..., rng.permutation(3)]
     scene.pixels[top:bottom, left:right] = tile * rng.uniform(0.7, 1.15)
-    move = augmentation.translation(window[:2]) @ move
-    lettering = photo.lettering * np.tile(scale, 2)
-    written = box_intersections(boxes, lettering).sum(axis=1) > 0.15 * box_areas(boxes)
-    for box, has_letters in zip(boxes, written, strict=True):
+    homography = augmentation.translation(window[:2]) @ homography
+    text_boxes = photo.text_boxes * np.tile(scale, 2)
+    has_text = box_intersections(boxes, text_boxes).sum(axis=1) > 0.15 * box_areas(boxes)
+    for box, has_letters in zip(boxes, has_text, strict=True):
         for kind in [Kind.REAL] if has_letters else [Kind.REAL, Kind.SYMBOL]:
-            scene.add(_moved_box(box, move), kind, window)
-    for line in lettering:
-        scene.add(_moved_box(line, move), Kind.IGNORED, window)
+            scene.add(_warp_box(box, homography), kind, window)
+    for line in text_boxes:
+        scene.add(_warp_box(line, homography), Kind.IGNORED, window)
     if len(boxes):
-        scene.add(np.array(window, float), Kind.UNSCREENED)
+        scene.add(np.array(window, float), Kind.PARTLY_LABELLED)
 
 
-def _calm_spot(scene: Canvas, shape: tuple[int, ...], on: Array | None, rng: Rng) -> Array | None:
+def _flat_spot(scene: Canvas, shape: tuple[int, ...], on: Array | None, rng: Rng) -> Array | None:
     """Return the plainest of a few free places: marks are put on surfaces, not across edges."""
     extent = np.array(shape[::-1])
     if extent.max() >= SIDE:
         return None
-    spots, wanted = [], rng.choice([1, 3, 6])
+    spots, count = [], rng.choice([1, 3, 6])
     for corner in rng.integers(0, SIDE - extent, (25, 2)):
         spot = np.r_[corner, corner + extent]
         inside = np.s_[spot[1] : spot[3] : 2, spot[0] : spot[2] : 2]
         if scene.is_free(spot) and (on is None or on[inside].mean() > 0.85):
             spots.append((scene.pixels[inside].std(axis=(0, 1)).sum(), spot))
-            if len(spots) == wanted:
+            if len(spots) == count:
                 break
     return min(spots, key=lambda pair: pair[0])[1] if spots else None
 
 
-def _moved_box(box: Array, move: Array) -> Array:
+def _warp_box(box: Array, homography: Array) -> Array:
     """A logo seldom fills its box's corners, so this lies between the box's and an ellipse's."""
-    corners = painting.moved_corners(list(box), move)
+    corners = painting.warp_corners(list(box), homography)
     centre = corners.mean(axis=0)
     axes = np.abs([corners[1] - corners[0], corners[3] - corners[0]]) / 2
     half = (axes.sum(axis=0) + np.linalg.norm(axes, axis=0)) / 2

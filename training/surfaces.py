@@ -96,8 +96,8 @@ def add_patch(canvas: np.ndarray, box: np.ndarray, rng: np.random.Generator) -> 
     """Put a raised tag or inlay of another material around `box`."""
     centre, radii = (box[:2] + box[2:]) / 2, (box[2:] - box[:2]) / 2
     radii = np.maximum(radii, radii.max() * 0.5) * rng.uniform(1.15, 2.1)
-    turn = np.linspace(0, 2 * np.pi, rng.choice([4, 5, 5, 6, 40, 40])) + rng.uniform(0, 7)
-    outline = centre + radii * 1.2 * np.stack([np.cos(turn), np.sin(turn)], axis=1)
+    angles = np.linspace(0, 2 * np.pi, rng.choice([4, 5, 5, 6, 40, 40])) + rng.uniform(0, 7)
+    outline = centre + radii * 1.2 * np.stack([np.cos(angles), np.sin(angles)], axis=1)
     left, top, width, height = cv2.boundingRect(
         np.asarray(np.clip(outline, 8, len(canvas) - 8), np.int32)
     )
@@ -112,11 +112,11 @@ def add_patch(canvas: np.ndarray, box: np.ndarray, rng: np.random.Generator) -> 
 
 
 def _blob(centre: np.ndarray, radii: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    turn = np.linspace(0, 2 * np.pi, 120)
-    reach = 1 + sum(
-        rng.normal(0, 0.25 / k) * np.sin(k * turn + rng.uniform(0, 7)) for k in (2, 3, 4)
+    angles = np.linspace(0, 2 * np.pi, 120)
+    wobble = 1 + sum(
+        rng.normal(0, 0.25 / k) * np.sin(k * angles + rng.uniform(0, 7)) for k in (2, 3, 4)
     )
-    points = (radii[0] * np.cos(turn) + 1j * radii[1] * np.sin(turn)) * reach
+    points = (radii[0] * np.cos(angles) + 1j * radii[1] * np.sin(angles)) * wobble
     points = points * np.exp(1j * rng.normal(0, 0.7))
     return np.stack([points.real, points.imag], axis=1) + centre
 
@@ -139,11 +139,13 @@ def _add_panel(
         cv2.polylines(body, list(seam), False, colour(rng).tolist(), 1)
 
 
-def _add_cords(body: np.ndarray, start: np.ndarray, reach: float, rng: np.random.Generator) -> None:
-    step, paint = rng.normal(0, reach / 3, 2), colour(rng)
+def _add_cords(
+    body: np.ndarray, start: np.ndarray, length: float, rng: np.random.Generator
+) -> None:
+    step, paint = rng.normal(0, length / 3, 2), colour(rng)
     thickness = int(rng.integers(2, 8))
     for index in range(rng.integers(3, 9)):
-        across = step[::-1] * [1, -1] * 1.6 + rng.normal(0, reach / 4, 2)
+        across = step[::-1] * [1, -1] * 1.6 + rng.normal(0, length / 4, 2)
         ends = [
             np.asarray([start + index * step - across, start + index * step + across], np.int32)
         ]

@@ -16,7 +16,7 @@ from logocli_deep.detector.head import CELL, pixel_input
 from scenes import SIDE
 
 BATCH = 8
-_SUSPECTED, _SUSPECT_WEIGHT = 0.3, 0.2
+_UNLABELLED_SCORE, _UNLABELLED_WEIGHT = 0.3, 0.2
 GRID = SIDE // CELL
 _CENTRES = np.arange(GRID, dtype=np.float32) + 0.5
 
@@ -28,13 +28,19 @@ class Cache:
             with np.load(file) as shard:
                 boxes, mean, step = shard["boxes"], shard["mean"], shard["step"]
                 if not self._scenes:
-                    self.mean, self.spread = mean, step * 24
-                gain, shift = step / self.spread, (mean - self.mean) / self.spread
+                    self.mean, self.std = mean, step * 24
+                gain, shift = step / self.std, (mean - self.mean) / self.std
                 pairs = zip(shard["tokens"], shard["pixels"], strict=True)
                 for index, (tokens, pixels) in enumerate(pairs):
-                    own = boxes[boxes[:, 0] == index, 1:]
+                    scene_boxes = boxes[boxes[:, 0] == index, 1:]
                     self._scenes.append(
-                        (tokens, gain, shift, np.asarray(pixel_input(pixels), np.float16), own)
+                        (
+                            tokens,
+                            gain,
+                            shift,
+                            np.asarray(pixel_input(pixels), np.float16),
+                            scene_boxes,
+                        )
                     )
 
     def __len__(self) -> int:
@@ -46,7 +52,7 @@ class Cache:
         kept = functional.dropout(torch.ones_like(gain), 0.15)
         gain, shift = ((part * kept)[:, None].bfloat16() for part in (gain, shift))
         tokens = tokens.bfloat16().mul_(gain).add_(shift).unflatten(1, (GRID // 2, GRID // 2))
-        targets = torch.from_numpy(np.stack([_targets(own) for own in boxes]))
+        targets = torch.from_numpy(np.stack([_targets(scene_boxes) for scene_boxes in boxes]))
         return tokens.permute(0, 3, 1, 2), pixels.bfloat16().permute(0, 3, 1, 2), targets
 
 
@@ -83,7 +89,7 @@ def _targets(boxes: np.ndarray) -> np.ndarray:
     for box, kind in zip(edges, kinds, strict=True):
         if kind in (Kind.REAL, Kind.IGNORED):  # Nobody has marked the symbols within real logos.
             maps[int(kind == Kind.REAL) :, 1, *_cells(box)] = 0
-        elif kind == Kind.UNSCREENED:
+        elif kind == Kind.PARTLY_LABELLED:
             maps[:, 6, *_cells(box)] = 1
     # A wall of boards should not drown the one logo of a real photo.
     crowding = min(1, (8 / max(int(np.sum(kinds <= Kind.DRAWN)), 1)) ** 0.6)
@@ -93,19 +99,19 @@ def _targets(boxes: np.ndarray) -> np.ndarray:
         x, y = np.meshgrid(_CENTRES[columns], _CENTRES[rows])
         if kind >= Kind.IGNORED or not x.size:
             continue
-        centre, spread = (box[:2] + box[2:]) / 2, np.maximum((box[2:] - box[:2]) * 0.14, 0.55)
-        near = np.exp(
-            -(((x - centre[0]) / spread[0]) ** 2 + ((y - centre[1]) / spread[1]) ** 2) / 2
+        centre, sigma = (box[:2] + box[2:]) / 2, np.maximum((box[2:] - box[:2]) * 0.14, 0.55)
+        centerness = np.exp(
+            -(((x - centre[0]) / sigma[0]) ** 2 + ((y - centre[1]) / sigma[1]) ** 2) / 2
         )
-        near = np.minimum(1, 1.25 * near / near.max())
+        centerness = np.minimum(1, 1.25 * centerness / centerness.max())
         # A large logo covers many cells, but should count little more than a small one.
         weight = (
-            (6 / near.sum()) ** 0.75
+            (6 / centerness.sum()) ** 0.75
             * crowding
             * {Kind.REAL: 2, Kind.DRAWN: 0.9, Kind.SYMBOL: 0.7}[kind]
         )
         distances = [x - box[0], y - box[1], box[2] - x, box[3] - y]
-        values = [near, np.full_like(x, weight), *distances, 0 * x]
+        values = [centerness, np.full_like(x, weight), *distances, 0 * x]
         maps[int(kind == Kind.SYMBOL), :, rows, columns] = values
     return maps
 
@@ -118,28 +124,31 @@ def _cells(box: np.ndarray) -> tuple[slice, slice]:
 def _loss(output: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
     """Quality focal loss (Li et al., 2020) on the scores, and generalised IoU on the boxes."""
     output = output.unflatten(1, (2, 5))
-    near, weight = targets[:, :, 0], targets[:, :, 1]
-    central = near > 0.05
-    guess = output[:, :, 1:].movedim(2, -1)[central].clamp(max=5).exp()
+    centerness, weight = targets[:, :, 0], targets[:, :, 1]
+    central = centerness > 0.05
+    predicted = output[:, :, 1:].movedim(2, -1)[central].clamp(max=5).exp()
     truth = targets[:, :, 2:6].movedim(2, -1)[central]
 
     def area(distances: Tensor) -> Tensor:
         return (distances[:, :2] + distances[:, 2:]).prod(dim=1)
 
-    shared, hull = area(torch.minimum(guess, truth)), area(torch.maximum(guess, truth))
-    union = area(guess) + area(truth) - shared
-    overlap, share = shared / union, (near * weight)[central]
-    total = share.sum().clamp(min=1)
-    boxes = (share * (2 - overlap - union / hull)).sum() / total
+    intersection, hull = (
+        area(torch.minimum(predicted, truth)),
+        area(torch.maximum(predicted, truth)),
+    )
+    union = area(predicted) + area(truth) - intersection
+    iou, box_weights = intersection / union, (centerness * weight)[central]
+    total = box_weights.sum().clamp(min=1)
+    box_loss = (box_weights * (2 - iou - union / hull)).sum() / total
 
-    wanted = near.clone()
-    wanted[central] *= (overlap.detach() * 1.15).clamp(0.3, 1)
+    quality = centerness.clone()
+    quality[central] *= (iou.detach() * 1.15).clamp(0.3, 1)
     logits = output[:, :, 0]
     # What the head takes for a logo in a real photo may well be one (Zhang et al., 2020).
-    suspected = (targets[:, :, 6] > 0) & (logits.detach().sigmoid() > _SUSPECTED)
-    weight = torch.where(suspected, weight * _SUSPECT_WEIGHT, weight)
-    entropy = functional.binary_cross_entropy_with_logits(logits, wanted, reduction="none")
-    return (entropy * (logits.sigmoid() - wanted) ** 2 * weight).sum() / total, boxes
+    maybe_unlabelled = (targets[:, :, 6] > 0) & (logits.detach().sigmoid() > _UNLABELLED_SCORE)
+    weight = torch.where(maybe_unlabelled, weight * _UNLABELLED_WEIGHT, weight)
+    entropy = functional.binary_cross_entropy_with_logits(logits, quality, reduction="none")
+    return (entropy * (logits.sigmoid() - quality) ** 2 * weight).sum() / total, box_loss
 
 
 def main() -> None:
@@ -167,19 +176,19 @@ def main() -> None:
         tokens, pixels, targets = cache.batch(order[(step - 1) * BATCH : step * BATCH])
         with torch.autocast("cpu", torch.bfloat16):
             output = network(tokens, pixels)
-        scores, boxes = _loss(output, targets)
+        score_loss, box_loss = _loss(output, targets)
         network.zero_grad()
-        (scores + 0.7 * boxes).backward()
+        (score_loss + 0.7 * box_loss).backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 2)
         optimiser.step(3e-3 * min(step / 60, 1, (1.005 - step / args.steps) / 0.7))
-        recent.append((scores.item(), boxes.item()))
+        recent.append((score_loss.item(), box_loss.item()))
         if step % 100 == 0:
             losses = np.mean(recent[-100:], axis=0).round(3)
             print(f"step {step}: losses {losses}, {time.monotonic() - started:.0f} s", flush=True)
             moments = [part.state_dict() for part in optimiser.parts]
             torch.save((step, network.state_dict(), moments), checkpoint)
     longest = {"longest_logo": np.array(SIDE, np.float32)}
-    save_file(network.arrays(cache.mean, cache.spread) | longest, args.output)
+    save_file(network.arrays(cache.mean, cache.std) | longest, args.output)
 
 
 if __name__ == "__main__":

@@ -16,10 +16,10 @@ import english
 import logocli
 import surfaces
 from bundled_brands import bundled_brands
-from canvas import Canvas, Kind, Rng, photographed
+from canvas import Canvas, Kind, Rng, simulate_camera
 from logocli import Array, Example, Extraction, Parts, Photo, Regions, at_one_place
 from marks import Mark, Marks
-from plain_text import Typist
+from plain_text import TextDrawer
 from real_photos import labelled_examples, plain_examples, tightened
 
 _PHOTOS_A_BRAND = 36
@@ -47,7 +47,8 @@ class TrialView:
         """Return (regions, brands): whether a true box of the brand is at the region's place."""
         logos = self.truth if logos is None else logos
         keys = [
-            np.array([logocli.brand_key(n) for n in own], np.str_) for own in (logos.labels, brands)
+            np.array([logocli.brand_key(name) for name in names], np.str_)
+            for names in (logos.labels, brands)
         ]
         placed = at_one_place(self.extraction.regions.boxes, logos.boxes)
         return placed @ (keys[0][:, None] == keys[1])
@@ -68,7 +69,7 @@ def read_views(sources: Sources, parts: Parts, folder: Path) -> list[TrialView]:
     jobs = [(kind, number) for kind, count in counts.items() for number in range(count)]
     files = [folder / f"{kind}-{number}.pickle" for kind, number in jobs]
     if not (done := folder / "done").exists():
-        jobs += [("photo", number) for number in range(len(_studio(sources).photos))]
+        jobs += [("photo", number) for number in range(len(_generator(sources).photos))]
         workers = logocli.thread_count()
         os.environ.update(LOGOCLI_THREADS="1", OMP_NUM_THREADS="1")
         with get_context("spawn").Pool(workers) as pool:
@@ -81,17 +82,17 @@ def read_views(sources: Sources, parts: Parts, folder: Path) -> list[TrialView]:
 
 def _write_view(sources: Sources, parts: Parts, folder: Path, kind: str, number: int) -> None:
     if not (file := folder / f"{kind}-{number}.pickle").exists():
-        photo, truth, ignored, decoys = _studio(sources).picture(kind, number)
+        photo, truth, ignored, decoys = _generator(sources).picture(kind, number)
         (extraction,) = logocli.extract(parts, [photo])
         draft = file.with_suffix(".partial")
         draft.write_bytes(pickle.dumps(TrialView(kind, extraction, truth, ignored, decoys)))
         draft.replace(file)
 
 
-class _Studio:
+class _ViewGenerator:
     def __init__(self, sources: Sources) -> None:
         self._held_out = labelled_examples(sources.data, held_out=True)
-        self.photos = list(_a_few_of_each(self._held_out))
+        self.photos = list(_sample_by_brand(self._held_out))
         self._plain, self._fonts = plain_examples(sources.data), sources.fonts
         marks, rng = Marks(sources.icons, sources.fonts), np.random.default_rng(1)
         self._brands = bundled_brands()
@@ -114,24 +115,24 @@ class _Studio:
         backdrop = self._plain[rng.integers(len(self._plain))].load().resized(_WIDTH, _HEIGHT)
         canvas = Canvas(backdrop.astype(np.float32))
 
-        def typist(share: float, pool: Sequence[str]) -> Typist:
+        def text_drawer(probability: float, pool: Sequence[str]) -> TextDrawer:
             def word(rng: Rng) -> str:
-                if rng.random() > share:
-                    return english.any_word(rng).lower()
+                if rng.random() > probability:
+                    return english.random_word(rng).lower()
                 decoys.append(str(rng.choice(pool)))
                 return decoys[-1] if rng.random() < 0.6 else decoys[-1].lower()
 
-            return Typist(self._fonts, word)
+            return TextDrawer(self._fonts, word)
 
         drawings: dict[str, Callable[[], None]] = {
             "stadium": lambda: self._stadium(canvas, rng),
             "overlay": lambda: self._overlays(
-                canvas, typist(0.25, self._brands), typist(1, self._brands), rng
+                canvas, text_drawer(0.25, self._brands), text_drawer(1, self._brands), rng
             ),
-            "page": lambda: typist(0.12, self._brands + 20 * self._everyday_brands).add_page(
+            "page": lambda: text_drawer(0.12, self._brands + 20 * self._everyday_brands).add_page(
                 canvas, rng
             ),
-            "sign": lambda: typist(1, self._everyday + 2 * self._everyday_brands).add_signs(
+            "sign": lambda: text_drawer(1, self._everyday + 2 * self._everyday_brands).add_signs(
                 canvas, rng
             ),
         }
@@ -139,7 +140,7 @@ class _Studio:
         table = np.array(canvas.boxes).reshape(-1, 5)
         logos = Regions(table[:, :4], labels=canvas.names)
         truth, ignored = logos[table[:, 4] <= Kind.DRAWN], logos[table[:, 4] == Kind.IGNORED]
-        return Photo(photographed(canvas.pixels, rng)), truth, ignored, sorted(set(decoys))
+        return Photo(simulate_camera(canvas.pixels, rng)), truth, ignored, sorted(set(decoys))
 
     def _stadium(self, canvas: Canvas, rng: Rng) -> None:
         def board(height: int) -> boards.Board:
@@ -147,7 +148,9 @@ class _Studio:
                 example = self._held_out[rng.integers(len(self._held_out))]
                 cut = boards.cut_out(example.load().pixels, tightened(example).boxes, height, rng)
                 return cut._replace(name=str(example.truth.labels[0]))
-            return boards.printed(self._sponsors[rng.integers(len(self._sponsors))], height, rng)
+            return boards.print_board(
+                self._sponsors[rng.integers(len(self._sponsors))], height, rng
+            )
 
         boards.add_pitch(canvas, rng)
         # Rows over the whole picture would cost far more crops than a broadcast does.
@@ -156,7 +159,7 @@ class _Studio:
         canvas.boxes, canvas.names = band.boxes, band.names
         boards.add_people(canvas, int(rng.integers(2, 9)), rng)
 
-    def _overlays(self, canvas: Canvas, captions: Typist, scores: Typist, rng: Rng) -> None:
+    def _overlays(self, canvas: Canvas, captions: TextDrawer, scores: TextDrawer, rng: Rng) -> None:
         if rng.random() < 0.6:
             boards.add_pitch(canvas, rng)
         canvas.pixels *= 1 + 0.03 * surfaces.noise(canvas.pixels.shape, 40, rng)[..., None]
@@ -164,14 +167,16 @@ class _Studio:
 
 
 @cache
-def _studio(sources: Sources) -> _Studio:
+def _generator(sources: Sources) -> _ViewGenerator:
     cv2.setNumThreads(1)
-    return _Studio(sources)
+    return _ViewGenerator(sources)
 
 
-def _a_few_of_each(examples: Sequence[Example]) -> Iterator[Example]:
+def _sample_by_brand(examples: Sequence[Example]) -> Iterator[Example]:
     for brand in sorted({example.truth.labels[0] for example in examples}):
-        own = [example for example in examples if example.truth.labels[0] == brand]
+        of_brand = [example for example in examples if example.truth.labels[0] == brand]
         # Anta stands alone for all the symbols on goods, so it gets more.
-        most = _PHOTOS_A_BRAND * (3 if brand == "Anta" else 1)
-        yield from (own[index] for index in np.random.default_rng(0).permutation(len(own))[:most])
+        limit = _PHOTOS_A_BRAND * (3 if brand == "Anta" else 1)
+        yield from (
+            of_brand[index] for index in np.random.default_rng(0).permutation(len(of_brand))[:limit]
+        )
