@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import logocli
-from common import make_parser, print_table, remembered
+from common import cached, make_parser, print_table
 
 MEASURES = {"map50": "mAP@0.5", "map": "mAP", "precision": "Precision", "recall": "Recall"}
 
@@ -19,7 +19,7 @@ def labelled(data: Path, work: Path, proposer: str, folder: str) -> list[float]:
         scores = logocli.evaluate(data / folder, output).overall
         return [getattr(scores, name) for name in MEASURES]
 
-    return remembered(work, f"accuracy-{proposer}-{folder.replace('/', '-')}", measure)
+    return cached(work, f"accuracy-{proposer}-{folder.replace('/', '-')}", measure)
 
 
 def false_alarms(data: Path, work: Path, proposer: str) -> float:
@@ -27,7 +27,7 @@ def false_alarms(data: Path, work: Path, proposer: str) -> float:
         photos = logocli.read_results(detections(data, work, proposer, "no-logo/val").output).photos
         return sum(len(photo.detections) > 0 for photo in photos) / len(photos)
 
-    return remembered(work, f"accuracy-{proposer}-no-logo", measure)
+    return cached(work, f"accuracy-{proposer}-no-logo", measure)
 
 
 def main() -> None:

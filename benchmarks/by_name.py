@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import logocli
-from common import make_parser, print_table, remembered
+from common import cached, make_parser, print_table
 from deep_bench import SETS, Bench
 from prose_pages import draw_pages
 
@@ -73,7 +73,7 @@ def speed(bench: Bench) -> None:
                 yield [_timed(source, photos, bench) for source in (Path(folder), ROOT)]
 
     # The first turn only warms the caches.
-    _, *timed = remembered(bench.work, "by-name-speed", lambda: list(turns()))
+    _, *timed = cached(bench.work, "by-name-speed", lambda: list(turns()))
     release, now = map(sum, zip(*timed, strict=True))
     row = [f"{release:.0f} s", f"{now:.0f} s", f"{now / release:.2f}"]
     print_table(f"{len(files)} photos of flickr32/val", ["Release 0.1.0", "Now", "Ratio"], [row])

@@ -42,10 +42,14 @@ def chosen_steps(description: str | None, *steps: Step) -> tuple[Path, Path, lis
     parser, names = make_parser(description), [step.__name__ for step in steps]
     parser.add_argument("--only", nargs="*", choices=names, default=names)
     arguments = parser.parse_args()
-    return arguments.data, arguments.work, [x for x in steps if x.__name__ in arguments.only]
+    return (
+        arguments.data,
+        arguments.work,
+        [step for step in steps if step.__name__ in arguments.only],
+    )
 
 
-def remembered(work: Path, step: str, measure: Callable[[], Any]) -> Any:
+def cached(work: Path, step: str, measure: Callable[[], Any]) -> Any:
     """Return a step's JSON result, measuring it only if `work` does not hold it yet."""
     path = work / f"{step}.json"
     if not path.exists():
@@ -62,7 +66,9 @@ def run_command(*arguments: object) -> tuple[float, float]:
         process = psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
         while process.poll() is None:
             with suppress(psutil.Error):
-                peak = max(peak, sum(x.memory_info().rss for x in (process, *process.children())))
+                peak = max(
+                    peak, sum(member.memory_info().rss for member in (process, *process.children()))
+                )
             time.sleep(0.1)
         if process.returncode:
             raise SystemExit(f"logocli {arguments[0]} failed.")

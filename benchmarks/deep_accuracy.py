@@ -4,7 +4,7 @@ Every row uses the default options unless it says otherwise.
 """
 
 import logocli
-from common import chosen_steps, print_table, remembered
+from common import cached, chosen_steps, print_table
 from deep_bench import Bench
 from logocli import Evaluation, brand_key
 from logocli_deep.backbones.weights import DINO
@@ -59,7 +59,7 @@ def cross_validation(bench: Bench) -> None:
         shown = (measures[name] for name in ("paper_recall", "paper_precision", "paper_f", "map50"))
         return [f"{100 * spread.mean:.1f} ± {100 * spread.std:.1f}" for spread in shown]
 
-    row = remembered(bench.work, "deep-crossval", measure)
+    row = cached(bench.work, "deep-crossval", measure)
     print_table("Shoes, 3 folds, 10 repeats", ["R", "P", "F", "mAP@0.5"], [row])
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import logocli
-from common import make_parser, print_table, remembered
+from common import cached, make_parser, print_table
 from ess_curves import draw_curves
 
 PAPER_IOU = 0.6
@@ -36,7 +36,7 @@ def trained_model(data: Path, work: Path, variant: str = "default") -> tuple[Pat
         logocli.train(data / "flickr32" / "train", path, negatives=negatives, **choices)
         return time.perf_counter() - start
 
-    return path, remembered(work, f"ess-training-{variant}", measure)
+    return path, cached(work, f"ess-training-{variant}", measure)
 
 
 def accuracy(data: Path, work: Path, variant: str) -> dict[str, Any]:
@@ -49,7 +49,7 @@ def accuracy(data: Path, work: Path, variant: str) -> dict[str, Any]:
         per_brand = {brand: asdict(scores) for brand, scores in evaluation.per_brand.items()}
         return {"overall": asdict(evaluation.overall), "per_brand": per_brand}
 
-    return remembered(work, f"ess-accuracy-{variant}", measure)
+    return cached(work, f"ess-accuracy-{variant}", measure)
 
 
 def print_second_paper(data: Path, work: Path, picture: Path) -> None:

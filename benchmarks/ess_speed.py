@@ -65,10 +65,12 @@ def main() -> None:
     timers = contenders(model, grids)
     cv2.setNumThreads(1)
     with threadpool_limits(1):
-        seconds = np.mean([[run(p) for run in timers.values()] for p in paths[::_TIMED_EVERY]], 0)
+        seconds = np.mean(
+            [[timer(path) for timer in timers.values()] for path in paths[::_TIMED_EVERY]], 0
+        )
     rows = [
-        [title, f"{1000 * own:.0f}", f"{seconds[0] / own:.2f}"]
-        for title, own in zip(timers, seconds, strict=True)
+        [title, f"{1000 * mean:.0f}", f"{seconds[0] / mean:.2f}"]
+        for title, mean in zip(timers, seconds, strict=True)
     ]
     title = f"One thread, {sum(len(grid.flat) for grid in grids):,} patches a photo"
     print_table(title, ["Work", "ms a photo", "`ess` takes this share"], rows)

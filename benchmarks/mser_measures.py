@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import logocli
-from common import remembered
+from common import cached
 
 # Each row of the paper's Table 1: its title, the published ABO, and the options that select it.
 MSER_ROWS = [
@@ -39,7 +39,7 @@ def proposal_quality(
             "most_regions": max(len(photo.detections) for photo in evaluation.comparisons),
         }
 
-    return remembered(work, step, measure)
+    return cached(work, step, measure)
 
 
 def cross_validation(
@@ -51,7 +51,7 @@ def cross_validation(
         outcome = logocli.crossval(shoe_folders(data), progress=True, **choices)
         return {name: asdict(spread) for name, spread in outcome.measures.items()}
 
-    return remembered(work, f"crossval-{step}", measure)
+    return cached(work, f"crossval-{step}", measure)
 
 
 def mser_cross_validation(data: Path, work: Path) -> dict[str, dict[str, float]]:

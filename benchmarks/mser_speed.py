@@ -12,7 +12,7 @@ import cv2
 from threadpoolctl import threadpool_limits
 
 import logocli
-from common import make_parser, print_table, remembered
+from common import cached, make_parser, print_table
 from logocli_mser.stable_regions import make_detector, planes_of, smooth
 
 BARE_TYPER = "import typer\ndef main(name: str): ...\ntyper.run(main)"
@@ -80,7 +80,7 @@ def main() -> None:
     }
     rows = []
     for title, (step, measure) in pairs.items():
-        first, second = remembered(work, step, measure)
+        first, second = cached(work, step, measure)
         rows.append([title, f"{first:.3g} s", f"{second:.3g} s", f"{first / second:.2f}"])
     print_table("Speed", ["Measure", "First", "Second", "Ratio"], rows)
 

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 import logocli
-from common import make_parser, print_table, remembered
+from common import cached, make_parser, print_table
 from ess_accuracy import print_second_paper
 from mser_measures import MSER_ROWS, mser_cross_validation, proposal_quality, shoe_folders
 
@@ -37,7 +37,7 @@ def rcnn_repeat(data: Path, work: Path, seed: int) -> dict[str, float]:
         outcome = logocli.crossval(shoe_folders(data), method="rcnn", repeats=1, seed=seed)
         return asdict(outcome.repeats[0])
 
-    return remembered(work, f"crossval-rcnn-{seed}", measure)
+    return cached(work, f"crossval-rcnn-{seed}", measure)
 
 
 def rcnn_cross_validation(data: Path, work: Path, count: int) -> Spreads:

@@ -17,13 +17,20 @@ def main() -> None:
     parser.add_argument("--method", default="deep", help="whose bundled model describes the crops")
     arguments = parser.parse_args()
     folder = (arguments.data / "flickr32" / "val").resolve()
-    examples = [one for one in logocli.read_dataset([folder]).examples[::3] if len(one.truth)]
-    brands = np.array([one.truth.labels[0] for one in examples])
-    boxes = [one.truth.boxes[0].tolist() for one in examples]
+    examples = [
+        example for example in logocli.read_dataset([folder]).examples[::3] if len(example.truth)
+    ]
+    brands = np.array([example.truth.labels[0] for example in examples])
+    boxes = [example.truth.boxes[0].tolist() for example in examples]
     document = {
         "images": [
-            {"id": number, "file_name": one.name, "width": one.width, "height": one.height}
-            for number, one in enumerate(examples)
+            {
+                "id": number,
+                "file_name": example.name,
+                "width": example.width,
+                "height": example.height,
+            }
+            for number, example in enumerate(examples)
         ],
         "categories": [{"id": 1, "name": logocli.UNKNOWN}],
         "annotations": [
@@ -41,9 +48,11 @@ def main() -> None:
         logocli.report(results, page, model=model)
         data = json.loads(re.findall(r'id="data">(.*?)</script>', page.read_text("utf-8"))[0])
         groups = np.array([group for *_, group in data["groups"]])
-        joined, alike = (np.triu(values[:, None] == values, 1) for values in (groups, brands))
-        right = (joined & alike).sum()
-        shares = f"{right / joined.sum():.0%}", f"{right / alike.sum():.0%}"
+        same_group, same_brand = (
+            np.triu(values[:, None] == values, 1) for values in (groups, brands)
+        )
+        right = (same_group & same_brand).sum()
+        shares = f"{right / same_group.sum():.0%}", f"{right / same_brand.sum():.0%}"
         rows.append((f"The `{method}` model" if method else "Edges", *shares))
     headers = ["Described by", "Pairs in a group that are of one brand", "Pairs of a brand joined"]
     print_table(f"{len(examples)} logos of {len(set(brands))} brands", headers, rows)

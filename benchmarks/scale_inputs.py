@@ -38,14 +38,23 @@ def check_photos(
         return len(clean) > 0 and found.get(name) == clean
 
     def is_close(name: str) -> bool:
-        own, clean = (logocli.read_photo(folder / x).pixels for x in (name, "close/clean.png"))
-        return name in found and own.shape == clean.shape and np.abs(own - 1.0 * clean).mean() < 2
+        pixels, clean = (
+            logocli.read_photo(folder / file).pixels for file in (name, "close/clean.png")
+        )
+        return (
+            name in found
+            and pixels.shape == clean.shape
+            and np.abs(pixels - 1.0 * clean).mean() < 2
+        )
 
-    def has_own_reason(name: str) -> bool:
+    def has_unique_reason(name: str) -> bool:
         return name in reasons and list(reasons.values()).count(reasons[name]) == 1
 
-    checks = {"same": is_same, "close": is_close, "broken": has_own_reason}
-    return {f"photos/{kind}": {x: check(x) for x in files(kind)} for kind, check in checks.items()}
+    checks = {"same": is_same, "close": is_close, "broken": has_unique_reason}
+    return {
+        f"photos/{kind}": {name: check(name) for name in files(kind)}
+        for kind, check in checks.items()
+    }
 
 
 def check_labels(folder: Path) -> dict[str, dict[str, bool]]:
@@ -75,7 +84,12 @@ def main() -> None:
     outcomes = check_photos(arguments.inputs / "photos", arguments.model, arguments.proposer)
     outcomes |= check_labels(arguments.inputs / "labels")
     rows = [
-        (kind, len(checks), sum(checks.values()), ", ".join(x for x in checks if not checks[x]))
+        (
+            kind,
+            len(checks),
+            sum(checks.values()),
+            ", ".join(name for name in checks if not checks[name]),
+        )
         for kind, checks in outcomes.items()
     ]
     print_table("Awkward inputs", ["Folder", "Inputs", "Right", "Wrong"], rows)

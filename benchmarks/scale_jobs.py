@@ -15,7 +15,7 @@ from pathlib import Path
 
 import psutil
 
-from common import print_table, remembered
+from common import cached, print_table
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support import COLOURS, COMMAND, cli_environment, write_toy_folder
@@ -67,14 +67,16 @@ def main() -> None:
     arguments = parser.parse_args()
     work = arguments.work.absolute() / "scale"
     if not (work / "toy.model").exists():
-        photos = {f"{n}.png": [(x, 20, 15 + n, 44, 36)] for n, x in enumerate([*COLOURS] * 4)}
+        photos = {
+            f"{n}.png": [(brand, 20, 15 + n, 44, 36)] for n, brand in enumerate([*COLOURS] * 4)
+        }
         write_toy_folder(work / "train", photos)
         measure(work, "train", "train", "--method", "toy", "-o", "toy.model")
 
     rows = []
     for count in arguments.counts:
         folder, results, scores = f"photos-{count}", f"found-{count}.json", f"scores-{count}.json"
-        remembered(work, f"draw-{count}", partial(draw_photos, work / folder, count))
+        cached(work, f"draw-{count}", partial(draw_photos, work / folder, count))
         detect = "detect", folder, "--model", "toy.model", "--jobs", 2, "-o", results
         commands = {
             "`detect`": (*detect, "--fresh"),
@@ -82,7 +84,7 @@ def main() -> None:
             "`eval`": ("eval", "--gt", folder, "--pred", results, "--json", scores),
         }
         for number, (title, command) in enumerate(commands.items()):
-            used = remembered(work, f"step-{number}-{count}", partial(measure, work, *command))
+            used = cached(work, f"step-{number}-{count}", partial(measure, work, *command))
             seconds, each = f"{used['seconds']:.1f}", f"{1000 * used['seconds'] / count:.2f}"
             rows.append((title, f"{count:,}", seconds, each, f"{used['megabytes']:.0f}"))
         if (score := json.loads((work / scores).read_text())["map"]) < 0.9999:

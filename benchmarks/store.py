@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 import logocli
-from common import chosen_steps, print_table, remembered, run_command
+from common import cached, chosen_steps, print_table, run_command
 from deep_bench import Bench
 from logocli import brand_key
 
@@ -28,7 +28,7 @@ def second_question(bench: Bench) -> None:
         size = logocli.store_info().size - before
         return [first, detect(OTHER_BRANDS, "--min-score", "0.6")[0], size]
 
-    first, second, size = remembered(bench.work, "second-question", measure)
+    first, second, size = cached(bench.work, "second-question", measure)
     row = [f"{first:.0f} s", f"{second:.1f} s", f"{first / second:.0f}", f"{size / 1e6:.1f}"]
     print_table("1,000 photos", ["First", "Second", "Ratio", "KB a photo in the store"], [row])
 
@@ -38,11 +38,16 @@ def by_picture(bench: Bench) -> None:
     searched = [bench.data / "new-brands/test", bench.data / VAL]
     truth = logocli.read_dataset(searched[:1])
     shown = {
-        path.name: own.truth.labels for path, own in zip(truth.paths, truth.examples, strict=True)
+        path.name: example.truth.labels
+        for path, example in zip(truth.paths, truth.examples, strict=True)
     }
     examples, rows = logocli.read_dataset([bench.data / "new-brands/train"]).examples, []
     for brand in truth.brands:
-        boxes = [(x, box) for x in examples for box in x.truth.boxes[x.truth.labels == brand]]
+        boxes = [
+            (candidate, box)
+            for candidate in examples
+            for box in candidate.truth.boxes[candidate.truth.labels == brand]
+        ]
         example, box = sorted(boxes, key=lambda pair: np.prod(pair[1][2:] - pair[1][:2]))[
             len(boxes) // 2
         ]
@@ -50,7 +55,7 @@ def by_picture(bench: Bench) -> None:
         Image.fromarray(example.load().pixels).crop(box.round().tolist()).save(crop)
         (output := bench.work / "matches.json").unlink(missing_ok=True)
         found = logocli.search(searched, output, like=crop, top=10, progress=True).matches
-        rows.append([brand, sum(brand in shown.get(Path(one.name).name, ()) for one in found)])
+        rows.append([brand, sum(brand in shown.get(Path(match.name).name, ()) for match in found)])
     rows.append(["All", f"{np.mean([right for _, right in rows]) / 10:.0%}"])
     print_table("search --like", ["Brand", "Of the first ten photos, showing it"], rows)
 
@@ -77,7 +82,7 @@ def archive(bench: Bench) -> None:
         shutil.rmtree(folder)
         return [[title, f"{time:.1f}", f"{size:.2f}"] for title, (time, size) in measured.items()]
 
-    rows = remembered(bench.work, "archive", measure)
+    rows = cached(bench.work, "archive", measure)
     print_table("Stored photos", ["Command and photos", "Seconds", "GB"], rows)
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 import logocli
-from common import make_parser, print_table, remembered
+from common import cached, make_parser, print_table
 from deep_bench import SETS, Bench
 from logocli import Evaluation, Model, brand_key
 
@@ -32,7 +32,7 @@ def train(bench: Bench, labels: Path, title: str) -> tuple[Model, float]:
         logocli.train(labels, file, progress=True)
         return time.perf_counter() - started
 
-    seconds = remembered(bench.work, file.stem, timed)
+    seconds = cached(bench.work, file.stem, timed)
     return logocli.load_model(file), seconds
 
 
@@ -47,9 +47,9 @@ def two_a_brand(bench: Bench, learned: str) -> Path:
 
 
 def figures(evaluation: Evaluation) -> list[str]:
-    own = evaluation.overall
-    placements = f"{own.placement_precision:.1%}", f"{own.placement_recall:.1%}"
-    return [f"{own.map50:.3f}", f"{own.map:.3f}", *placements]
+    scores = evaluation.overall
+    placements = f"{scores.placement_precision:.1%}", f"{scores.placement_recall:.1%}"
+    return [f"{scores.map50:.3f}", f"{scores.map:.3f}", *placements]
 
 
 def misnamed(bench: Bench, tested: str) -> list[object]:

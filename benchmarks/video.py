@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image
 
 import logocli
-from common import chosen_steps, print_table, remembered, run_command
+from common import cached, chosen_steps, print_table, run_command
 from deep_bench import Bench
 from logocli import Pixels
 
@@ -65,25 +65,25 @@ def _view(wall: Pixels, left: float = 0, zoom: float = 1) -> Pixels:
 
 def drawn_clips(bench: Bench) -> None:
     """A brand is on screen while at least half of its lettering is."""
-    one = _wall(0, ("Zelmira", 360, 230), ("Korvath", 1300, 120))
+    wall = _wall(0, ("Zelmira", 360, 230), ("Korvath", 1300, 120))
     other, changed = _wall(1, ("Korvath", 300, 300)), _wall(0, ("Korvath", 360, 230))
 
     def passing(time: float) -> Pixels:
-        pixels, left = _view(one), round(time * 130 - 100)
+        pixels, left = _view(wall), round(time * 130 - 100)
         pixels[100:500, max(left, 0) : max(left + 170, 0)] = 30
         return pixels
 
     clips = {
         # The lettering's middles are at 478 and 1,428.
-        "pan": (lambda t: _view(one, 80 * t), {"Zelmira": (5.98, 1), "Korvath": (6.15, 1)}),
-        "zoom": (lambda t: _view(one, 0, 1 + t / 12), {"Zelmira": (12, 1)}),
+        "pan": (lambda t: _view(wall, 80 * t), {"Zelmira": (5.98, 1), "Korvath": (6.15, 1)}),
+        "zoom": (lambda t: _view(wall, 0, 1 + t / 12), {"Zelmira": (12, 1)}),
         "cuts": (
-            lambda t: _view(other if 3.4 <= t < 7.72 else one),
+            lambda t: _view(other if 3.4 <= t < 7.72 else wall),
             {"Zelmira": (7.68, 2), "Korvath": (4.32, 1)},
         ),
         "passer-by": (passing, {"Zelmira": (12, 1)}),
         "changing board": (
-            lambda t: _view(changed if t >= 5.4 else one),
+            lambda t: _view(changed if t >= 5.4 else wall),
             {"Zelmira": (5.4, 1), "Korvath": (6.6, 1)},
         ),
     }
@@ -93,10 +93,10 @@ def drawn_clips(bench: Bench) -> None:
         path = write_video(bench.work / f"{title}.mp4", frames, (960, 540))
         found = bench.detect(path, "video", brands=["Zelmira", "Korvath"]).found
         for brand in sorted(truth.keys() | found.keys() - {logocli.UNKNOWN}):
-            own = (
+            measured = (
                 (found[brand].seconds, len(found[brand].appearances)) if brand in found else (0, 0)
             )
-            rows.append([title, brand, *truth.get(brand, (0, 0)), *own])
+            rows.append([title, brand, *truth.get(brand, (0, 0)), *measured])
     print_table(
         "Drawn clips",
         ["Clip", "Brand", "True seconds", "True appearances", "Seconds", "Appearances"],
@@ -110,7 +110,9 @@ def _play(bench: Bench) -> Iterator[Pixels]:
     for clip in "doubles", "singles":
         with av.open(bench.data / f"clips/{clip}.mp4") as container:
             frames = islice(container.decode(video=0), 240)
-            shots.append([one.to_ndarray(format="rgb24", width=1280, height=720) for one in frames])
+            shots.append(
+                [frame.to_ndarray(format="rgb24", width=1280, height=720) for frame in frames]
+            )
     for number, shot in enumerate(cycle(shots)):
         yield from islice(cycle(shot + shot[::-1]), 17 * number, 17 * number + 20 * RATE)
 
@@ -144,7 +146,7 @@ def long_recording(bench: Bench) -> None:
         ]
 
     headers = ["As video", "As photos", "Ratio", "Seconds, against photos", "Of the true seconds"]
-    print_table(f"{minutes} minutes at 720p", headers, [remembered(bench.work, "play", measure)])
+    print_table(f"{minutes} minutes at 720p", headers, [cached(bench.work, "play", measure)])
 
 
 def length(bench: Bench) -> None:
