@@ -23,7 +23,7 @@ from logocli._cli import (
     store,
     train,
 )
-from logocli._cli.console import Exit, complain
+from logocli._cli.console import ExitCode, echo_error
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(detect.detect)
@@ -88,9 +88,9 @@ def main() -> None:
         if hasattr(error, "format_message"):
             if message := error.format_message():
                 stop = "" if message.endswith((".", "?")) else "."
-                complain(f"Error: {message}{stop} Add --help to see the usage.")
-            sys.exit(Exit.USAGE)
+                echo_error(f"Error: {message}{stop} Add --help to see the usage.")
+            sys.exit(ExitCode.USAGE)
         if not isinstance(error, logocli.LogocliError | OSError):
             raise
-        complain(f"Error: {error}")
-        sys.exit(Exit.USAGE if isinstance(error, logocli.UsageError) else Exit.FAILED)
+        echo_error(f"Error: {error}")
+        sys.exit(ExitCode.USAGE if isinstance(error, logocli.UsageError) else ExitCode.FAILED)

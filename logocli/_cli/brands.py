@@ -7,8 +7,8 @@ from typer import Argument, Option, Typer
 
 import logocli
 from logocli._cli import parameters
-from logocli._cli.console import counted, installed_plugins, print_table, say
-from logocli._cli.info import say_pictures_held
+from logocli._cli.console import echo, installed_plugins, plural, print_table
+from logocli._cli.info import print_crop_notice
 
 app = Typer(no_args_is_help=True, help="List, add or remove a model's brands.")
 
@@ -27,7 +27,7 @@ def list_brands(
         columns["Other names"] = ["; ".join(others.get(name, ())) for name in brands]
     columns["Threshold"] = [f"{threshold:.3f}" for threshold in brands.values()]
     rows = zip(*columns.values(), strict=True)
-    print_table(counted(len(brands), "brand"), list(columns), rows, text_columns=len(columns) - 1)
+    print_table(plural(len(brands), "brand"), list(columns), rows, text_columns=len(columns) - 1)
 
 
 @app.command()
@@ -60,9 +60,9 @@ def add(
         settings=logocli.read_settings(config, assignments or ()),
         registry=installed_plugins(),
     )
-    say_pictures_held(edited)
-    source = counted(len(artwork), "picture") if artwork else "its name" + "s" * bool(other_names)
-    say(f"Added {name} from {source}. {model} now has {counted(len(edited.brands), 'brand')}.")
+    print_crop_notice(edited)
+    source = plural(len(artwork), "picture") if artwork else "its name" + "s" * bool(other_names)
+    echo(f"Added {name} from {source}. {model} now has {plural(len(edited.brands), 'brand')}.")
 
 
 @app.command()
@@ -72,4 +72,4 @@ def remove(
 ) -> None:
     """Remove brands from a model."""
     edited = logocli.remove_brands(model, names, registry=installed_plugins())
-    say(f"Removed {', '.join(names)}. {model} now has {counted(len(edited.brands), 'brand')}.")
+    echo(f"Removed {', '.join(names)}. {model} now has {plural(len(edited.brands), 'brand')}.")

@@ -13,21 +13,21 @@ if TYPE_CHECKING:
     from logocli import Registry
 
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
-_LONG_TABLE = 200
+_MAX_RICH_ROWS = 200
 
 
-class Exit(IntEnum):
+class ExitCode(IntEnum):
     FAILED = 1
     USAGE = 2
     SKIPPED = 3
 
 
-def say(text: str) -> None:
-    print(_printable(text))
+def echo(text: str) -> None:
+    print(_escape(text))
 
 
-def complain(text: str) -> None:
-    print(_printable(redacted(text)), file=sys.stderr)
+def echo_error(text: str) -> None:
+    print(_escape(redacted(text)), file=sys.stderr)
 
 
 def print_table(
@@ -40,7 +40,7 @@ def print_table(
 ) -> None:
     """Print a table whose columns after the first `text_columns` hold figures."""
     rows = list(rows)
-    if len(rows) > _LONG_TABLE:
+    if len(rows) > _MAX_RICH_ROWS:
         _print_long_table(title, [headers, *rows, *[total] * bool(total)], text_columns)
         return
     from rich import box
@@ -49,7 +49,7 @@ def print_table(
     from rich.text import Text
 
     def cells(row: Sequence[object]) -> list[Text]:
-        return [Text(_printable(str(cell))) for cell in row]
+        return [Text(_escape(str(cell))) for cell in row]
 
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
     for index, header in enumerate(cells(headers)):
@@ -63,7 +63,7 @@ def print_table(
         table.add_row(*cells(total), style="bold")
     # A pipe has no width to wrap at.
     console = Console(width=None if sys.stdout.isatty() else 160)
-    console.print(Text(_printable(title), style="bold"), table, "", sep="\n")
+    console.print(Text(_escape(title), style="bold"), table, "", sep="\n")
 
 
 def _print_long_table(title: str, rows: Sequence[Sequence[object]], text_columns: int) -> None:
@@ -71,25 +71,25 @@ def _print_long_table(title: str, rows: Sequence[Sequence[object]], text_columns
     from rich.cells import cell_len
 
     def padded(column: int, cells: Sequence[object]) -> list[str]:
-        texts = [_printable(str(cell)) for cell in cells]
+        texts = [_escape(str(cell)) for cell in cells]
         width = max(map(cell_len, texts))
         gaps = (" " * (width - cell_len(text)) for text in texts)
         return [
-            x + gap if column < text_columns else gap + x
-            for x, gap in zip(texts, gaps, strict=True)
+            text + gap if column < text_columns else gap + text
+            for text, gap in zip(texts, gaps, strict=True)
         ]
 
     columns = [padded(*pair) for pair in enumerate(zip(*rows, strict=True))]
-    print(_printable(title), *map("  ".join, zip(*columns, strict=True)), "", sep="\n")
+    print(_escape(title), *map("  ".join, zip(*columns, strict=True)), "", sep="\n")
 
 
-def some_of(names: Sequence[str], most: int = 40) -> str:
+def join_names(names: Sequence[str], limit: int = 40) -> str:
     """Return names joined by commas, with a count in place of any beyond `most`."""
-    shown = ", ".join(names[:most])
-    return shown if len(names) <= most else f"{shown} and {len(names) - most} more"
+    shown = ", ".join(names[:limit])
+    return shown if len(names) <= limit else f"{shown} and {len(names) - limit} more"
 
 
-def counted(number: int, noun: str) -> str:
+def plural(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
@@ -97,9 +97,9 @@ def installed_plugins() -> "Registry":
     """Return the installed plugins, after naming any that could not be loaded."""
     registry = logocli.Registry.installed()
     for origin, reason in registry.failures.items():
-        complain(f"Warning: the plugin {origin} failed to load and is left out: {reason}")
+        echo_error(f"Warning: the plugin {origin} failed to load and is left out: {reason}")
     return registry
 
 
-def _printable(text: str) -> str:
-    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+def _escape(text: str) -> str:
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)

@@ -7,8 +7,8 @@ from typer import Argument, Option
 
 import logocli
 from logocli._cli import parameters
-from logocli._cli.console import counted, say
-from logocli._cli.run_summary import say_written
+from logocli._cli.console import echo, plural
+from logocli._cli.run_summary import print_written
 
 
 def convert(
@@ -40,5 +40,5 @@ def convert(
     done = logocli.convert(
         data, output, to=to, min_score=min_score, truth=truth, aliases=pairs, marks=marks or ()
     )
-    say(f"Converted {counted(done.boxes, 'logo')} in {counted(done.photos, 'picture')}.")
-    say_written(output, done.moved_aside)
+    echo(f"Converted {plural(done.boxes, 'logo')} in {plural(done.photos, 'picture')}.")
+    print_written(output, done.moved_aside)

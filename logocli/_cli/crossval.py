@@ -7,7 +7,7 @@ from typer import Option
 
 import logocli
 from logocli._cli import parameters
-from logocli._cli.console import counted, installed_plugins, print_table, say
+from logocli._cli.console import echo, installed_plugins, plural, print_table
 from logocli._cli.evaluate import MEASURE_TITLES
 from logocli._cli.train import ONE_SHOT
 
@@ -50,10 +50,10 @@ def crossval(
         (MEASURE_TITLES[name], *(f"{100 * value:.2f}" for value in astuple(spread)))
         for name, spread in outcome.measures.items()
     ]
-    done = f"{outcome.folds} folds, {counted(repeats, 'repeat')}"
-    title = f"{counted(outcome.photos, 'photo')}, {done} (%)"
+    done = f"{outcome.folds} folds, {plural(repeats, 'repeat')}"
+    title = f"{plural(outcome.photos, 'photo')}, {done} (%)"
     print_table(title, ["Measure", "Mean", "Deviation", "Maximum", "Minimum"], rows)
     if outcome.is_one_shot:
-        say(ONE_SHOT)
+        echo(ONE_SHOT)
     elif outcome.folds < folds:
-        say(f"The photos are of only {outcome.folds} shots, so each is one fold.")
+        echo(f"The photos are of only {outcome.folds} shots, so each is one fold.")

@@ -8,8 +8,15 @@ from typer import Option
 
 import logocli
 from logocli._cli import parameters, run_parameters
-from logocli._cli.console import complain, counted, installed_plugins, print_table, say, some_of
-from logocli._cli.run_summary import finish, resumable, searched
+from logocli._cli.console import (
+    echo,
+    echo_error,
+    installed_plugins,
+    join_names,
+    plural,
+    print_table,
+)
+from logocli._cli.run_summary import describe_inputs, finish, resumable
 
 if TYPE_CHECKING:
     from logocli import Summary
@@ -66,7 +73,10 @@ def detect(
     """Find and name the logos in photos and videos."""
     listed = None if brands is None else logocli.read_brands(brands)
     if listed:  # Before a long run, and not only after it.
-        complain(f"Read {counted(len(listed), 'brand')}: {some_of([x.name for x in listed], 100)}.")
+        echo_error(
+            f"Read {plural(len(listed), 'brand')}: "
+            f"{join_names([brand.name for brand in listed], 100)}."
+        )
     summary = logocli.detect(
         paths,
         output,
@@ -95,42 +105,44 @@ def detect(
 
 
 def _print_brands(summary: "Summary") -> None:
-    say(f"Model: {summary.model}, for {counted(len(summary.brands), 'brand')}.")
-    say(f"Brands: {some_of(summary.brands)}.")
-    say("")
-    title = f"{counted(summary.regions, 'logo')} in {searched(summary)}"
+    echo(f"Model: {summary.model}, for {plural(len(summary.brands), 'brand')}.")
+    echo(f"Brands: {join_names(summary.brands)}.")
+    echo("")
+    title = f"{plural(summary.regions, 'logo')} in {describe_inputs(summary)}"
     totals = {brand: logocli.Totals() for brand in summary.listed} | summary.found
     if not totals:
-        say(f"{title}.")
+        echo(f"{title}.")
         return
     brands = sorted(totals, key=lambda name: (-totals[name].seconds, -totals[name].logos, name))
     ranked, shares = [totals[brand] for brand in brands], logocli.shares_of_seconds(totals)
     columns: dict[str, Sequence[object]] = {"Brand": brands}
     if summary.photos:
-        columns["Photos"] = [f"{seen.photos:,}" for seen in ranked]
+        columns["Photos"] = [f"{total.photos:,}" for total in ranked]
     if summary.videos:
-        columns["Seconds"] = [f"{seen.seconds:,.1f}" for seen in ranked]
-        columns["Appearances"] = [f"{len(seen.appearances):,}" for seen in ranked]
-    columns["Logos"] = [f"{seen.logos:,}" for seen in ranked]
-    columns["Mean score"] = [f"{seen.mean_score:.2f}" for seen in ranked]
-    columns["Share of picture"] = [f"{seen.mean_share:.1%}" for seen in ranked]
+        columns["Seconds"] = [f"{total.seconds:,.1f}" for total in ranked]
+        columns["Appearances"] = [f"{len(total.appearances):,}" for total in ranked]
+    columns["Logos"] = [f"{total.logos:,}" for total in ranked]
+    columns["Mean score"] = [f"{total.mean_score:.2f}" for total in ranked]
+    columns["Share of picture"] = [f"{total.mean_share:.1%}" for total in ranked]
     if summary.videos:
-        columns["Centrality"] = [f"{seen.mean_centrality:.2f}" for seen in ranked]
-        columns["Weighted seconds"] = [f"{seen.weighted_seconds:,.1f}" for seen in ranked]
-        columns["Share of seconds"] = [f"{shares[x]:.1%}" if x in shares else "" for x in brands]
+        columns["Centrality"] = [f"{total.mean_centrality:.2f}" for total in ranked]
+        columns["Weighted seconds"] = [f"{total.weighted_seconds:,.1f}" for total in ranked]
+        columns["Share of seconds"] = [
+            f"{shares[brand]:.1%}" if brand in shares else "" for brand in brands
+        ]
     print_table(title, list(columns), zip(*columns.values(), strict=True))
 
 
 def _print_unlisted(summary: "Summary") -> None:
-    ranked = sorted(summary.unlisted.values(), key=lambda seen: (-seen.seconds, -seen.logos))
+    ranked = sorted(summary.unlisted.values(), key=lambda group: (-group.seconds, -group.logos))
     if not (shown := ranked[:_UNLISTED_SHOWN]):
         return
-    columns: dict[str, Sequence[object]] = {"Text": [seen.text for seen in shown]}
+    columns: dict[str, Sequence[object]] = {"Text": [group.text for group in shown]}
     if summary.photos:
-        columns["Photos"] = [f"{seen.photos:,}" for seen in shown]
+        columns["Photos"] = [f"{group.photos:,}" for group in shown]
     if summary.videos:
-        columns["Seconds"] = [f"{seen.seconds:,.1f}" for seen in shown]
-    columns["Logos"] = [f"{seen.logos:,}" for seen in shown]
+        columns["Seconds"] = [f"{group.seconds:,.1f}" for group in shown]
+    columns["Logos"] = [f"{group.logos:,}" for group in shown]
     more = f" (the {len(shown)} most seen of {len(ranked):,})" if len(ranked) > len(shown) else ""
     title = f"Unknown logos, by the text read in them{more}"
     print_table(title, list(columns), zip(*columns.values(), strict=True))

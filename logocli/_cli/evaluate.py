@@ -8,7 +8,7 @@ from typer import Option
 
 import logocli
 from logocli._cli import parameters
-from logocli._cli.console import counted, print_table, say, some_of
+from logocli._cli.console import echo, join_names, plural, print_table
 
 if TYPE_CHECKING:
     from logocli import Evaluation, Scores
@@ -76,9 +76,9 @@ def evaluate(
         _print_side_by_side(evaluations)
     for name, evaluation in evaluations.items():
         for remark in _remarks(evaluation):
-            say(f"{name}: {remark}" if len(evaluations) > 1 else remark)
+            echo(f"{name}: {remark}" if len(evaluations) > 1 else remark)
     if report is not None:
-        say(f"Wrote {report}.")
+        echo(f"Wrote {report}.")
 
 
 def _main_measures(evaluation: "Evaluation") -> list[str]:
@@ -88,13 +88,13 @@ def _main_measures(evaluation: "Evaluation") -> list[str]:
 
 
 def _scope(evaluation: "Evaluation") -> str:
-    return f"{counted(evaluation.photos, 'photo')}, IoU {evaluation.iou:g}"
+    return f"{plural(evaluation.photos, 'photo')}, IoU {evaluation.iou:g}"
 
 
 def _print_evaluation(evaluation: "Evaluation") -> None:
     if evaluation.proposals:
-        each = evaluation.overall.detections / evaluation.photos
-        title = f"{_scope(evaluation)}, {each:.0f} regions a photo"
+        per_photo = evaluation.overall.detections / evaluation.photos
+        title = f"{_scope(evaluation)}, {per_photo:.0f} regions a photo"
         _print_measures(evaluation, title, _main_measures(evaluation))
     else:
         _print_measures(evaluation, _scope(evaluation), _main_measures(evaluation))
@@ -105,16 +105,16 @@ def _print_evaluation(evaluation: "Evaluation") -> None:
 
 
 def _print_side_by_side(evaluations: Mapping[str, "Evaluation"]) -> None:
-    every = list(evaluations.values())
-    first = every[0]
+    runs = list(evaluations.values())
+    first = runs[0]
 
-    def figures(scores: list["Scores"], measure: str) -> list[str]:
-        base, *others = (round(getattr(one, measure), 3) for one in scores)
+    def cells(scores: list["Scores"], measure: str) -> list[str]:
+        base, *others = (round(getattr(run, measure), 3) for run in scores)
         return [f"{base:.3f}", *(f"{value:.3f} ({value - base:+z.3f})" for value in others)]
 
-    overall = [evaluation.overall for evaluation in every]
+    overall = [evaluation.overall for evaluation in runs]
     measures = _main_measures(first) + ([] if first.proposals else _PLACEMENTS + _BY_PHOTO)
-    rows = [[MEASURE_TITLES[name], *figures(overall, name)] for name in measures]
+    rows = [[MEASURE_TITLES[name], *cells(overall, name)] for name in measures]
     rows.append(["Detections", *(str(scores.detections) for scores in overall)])
     print_table(
         f"{_scope(first)}; changes are from the first file", ["Measure", *evaluations], rows
@@ -122,7 +122,7 @@ def _print_side_by_side(evaluations: Mapping[str, "Evaluation"]) -> None:
 
     measure, title = ("abo", "ABO") if first.proposals else ("map_at_iou", f"AP@{first.iou:g}")
     by_brand = [
-        [brand, scores.logos, *figures([one.per_brand[brand] for one in every], measure)]
+        [brand, scores.logos, *cells([run.per_brand[brand] for run in runs], measure)]
         for brand, scores in first.per_brand.items()
         if scores.logos
     ]
@@ -133,31 +133,33 @@ def _remarks(evaluation: "Evaluation") -> Iterator[str]:
     if evaluation.trained_on:
         yield (
             f"The model was trained on {evaluation.trained_on:,} of these "
-            f"{counted(evaluation.photos, 'photo')}, so the figures are too high. Score others."
+            f"{plural(evaluation.photos, 'photo')}, so the figures are too high. Score others."
         )
     if evaluation.not_sought:
-        yield f"Never looked for, so counted as missed: {some_of(evaluation.not_sought, 10)}."
+        yield f"Never looked for, so counted as missed: {join_names(evaluation.not_sought, 10)}."
     for name, other in evaluation.likely_aliases.items():
         yield f"If '{name}' is '{other}', add --alias \"{name}={other}\"."
     if evaluation.without_results:
-        missing = counted(evaluation.without_results, "labelled photo")
+        missing = plural(evaluation.without_results, "labelled photo")
         yield f"Not in the results, so counted as missed: {missing}. See --searched-only."
     if evaluation.without_labels:
-        yield f"Not labelled, so left out: {counted(evaluation.without_labels, 'photo')}."
+        yield f"Not labelled, so left out: {plural(evaluation.without_labels, 'photo')}."
     if evaluation.unknown:
-        unknown = counted(evaluation.unknown, "unknown logo")
+        unknown = plural(evaluation.unknown, "unknown logo")
         yield f"Scored apart: {unknown}, {evaluation.unknown_on_logos} on a labelled logo."
     if others := evaluation.other_brands:
-        left_out = counted(sum(others.values()), "detection")
-        yield f"Left out: {left_out} of brands that are not labelled ({some_of(list(others), 5)})."
+        left_out = plural(sum(others.values()), "detection")
+        yield (
+            f"Left out: {left_out} of brands that are not labelled ({join_names(list(others), 5)})."
+        )
 
 
 def _print_measures(evaluation: "Evaluation", title: str, measures: list[str]) -> None:
     counts = ["logos"] if evaluation.proposals else ["logos", "detections"]
 
     def row(name: str, scores: "Scores") -> list[object]:
-        figures = [f"{getattr(scores, measure):.3f}" for measure in measures]
-        return [name, *(getattr(scores, count) for count in counts), *figures]
+        cells = [f"{getattr(scores, measure):.3f}" for measure in measures]
+        return [name, *(getattr(scores, count) for count in counts), *cells]
 
     headers = [
         "Brand",

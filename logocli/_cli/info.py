@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument
 
 import logocli
-from logocli._cli.console import counted, installed_plugins, print_table, say
+from logocli._cli.console import echo, installed_plugins, plural, print_table
 
 if TYPE_CHECKING:
     from logocli import Model
@@ -16,10 +16,10 @@ def info(
 ) -> None:
     """Show a model's plugins, options, brands and thresholds."""
     loaded = logocli.info(model, registry=installed_plugins())
-    say_pictures_held(loaded)
-    say_origin(loaded)
+    print_crop_notice(loaded)
+    print_training_summary(loaded)
     thresholds = [(brand, f"{threshold:.3f}") for brand, threshold in loaded.thresholds.items()]
-    print_table(counted(len(loaded.brands), "brand"), ["Brand", "Threshold"], thresholds)
+    print_table(plural(len(loaded.brands), "brand"), ["Brand", "Threshold"], thresholds)
     sections = {**loaded.settings, "training": loaded.training.get("options", {})}
     rows = [
         (f"{section}.{name}", value)
@@ -29,20 +29,20 @@ def info(
     print_table("Options", ["Option", "Value"], rows, text_columns=2)
 
 
-def say_pictures_held(model: "Model") -> None:
+def print_crop_notice(model: "Model") -> None:
     if count := model.count_pictures():
-        say(
-            f"The model holds {counted(count, 'small crop')} of your pictures, cut at the boxes or "
+        echo(
+            f"The model holds {plural(count, 'small crop')} of your pictures, cut at the boxes or "
             "given as artwork. Whoever gets the model can see them."
         )
 
 
-def say_origin(model: "Model") -> None:
-    say(f"Method: {model.method} ({', '.join(part.name for part in model.parts)}).")
+def print_training_summary(model: "Model") -> None:
+    echo(f"Method: {model.method} ({', '.join(part.name for part in model.parts)}).")
     record = model.training
     if "photos" in record and "logos" in record:
-        logos, photos = counted(record["logos"], "logo"), counted(record["photos"], "photo")
-        say(f"Trained on {logos} in {photos}.")
+        logos, photos = plural(record["logos"], "logo"), plural(record["photos"], "photo")
+        echo(f"Trained on {logos} in {photos}.")
     if record.get("calibrated") is False:
-        say("Too few logos were found in held-back photos to calibrate the scores. Label more.")
-    say("")
+        echo("Too few logos were found in held-back photos to calibrate the scores. Label more.")
+    echo("")

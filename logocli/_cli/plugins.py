@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument
 
 import logocli
-from logocli._cli.console import installed_plugins, print_table, say
+from logocli._cli.console import echo, installed_plugins, print_table
 
 
 def plugins(
@@ -44,6 +44,6 @@ def plugins(
         if options:
             print_table(title, ["Option", "Type", "Default", ""], options, text_columns=4)
         else:
-            say(title)
-            say("")
-    say("Set options with --set or --config. Those marked * can be changed on a trained model.")
+            echo(title)
+            echo("")
+    echo("Set options with --set or --config. Those marked * can be changed on a trained model.")

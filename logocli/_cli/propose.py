@@ -7,8 +7,8 @@ from typer import Option
 
 import logocli
 from logocli._cli import parameters, run_parameters
-from logocli._cli.console import counted, installed_plugins, say
-from logocli._cli.run_summary import finish, resumable, searched
+from logocli._cli.console import echo, installed_plugins, plural
+from logocli._cli.run_summary import describe_inputs, finish, resumable
 
 
 @resumable()
@@ -45,8 +45,8 @@ def propose(
         registry=installed_plugins(),
     )
     regions = summary.regions
-    say(
-        f"{proposer} proposed {counted(regions, 'region')} in {searched(summary)}, "
+    echo(
+        f"{proposer} proposed {plural(regions, 'region')} in {describe_inputs(summary)}, "
         f"{regions / max(summary.photos + summary.frames, 1):.0f} a photo."
     )
     finish(summary)

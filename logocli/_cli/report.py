@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 import logocli
 from logocli._cli import parameters
-from logocli._cli.console import Exit, counted, installed_plugins, say, some_of
+from logocli._cli.console import ExitCode, echo, installed_plugins, join_names, plural
 
 
 def report(
@@ -65,12 +65,12 @@ def report(
         registry=installed_plugins(),
     )
     if written.unread:
-        names = some_of([f"{item.name} ({item.reason})" for item in written.unread], 3)
-        say(f"Counted but not shown: {counted(len(written.unread), 'file')}. {names}.")
+        names = join_names([f"{item.name} ({item.reason})" for item in written.unread], 3)
+        echo(f"Counted but not shown: {plural(len(written.unread), 'file')}. {names}.")
     beside = f" Keep the folder {written.pictures} beside it." if written.pictures else ""
     if written.corrected:
-        say(f"Took in the marks of {counted(written.corrected, 'picture')}.")
+        echo(f"Took in the marks of {plural(written.corrected, 'picture')}.")
     opening = "" if output.suffix.lower() == ".xlsx" else " Open it in a browser."
-    say(f"Wrote {output}.{beside}{opening}")
+    echo(f"Wrote {output}.{beside}{opening}")
     if written.unread:
-        raise typer.Exit(Exit.SKIPPED)
+        raise typer.Exit(ExitCode.SKIPPED)

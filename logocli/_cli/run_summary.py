@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from logocli._cli.console import Exit, complain, counted, print_table, say
+from logocli._cli.console import ExitCode, echo, echo_error, plural, print_table
 
 if TYPE_CHECKING:
     from logocli import Summary
@@ -15,10 +15,10 @@ if TYPE_CHECKING:
 _SKIPPED_SHOWN = 20
 
 
-def say_written(output: Path, moved_aside: Path | None) -> None:
+def print_written(output: Path, moved_aside: Path | None) -> None:
     if moved_aside:
-        say(f"The earlier {output} is kept as {moved_aside}.")
-    say(f"Wrote {output}.")
+        echo(f"The earlier {output} is kept as {moved_aside}.")
+    echo(f"Wrote {output}.")
 
 
 @contextmanager
@@ -26,17 +26,17 @@ def resumable() -> Iterator[None]:
     try:
         yield
     except KeyboardInterrupt:
-        complain("Stopped. Run the same command to go on from here.")
+        echo_error("Stopped. Run the same command to go on from here.")
         raise
 
 
-def searched(summary: "Summary") -> str:
+def describe_inputs(summary: "Summary") -> str:
     """Return the photos and the videos of a run, in words."""
-    photos = counted(summary.photos, "photo")
+    photos = plural(summary.photos, "photo")
     if not summary.videos:
         return photos
-    length = f"{summary.seconds:,.1f} s, {counted(summary.frames, 'frame')} sampled"
-    videos = f"{counted(len(summary.videos), 'video')} ({length})"
+    length = f"{summary.seconds:,.1f} s, {plural(summary.frames, 'frame')} sampled"
+    videos = f"{plural(len(summary.videos), 'video')} ({length})"
     return f"{photos} and {videos}" if summary.photos else videos
 
 
@@ -46,16 +46,16 @@ def finish(summary: "Summary") -> None:
     if skipped:
         more = f" (the first {_SKIPPED_SHOWN})" if len(skipped) > _SKIPPED_SHOWN else ""
         rows = [(item.name, item.reason) for item in skipped[:_SKIPPED_SHOWN]]
-        title = f"Skipped {counted(len(skipped), 'file')}{more}"
+        title = f"Skipped {plural(len(skipped), 'file')}{more}"
         print_table(title, ["File", "Reason"], rows, text_columns=2)
     if summary.reused:
-        say(
-            f"An earlier run had done {counted(summary.reused, 'picture')}; --fresh does all again."
+        echo(
+            f"An earlier run had done {plural(summary.reused, 'picture')}; --fresh does all again."
         )
     if summary.stored:
-        say(f"The store held {counted(summary.stored, 'picture')}; --fresh looks at all again.")
+        echo(f"The store held {plural(summary.stored, 'picture')}; --fresh looks at all again.")
     for path, aside in summary.moved_aside.items():
-        say(f"The earlier {path} is kept as {aside}.")
-    say(f"Wrote {summary.output}.")
+        echo(f"The earlier {path} is kept as {aside}.")
+    echo(f"Wrote {summary.output}.")
     if skipped:
-        raise typer.Exit(Exit.SKIPPED)
+        raise typer.Exit(ExitCode.SKIPPED)

@@ -7,7 +7,7 @@ from typer import Option
 
 import logocli
 from logocli._cli import parameters, run_parameters
-from logocli._cli.console import counted, installed_plugins, print_table, say
+from logocli._cli.console import echo, installed_plugins, plural, print_table
 from logocli._cli.run_summary import finish, resumable
 
 _SHOWN = 20
@@ -56,19 +56,19 @@ def search(
         progress=True,
         registry=installed_plugins(),
     )
-    title = f"Matches in {len(found.matches):,} of {counted(found.searched, 'picture')}"
+    title = f"Matches in {len(found.matches):,} of {plural(found.searched, 'picture')}"
     rows = [
         (
-            one.title,
-            one.detections.column(logocli.TEXT)[0],
-            f"{one.detections.scores[0]:.2f}",
-            len(one.detections),
+            match.title,
+            match.detections.column(logocli.TEXT)[0],
+            f"{match.detections.scores[0]:.2f}",
+            len(match.detections),
         )
-        for one in found.matches[:_SHOWN]
+        for match in found.matches[:_SHOWN]
     ]
     if rows:
         more = f" (the first {_SHOWN})" if len(found.matches) > _SHOWN else ""
         print_table(title + more, ["Picture", "Text", "Score", "Regions"], rows, text_columns=2)
     else:
-        say(f"{title}.")
+        echo(f"{title}.")
     finish(found.summary)

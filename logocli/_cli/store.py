@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Typer
 
 import logocli
-from logocli._cli.console import counted, say
+from logocli._cli.console import echo, plural
 
 app = Typer(no_args_is_help=True, help="Show or empty the store of what was seen in each picture.")
 
@@ -14,9 +14,9 @@ app = Typer(no_args_is_help=True, help="Show or empty the store of what was seen
 def info() -> None:
     """Show where the store is, and how much it holds."""
     store = logocli.store_info()
-    say(f"Folder: {store.folder}")
-    say(f"It holds {counted(store.pictures, 'picture')} in {_size(store.size)}.")
-    say(f"Past {_size(store.limit)}, the oldest are dropped.")
+    echo(f"Folder: {store.folder}")
+    echo(f"It holds {plural(store.pictures, 'picture')} in {_size(store.size)}.")
+    echo(f"Past {_size(store.limit)}, the oldest are dropped.")
 
 
 @app.command()
@@ -26,14 +26,14 @@ def forget(
     ],
 ) -> None:
     """Erase all that the store holds of some photos and videos."""
-    say(f"Erased {counted(logocli.forget(paths), 'picture')} from the store.")
+    echo(f"Erased {plural(logocli.forget(paths), 'picture')} from the store.")
 
 
 @app.command()
 def clear() -> None:
     """Delete all that the store holds. Results and models are not touched."""
     store = logocli.clear_store()
-    say(f"Deleted {counted(store.pictures, 'picture')}, {_size(store.size)}, from {store.folder}.")
+    echo(f"Deleted {plural(store.pictures, 'picture')}, {_size(store.size)}, from {store.folder}.")
 
 
 def _size(size: int) -> str:

@@ -7,9 +7,9 @@ from typer import Option
 
 import logocli
 from logocli._cli import parameters
-from logocli._cli.console import counted, installed_plugins, print_table, say, some_of
-from logocli._cli.info import say_origin, say_pictures_held
-from logocli._cli.run_summary import say_written
+from logocli._cli.console import echo, installed_plugins, join_names, plural, print_table
+from logocli._cli.info import print_crop_notice, print_training_summary
+from logocli._cli.run_summary import print_written
 
 if TYPE_CHECKING:
     from logocli import Assessment
@@ -50,44 +50,44 @@ def train(
         progress=True,
         registry=installed_plugins(),
     )
-    say_origin(trained.model)
+    print_training_summary(trained.model)
     _print_brands(trained.assessment)
     _print_unboxed(trained.assessment)
     if kept := [name for name in trained.model.brands if name not in trained.assessment.brands]:
-        say(f"Kept from {model}: {some_of(kept)}.")
-    say_pictures_held(trained.model)
-    say_written(output, trained.moved_aside)
+        echo(f"Kept from {model}: {join_names(kept)}.")
+    print_crop_notice(trained.model)
+    print_written(output, trained.moved_aside)
 
 
 def _print_brands(assessment: "Assessment") -> None:
-    def share(value: float | None) -> str:
+    def percent(value: float | None) -> str:
         return "-" if value is None else f"{value:.0%}"
 
     rows = [
         (
             brand,
-            own.logos,
-            share(own.proposed),
-            own.held_back,
-            share(own.precision),
-            share(own.recall),
+            scores.logos,
+            percent(scores.proposed),
+            scores.held_back,
+            percent(scores.precision),
+            percent(scores.recall),
         )
-        for brand, own in assessment.brands.items()
+        for brand, scores in assessment.brands.items()
     ]
-    title = f"{counted(len(rows), 'brand')}, with precision and recall on photos held back"
+    title = f"{plural(len(rows), 'brand')}, with precision and recall on photos held back"
     print_table(title, ["Brand", "Logos", "Proposed", "Held back", "Precision", "Recall"], rows)
     if assessment.is_one_shot:
-        say(ONE_SHOT)
-    if weak := [brand for brand, own in assessment.brands.items() if own.needs_more]:
-        say(f"These need more examples: {some_of(weak)}.")
+        echo(ONE_SHOT)
+    if weak := [brand for brand, scores in assessment.brands.items() if scores.needs_more]:
+        echo(f"These need more examples: {join_names(weak)}.")
 
 
 def _print_unboxed(assessment: "Assessment") -> None:
     if unboxed := assessment.unboxed:
         more = f" (the first {_UNBOXED_SHOWN})" if len(unboxed) > _UNBOXED_SHOWN else ""
-        title = f"Met {counted(len(unboxed), 'unboxed logo')}, not learned as background{more}"
-        rows = [(one.photo, one.brand, *one.box) for one in unboxed[:_UNBOXED_SHOWN]]
-        say("")
+        title = f"Met {plural(len(unboxed), 'unboxed logo')}, not learned as background{more}"
+        rows = [(logo.photo, logo.brand, *logo.box) for logo in unboxed[:_UNBOXED_SHOWN]]
+        echo("")
         print_table(
             title, ["Photo", "Brand", "Left", "Top", "Right", "Bottom"], rows, text_columns=2
         )
