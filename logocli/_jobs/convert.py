@@ -26,7 +26,7 @@ from logocli._formats.results.entries import PhotoResult
 from logocli._formats.results.reader import Results, read_results
 from logocli._formats.storage import Location, locate, relative_name, shared_start
 from logocli._jobs.paths import PathLike, Paths, as_paths
-from logocli._jobs.review import take_marks
+from logocli._jobs.review import load_marks
 from logocli._metrics.pairing import pair_brands, pair_photos
 
 # The suffix of each format that can be a file without its photos.
@@ -82,9 +82,9 @@ def convert(
         if to == "coco":
             write_coco(temporary, source.photos, source.brands, source.root, splits)
         elif to == "csv":
-            write_table(temporary, _named_from(output.parent, source), dataset is None, splits)
+            write_table(temporary, _relative_to(output.parent, source), dataset is None, splits)
         else:
-            ids = _ids(source, labelled, aliases or {}, is_required=truth is not None)
+            ids = _coco_ids(source, labelled, aliases or {}, is_required=truth is not None)
             boxes = write_results_list(temporary, *ids)
     return Converted(len(source.photos), boxes, moved.get(output))
 
@@ -93,7 +93,11 @@ def _present(photos: Sequence[PhotoResult], root: Location) -> list[PhotoResult]
     """Labels alone may be written while the photos are away, or at a URL."""
     if not isinstance(root, Path):
         return []
-    return [x for x in photos if x.digest and Path(split_page(root / x.name)[0]).is_file()]
+    return [
+        photo
+        for photo in photos
+        if photo.digest and Path(split_page(root / photo.name)[0]).is_file()
+    ]
 
 
 def _check_request(to: str, output: Path, truth: PathLike | None) -> None:
@@ -113,7 +117,7 @@ def _read(
     if is_results_file(data):
         results = read_results(data)
         if marks:
-            return corrected(results, take_marks(marks, results)[0], min_score), None
+            return corrected(results, load_marks(marks, results)[0], min_score), None
         photos = [replace(photo, detections=photo.scoring(min_score)) for photo in results.photos]
         return replace(results, photos=photos), None
     if marks:
@@ -121,14 +125,23 @@ def _read(
     if min_score is not None:
         raise UsageError(f"{data} holds labels, which have no scores. Drop --min-score.")
     dataset = read_dataset([data])
-    places = [
+    locations = [
         path.as_posix() if isinstance(path, Path) else split_query(path)[0]
         for path in dataset.paths
     ]
-    root = "/".join(shared_start([place.split("/")[:-1] for place in places])) + "/"
+    root = "/".join(shared_start([location.split("/")[:-1] for location in locations])) + "/"
     photos = [
-        PhotoResult(place[len(root) :], own.width, own.height, own.truth, Regions.empty(), time)
-        for own, place, time in zip(dataset.examples, places, dataset.timestamps, strict=True)
+        PhotoResult(
+            location[len(root) :],
+            example.width,
+            example.height,
+            example.truth,
+            Regions.empty(),
+            time,
+        )
+        for example, location, time in zip(
+            dataset.examples, locations, dataset.timestamps, strict=True
+        )
     ]
     return Results(photos, dataset.brands, info={"root": root}), dataset
 
@@ -139,7 +152,7 @@ def _root(source: Results) -> Location:
     return source.root
 
 
-def _named_from(folder: Path, source: Results) -> list[PhotoResult]:
+def _relative_to(folder: Path, source: Results) -> list[PhotoResult]:
     """A table has no place for a root, so its names start from its own folder."""
     root = _root(source)
     if isinstance(root, str):
@@ -155,13 +168,21 @@ def _write_folder(
         raise UsageError(f"{output} exists and holds other files. Give a new or empty folder.")
     with replacing(output.resolve()) as folder:
         mark_folder(folder)
-        below, exported = {"voc": PHOTO_FOLDER, "yolo": "images"}.get(to, ""), {}
+        subfolder, exported = {"voc": PHOTO_FOLDER, "yolo": "images"}.get(to, ""), {}
         for split in dict.fromkeys(splits) or [""]:
-            own = [x for n, x in enumerate(source.photos) if not splits or splits[n] == split]
-            steps = shared_start(x.name.split("/")[:-1] for x in own) if splits else []
-            start, root = "".join(f"{step}/" for step in steps), _root(source)
-            own = [replace(photo, name=photo.name.removeprefix(start)) for photo in own]
-            exported[split] = export_photos(own, locate(root, start), folder / below, f"{split}/")
+            photos = [
+                photo
+                for index, photo in enumerate(source.photos)
+                if not splits or splits[index] == split
+            ]
+            shared_parts = (
+                shared_start(photo.name.split("/")[:-1] for photo in photos) if splits else []
+            )
+            prefix, root = "".join(f"{step}/" for step in shared_parts), _root(source)
+            photos = [replace(photo, name=photo.name.removeprefix(prefix)) for photo in photos]
+            exported[split] = export_photos(
+                photos, locate(root, prefix), folder / subfolder, f"{split}/"
+            )
         _write_labels(folder, to, exported, source.brands, has_scores)
         if output.exists():
             inherit_permissions(folder, output)
@@ -176,30 +197,34 @@ def _write_labels(
     has_scores: bool,
 ) -> None:
     """Each photo's name starts with its split, if there are any."""
-    photos = [photo for own in splits.values() for photo in own]
+    photos = [photo for members in splits.values() for photo in members]
     if to == "yolo":
         write_yolo(folder, photos, brands, list(filter(None, splits)))
     elif to == "csv":
-        column = [split for split, own in splits.items() for _ in own if split]
+        column = [split for split, members in splits.items() for _ in members if split]
         write_table(folder / "annotations.csv", photos, has_scores, column)
     elif to == "voc":
         write_voc(folder, photos)
         for split in filter(None, splits):
             write_image_set(folder, split, splits[split])
     else:
-        for split, own in splits.items():
-            within = [replace(photo, name=photo.name.removeprefix(f"{split}/")) for photo in own]
+        for split, members in splits.items():
+            within = [
+                replace(photo, name=photo.name.removeprefix(f"{split}/")) for photo in members
+            ]
             write_coco(folder / split / "annotations.json", within, brands, None)
 
 
-def _ids(
+def _coco_ids(
     source: Results, truth: Dataset | None, aliases: Mapping[str, str], is_required: bool
 ) -> tuple[Sequence[tuple[Id, PhotoResult]], Mapping[str, Id]]:
     """Return the ground truth's ids for photos and brands, or else numbers from 1."""
     if truth is None or not truth.photo_ids:
         if is_required:
             raise UsageError("Only COCO labels have ids. Convert the ground truth to COCO first.")
-        return list(enumerate(source.photos, 1)), {x: n for n, x in enumerate(source.brands, 1)}
+        return list(enumerate(source.photos, 1)), {
+            brand: number for number, brand in enumerate(source.brands, 1)
+        }
     pairs = pair_photos(truth, source)
     photo_ids = {number: key for key, number in reversed(truth.photo_ids.items())}
     true_ids = {name: key for key, name in truth.annotation_files[0].brand_ids.items()}

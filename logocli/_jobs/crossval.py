@@ -84,15 +84,15 @@ def crossval(
     """Train and test on random folds. Arguments are as for `train`; `negatives` only train."""
     registry = registry or Registry.installed()
     recipe = make_recipe(registry, method, proposer, features, classifier, settings or {})
-    labelled, logo_free = read_dataset(as_paths(data)), read_negatives(as_paths(negatives))
+    labelled, negative_set = read_dataset(as_paths(data)), read_negatives(as_paths(negatives))
     if json_file is not None:
-        check_output(Path(json_file), [*labelled.files(), *logo_free.files()])
+        check_output(Path(json_file), [*labelled.files(), *negative_set.files()])
     count, scores = len(labelled.examples), []
     with open_store() as store, Pool(jobs, progress) as pool:
         trainer = Trainer(
             recipe,
             labelled.examples,
-            logo_free.examples,
+            negative_set.examples,
             pool,
             store,
             seed,

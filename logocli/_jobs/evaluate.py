@@ -69,24 +69,24 @@ def evaluate_each(
     files = _by_short_name(as_paths(results))
     dataset = read_dataset(as_paths(truth), split="val")
     _check_outputs(json_file, report, [*files.values(), *dataset.files()])
-    read = {name: read_results(path, dataset) for name, path in files.items()}
-    proposals = [name for name, one in read.items() if one.are_proposals]
-    if proposals and (report is not None or len(proposals) < len(read)):
+    loaded = {name: read_results(path, dataset) for name, path in files.items()}
+    proposals = [name for name, run in loaded.items() if run.are_proposals]
+    if proposals and (report is not None or len(proposals) < len(loaded)):
         raise UsageError(
             f"{proposals[0]} holds proposals, which name no brands. Score it without --report, "
             "beside other proposals only."
         )
-    pairs = {name: pair_photos(dataset, one) for name, one in read.items()}
+    pairs = {name: pair_photos(dataset, run) for name, run in loaded.items()}
     if searched_only:  # Files are compared on the photos that all of them have.
         kept = [all(photos) for photos in zip(*pairs.values(), strict=True)]
         if not any(kept):
             raise LogocliError("No labelled photo is in all of these results. Score them apart.")
         dataset = dataset.only(kept)
-        pairs = {name: list(compress(own, kept)) for name, own in pairs.items()}
+        pairs = {name: list(compress(photos, kept)) for name, photos in pairs.items()}
     evaluations = {}
-    for name, one in read.items():
-        own_aliases = _aliases_for(one, read.values(), dataset, aliases or {})
-        evaluations[name] = compare(dataset, one, pairs[name], iou, own_aliases)
+    for name, run in loaded.items():
+        run_aliases = _aliases_for(run, loaded.values(), dataset, aliases or {})
+        evaluations[name] = compare(dataset, run, pairs[name], iou, run_aliases)
     if json_file is not None:
         measures = {name: evaluation.as_json() for name, evaluation in evaluations.items()}
         document = measures if len(measures) > 1 else next(iter(measures.values()))
@@ -94,18 +94,18 @@ def evaluate_each(
             temporary.write_text(json.dumps(document, indent=2))
     if report is not None:
         title = ", ".join(_title(path.resolve()) for path in as_paths(truth))
-        unsought = {brand for own in evaluations.values() for brand in own.not_sought}
+        unsought = {brand for scored in evaluations.values() for brand in scored.not_sought}
         runs = [_as_run(name, evaluation, unsought) for name, evaluation in evaluations.items()]
-        places = [path.resolve() for path in as_paths(truth)]
-        job = digest([places, *map(file_digest, files.values())])
+        truth_paths = [path.resolve() for path in as_paths(truth)]
+        job = digest([truth_paths, *map(file_digest, files.values())])
         write_accuracy_page(Path(report), job, title, dataset.examples, runs, iou, progress)
     return evaluations
 
 
 def _by_short_name(paths: list[Path]) -> dict[str, Path]:
-    steps = [path.resolve().parts for path in paths]
-    for length in range(1, max(map(len, steps), default=0) + 1):
-        names = ["/".join(parts[-length:]) for parts in steps]
+    all_parts = [path.resolve().parts for path in paths]
+    for length in range(1, max(map(len, all_parts), default=0) + 1):
+        names = ["/".join(parts[-length:]) for parts in all_parts]
         if len(set(names)) == len(paths):
             return dict(zip(names, paths, strict=True))
     raise UsageError("Give one or more results files, each of them once.")
@@ -121,10 +121,10 @@ def _check_outputs(json_file: PathLike | None, report: PathLike | None, inputs: 
 
 
 def _aliases_for(
-    results: Results, every: Iterable[Results], truth: Dataset, aliases: Mapping[str, str]
+    results: Results, all_results: Iterable[Results], truth: Dataset, aliases: Mapping[str, str]
 ) -> dict[str, str]:
     """Return the aliases without those that name a brand which only other files have."""
-    elsewhere = {brand_key(brand) for one in every for brand in one.brands}
+    elsewhere = {brand_key(brand) for run in all_results for brand in run.brands}
     elsewhere -= {brand_key(brand) for brand in (*results.brands, *truth.brands)}
     pairs = aliases.items()
     return dict(pair for pair in pairs if elsewhere.isdisjoint(map(brand_key, pair)))

@@ -57,12 +57,12 @@ class Evaluation:
         names = {brand: brand for brand in self.per_brand.keys() - set(brands)}
         kept = [
             replace(
-                one,
-                truth=_renamed(one.truth, names),
-                detections=_renamed(one.detections, names),
-                candidates=_renamed(one.candidates, names),
+                photo,
+                truth=_renamed(photo.truth, names),
+                detections=_renamed(photo.detections, names),
+                candidates=_renamed(photo.candidates, names),
             )
-            for one in self.comparisons
+            for photo in self.comparisons
         ]
         scores, _ = score_photos(kept, self.iou)
         return scores if scores.logos else None
@@ -85,25 +85,29 @@ def compare(
 ) -> Evaluation:
     """`pairs` has the result for each labelled photo, as `pair_photos` gives it."""
     names = _brand_names(truth, results, aliases)
-    comparisons, unscored, nothing = [], [], Regions.empty()
+    comparisons, unscored, empty = [], [], Regions.empty()
     left_out: Counter[str] = Counter()
     unknown_on_logos = 0
     for example, crowds, photo in zip(truth.examples, truth.crowds, pairs, strict=True):
         logos = example.truth[~are_unknown(example.truth.labels)]
-        found, weak = (photo.detections, photo.candidates) if photo else (nothing, nothing)
-        comparisons.append(Comparison(logos, _renamed(found, names), _renamed(weak, names), crowds))
-        others = [row for row, label in enumerate(found.labels.tolist()) if label not in names]
-        unscored.append(found[others] if others else nothing)
+        detections, candidates = (photo.detections, photo.candidates) if photo else (empty, empty)
+        comparisons.append(
+            Comparison(logos, _renamed(detections, names), _renamed(candidates, names), crowds)
+        )
+        others = [row for row, label in enumerate(detections.labels.tolist()) if label not in names]
+        unscored.append(detections[others] if others else empty)
         left_out.update(unscored[-1].labels.tolist())
-        if UNKNOWN in found.labels:
-            unnamed = found[found.labels == UNKNOWN]
+        if UNKNOWN in detections.labels:
+            unnamed = detections[detections.labels == UNKNOWN]
             unknown_on_logos += int((best_overlaps(unnamed, example.truth) >= iou).sum())
 
     overall, per_brand = score_photos(comparisons, iou)
     if results.are_proposals:
         per_brand.pop(PROPOSAL_LABEL, None)
     sought = set(per_brand) if results.are_proposals else set(names.values())
-    not_sought = [brand for brand, own in per_brand.items() if own.logos and brand not in sought]
+    not_sought = [
+        brand for brand, scores in per_brand.items() if scores.logos and brand not in sought
+    ]
     unpaired = [brand for brand in results.brands if brand not in names and brand != UNKNOWN]
     paired = {id(photo) for photo in pairs if photo}
     return Evaluation(

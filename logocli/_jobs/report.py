@@ -14,7 +14,7 @@ from logocli._formats.results.reader import Results, read_results
 from logocli._formats.scratch import scratch_folder
 from logocli._formats.storage import as_location, shown
 from logocli._jobs.paths import PathLike, Paths, as_paths
-from logocli._jobs.review import take_marks
+from logocli._jobs.review import load_marks
 from logocli._pipeline.brand_names import brands_by_key
 from logocli._plugins import Parts, Registry
 from logocli._report.clustering import Embedder, edge_embedder, model_embedder
@@ -24,7 +24,7 @@ from logocli._report.visibility_page import write_visibility_page
 from logocli._report.workbook import write_workbook
 
 _log = logging.getLogger("logocli")
-_MOST_PRICE = 1e15
+_MAX_PRICE = 1e15
 
 
 def report(
@@ -56,16 +56,16 @@ def report(
         picture_size: The longest side of a whole photo in the page, in pixels.
         inside_megabytes: More pictures than this go in a folder beside the page.
     """
-    found = read_results(results)
-    if found.are_proposals:
+    loaded = read_results(results)
+    if loaded.are_proposals:
         raise UsageError(
             f"{results} holds proposals, which name no brands. Give a file from 'logocli detect'."
         )
-    output, marked = Path(output), as_paths(marks)
+    output, mark_files = Path(output), as_paths(marks)
     is_workbook = output.suffix.lower() == ".xlsx"
-    if price is not None and not 0 <= price < _MOST_PRICE:
+    if price is not None and not 0 <= price < _MAX_PRICE:
         raise UsageError(f"The price of 30 seconds cannot be {price}.")
-    if price is not None and found.are_matches:
+    if price is not None and loaded.are_matches:
         raise UsageError(
             f"{results} holds the best matches of a search, which have no seconds to price. Drop "
             "--price, or give a file from 'logocli detect'."
@@ -74,23 +74,27 @@ def report(
         raise UsageError(
             f"Give a name that ends in .html, or in .xlsx for a workbook, not {output}."
         )
-    check_output(output, [Path(results), *marked])
-    review, reviewed = take_marks(marked, found)
-    root = (found.root or Path(results).parent) if photos is None else as_location(photos)
+    check_output(output, [Path(results), *mark_files])
+    review, corrected_count = load_marks(mark_files, loaded)
+    root = (loaded.root or Path(results).parent) if photos is None else as_location(photos)
     root = root.resolve() if isinstance(root, Path) else root
     named_model = None if model is None else load_model(model, registry)
 
     def get_embedder() -> Embedder:
         try:
-            parts = named_model.parts if named_model else _parts_of(found.info, results, registry)
+            parts = (
+                named_model.parts
+                if named_model
+                else _find_model_parts(loaded.info, results, registry)
+            )
             return model_embedder(parts)
         except LogocliError as error:
             _log.warning("Unknown logos are grouped by their edges alone. %s", error)
             return edge_embedder()
 
     is_for_review = brand is None and not is_workbook
-    found = found if is_for_review else corrected(found, review)
-    sponsor = None if brand is None else _brand_called(brand, found)
+    loaded = loaded if is_for_review else corrected(loaded, review)
+    sponsor = None if brand is None else _resolve_brand(brand, loaded)
     heading = title or sponsor or Path(shown(root).partition("::")[0]).name or Path(results).name
     # Pages with one stem share a folder of pictures, so only one is written at a time.
     exclusive_key = digest([output.stem.casefold(), is_workbook])[:12]
@@ -103,17 +107,17 @@ def report(
             picture_size=picture_size,
             max_inline_bytes=inside_megabytes * 1e6,
             price=price,
-            corrected=reviewed,
+            corrected=corrected_count,
             pool=Pool(jobs, progress),
         )
         if is_for_review:
-            return write_visibility_page(request, found, root, review, get_embedder)
+            return write_visibility_page(request, loaded, root, review, get_embedder)
         if sponsor and not is_workbook:
-            return write_sponsor_page(request, found, root, sponsor)
-        return write_workbook(request, found, root, sponsor)
+            return write_sponsor_page(request, loaded, root, sponsor)
+        return write_workbook(request, loaded, root, sponsor)
 
 
-def _brand_called(name: str, results: Results) -> str:
+def _resolve_brand(name: str, results: Results) -> str:
     brands = [brand for brand in results.brands if brand != UNKNOWN]
     others = {brand: names for brand, names in results.other_names.items() if brand in brands}
     if brand := brands_by_key(brands, others).get(brand_key(name)):
@@ -121,7 +125,9 @@ def _brand_called(name: str, results: Results) -> str:
     raise UsageError(f"The results have no brand called '{name}'. {suggest(name, brands)}")
 
 
-def _parts_of(info: Mapping[str, Any], results: PathLike, registry: Registry | None) -> Parts:
+def _find_model_parts(
+    info: Mapping[str, Any], results: PathLike, registry: Registry | None
+) -> Parts:
     """Return the model that the results name if it is at hand, or else its method's bundled one."""
     registry = registry or Registry.installed()
     record = info["model"] if isinstance(info.get("model"), dict) else {}

@@ -10,7 +10,7 @@ from logocli._formats.results.corrections import marks_by_photo
 from logocli._formats.results.reader import Results
 
 
-def take_marks(paths: Sequence[Path], results: Results) -> tuple[Marks, int]:
+def load_marks(paths: Sequence[Path], results: Results) -> tuple[Marks, int]:
     """Return the marks in the files, and how many of the results' pictures they are about."""
     marks = read_marks(paths)
     used = marks_by_photo(results.photos, marks).values()
@@ -19,9 +19,12 @@ def take_marks(paths: Sequence[Path], results: Results) -> tuple[Marks, int]:
         raise LogocliError(
             f"The marks in {paths[0]} {cause}. In the reviewed page, use 'Download marks'."
         )
-    places = [{(own.name, own.timestamp) for own in some} for some in (marks.pictures, used)]
-    if unused := len(places[0] - places[1]):
+    keys = [
+        {(picture.name, picture.timestamp) for picture in pictures}
+        for pictures in (marks.pictures, used)
+    ]
+    if unused := len(keys[0] - keys[1]):
         logging.getLogger("logocli").warning(
             "Marked pictures that these results lack, or that have changed since: %d.", unused
         )
-    return marks, sum(own.confirmed or bool(own.logos) for own in used)
+    return marks, sum(picture.confirmed or bool(picture.logos) for picture in used)

@@ -65,17 +65,17 @@ def train(
     else:
         old = model if isinstance(model, Model) else info(model, registry=registry)
         recipe = continue_recipe(registry, old, settings or {})
-    labelled, logo_free = (
+    labelled, negative_set = (
         read_dataset(as_paths(data), split="train"),
         read_negatives(as_paths(negatives)),
     )
     if output is not None:
         earlier = [Path(model)] if isinstance(model, PathLike) else []
-        check_output(Path(output), [*labelled.files(), *logo_free.files(), *earlier])
+        check_output(Path(output), [*labelled.files(), *negative_set.files(), *earlier])
     with open_store() as store, Pool(jobs, progress) as pool:
-        trainer = Trainer(recipe, labelled.examples, logo_free.examples, pool, store, seed)
+        trainer = Trainer(recipe, labelled.examples, negative_set.examples, pool, store, seed)
         trained, assessment = trainer.train(range(len(trainer.examples)))
-    trained = _with_frames(trained, labelled)
+    trained = _with_frame_digests(trained, labelled)
     if output is None:
         return Trained(trained, None, assessment)
     moved: dict[Path, Path] = {}
@@ -84,7 +84,7 @@ def train(
     return Trained(trained, moved.get(Path(output)), assessment)
 
 
-def _with_frames(model: Model, labelled: Dataset) -> Model:
+def _with_frame_digests(model: Model, labelled: Dataset) -> Model:
     """Results know a frame by its video and time, and not by its pixels, so record those too."""
     frames = [
         pair
@@ -97,6 +97,6 @@ def _with_frames(model: Model, labelled: Dataset) -> Model:
             videos[location] = video_digest(file)
     digests = {
         *model.training["digests"],
-        *(picture_title(videos[at], time) for at, time in frames),
+        *(picture_title(videos[location], time) for location, time in frames),
     }
     return replace(model, training={**model.training, "digests": sorted(digests)})
