@@ -24,7 +24,7 @@ from logocli._batch.pool import Item, Pool, Result
 from logocli._batch.worker import Failure
 
 _CONNECT_SECONDS = 15
-_QUEUED_FOR_EACH_THREAD = 4
+_QUEUED_PER_THREAD = 4
 _RECOUNT_EVERY = 50
 
 
@@ -60,31 +60,31 @@ class Cluster:
         self, task: Callable[[Item], Result], items: Iterable[tuple[Item, float]]
     ) -> Iterator[tuple[Item, Result | Failure]]:
         waiting = iter(items)
-        sent: dict[Any, Item] = {}
-        ended = distributed.as_completed(loop=self._client.loop)
+        pending: dict[Any, Item] = {}
+        completed = distributed.as_completed(loop=self._client.loop)
         with self._explaining_faults():
             self._install(task)
             count = 0
             while True:
                 if count % _RECOUNT_EVERY == 0:
-                    window = _QUEUED_FOR_EACH_THREAD * self._threads()
-                for item, limit in islice(waiting, max(0, window - len(sent))):
+                    window = _QUEUED_PER_THREAD * self._threads()
+                for item, timeout in islice(waiting, max(0, window - len(pending))):
                     # As bytes, so that Dask takes no part of an item for a key or a task.
-                    message = cloudpickle.dumps((item, limit))
+                    message = cloudpickle.dumps((item, timeout))
                     future = self._client.submit(_run, self._name, message, pure=False)
-                    sent[future] = item
-                    ended.add(future)
-                if not sent:
+                    pending[future] = item
+                    completed.add(future)
+                if not pending:
                     return
-                future, count = next(ended), count + 1
-                yield sent.pop(future), _outcome(future)
+                future, count = next(completed), count + 1
+                yield pending.pop(future), _outcome(future)
 
     def _install(self, task: object) -> None:
         """The scheduler gives a plugin once to each worker, those that join later too."""
         if task is not self._task:
-            self._client.register_plugin(_Janitor(self._name, self._client.id), self._name)
+            self._client.register_plugin(_CleanupPlugin(self._name, self._client.id), self._name)
             self._task = task
-            self._client.register_plugin(_Host(cloudpickle.dumps(task)), self._name)
+            self._client.register_plugin(_TaskPlugin(cloudpickle.dumps(task)), self._name)
 
     def _threads(self) -> int:
         threads = sum(self._client.nthreads().values())
@@ -108,7 +108,7 @@ class Cluster:
             ) from None
 
 
-class _Host(distributed.WorkerPlugin):
+class _TaskPlugin(distributed.WorkerPlugin):
     """Holds a job's task on a Dask worker, and a process for each of the worker's threads."""
 
     def __init__(self, task: bytes) -> None:
@@ -116,29 +116,31 @@ class _Host(distributed.WorkerPlugin):
 
     def setup(self, worker: Any) -> None:
         self._pools: dict[int, Pool] = {}
-        self._fault: str | None = None
-        if (here := version("logocli")) != self._version:
-            self._fault = f"A worker has logocli {here}, not {self._version}. Install the same."
+        self._error: str | None = None
+        if (installed := version("logocli")) != self._version:
+            self._error = (
+                f"A worker has logocli {installed}, not {self._version}. Install the same."
+            )
         # A daemon may have no children, lest they be orphaned; ours die with their parent.
         multiprocessing.current_process().daemon = False
 
     def teardown(self, worker: Any) -> None:
-        self._fault = "The job was stopped."
+        self._error = "The job was stopped."
         for pool in list(self._pools.values()):
             pool.cancel()
 
-    def run(self, item: object, limit: float) -> Any:
-        if self._fault:
-            return Failure(self._fault, fatal=True)
+    def run(self, item: object, timeout: float) -> Any:
+        if self._error:
+            return Failure(self._error, fatal=True)
         pool = self._pools.setdefault(threading.get_ident(), Pool(1, threads=1))
         try:
-            ((_, outcome),) = pool.run_pickled(self._task, [(item, limit)])
+            ((_, outcome),) = pool.run_pickled(self._task, [(item, timeout)])
         except LogocliError as error:
             return Failure.of(error)
         return outcome
 
 
-class _Janitor(distributed.SchedulerPlugin):
+class _CleanupPlugin(distributed.SchedulerPlugin):
     """Takes a job off the workers when its command is gone, even by `kill -9`."""
 
     def __init__(self, name: str, client: str) -> None:
@@ -151,9 +153,9 @@ class _Janitor(distributed.SchedulerPlugin):
                 scheduler.loop.add_callback(scheduler.unregister_worker_plugin, None, self.name)
 
 
-def _run(host: str, message: bytes) -> Any:
+def _run(plugin_name: str, message: bytes) -> Any:
     worker = distributed.get_worker()
-    outcome = cast(_Host, worker.plugins[host]).run(*cloudpickle.loads(message))
+    outcome = cast(_TaskPlugin, worker.plugins[plugin_name]).run(*cloudpickle.loads(message))
     if worker.status in (distributed.Status.closing, distributed.Status.closed):
         raise distributed.Reschedule  # Its process was stopped for no fault of the item's.
     return outcome

@@ -38,9 +38,9 @@ class Workers(Protocol):
 @dataclass
 class _Attempt:
     item: Any
-    limit: float
-    spent: float = 0.0
-    is_repeat: bool = False
+    timeout: float
+    elapsed: float = 0.0
+    is_retry: bool = False
 
 
 class Pool:
@@ -75,18 +75,18 @@ class Pool:
     ) -> Iterator[Result]:
         """Yield each item's result in order. Any failure ends the job."""
         numbered = ((pair, math.inf) for pair in enumerate(items))
-        early: dict[int, Result] = {}
-        due = 0
+        buffered: dict[int, Result] = {}
+        next_index = 0
         with progress_bar(label, len(items), self.progress) as bar:
             for (index, item), result in self.as_completed(lambda pair: task(pair[1]), numbered):
                 if isinstance(result, Failure):
                     name = getattr(item, "name", "a photo")
                     raise LogocliError(f"{label} failed on {name}: {result.reason}")
                 bar.update()
-                early[index] = result
-                while due in early:
-                    yield early.pop(due)
-                    due += 1
+                buffered[index] = result
+                while next_index in buffered:
+                    yield buffered.pop(next_index)
+                    next_index += 1
 
     def as_completed(
         self, task: Callable[[Item], Result], items: Iterable[tuple[Item, float]]
@@ -97,20 +97,20 @@ class Pool:
         self, task: bytes, items: Iterable[tuple[Item, float]]
     ) -> Iterator[tuple[Item, Any]]:
         waiting = (_Attempt(*pair) for pair in items)
-        repeats: list[_Attempt] = []
+        retries: list[_Attempt] = []
         done: list[tuple[Item, Any]] = []
         busy: dict[WorkerProcess, _Attempt] = {}
         try:
             while not self._is_cancelled:
-                room = self.jobs - len(busy) - len(repeats)
-                self._start(task, [*repeats, *islice(waiting, room)], busy)
+                free_slots = self.jobs - len(busy) - len(retries)
+                self._start(task, [*retries, *islice(waiting, free_slots)], busy)
                 yield from done
                 if not busy:
                     return
-                repeats, done = [], []
+                retries, done = [], []
                 for attempt, outcome in self._collect(busy):
                     if isinstance(outcome, _Attempt):
-                        repeats.append(outcome)
+                        retries.append(outcome)
                     elif isinstance(outcome, Failure) and outcome.fatal:
                         raise LogocliError(outcome.reason)
                     else:
@@ -151,17 +151,17 @@ class Pool:
                     self._idle.append(worker)
                     yield busy.pop(worker), cloudpickle.loads(answer)
             elif worker.is_ready:
-                attempt.spent += passed
-                if attempt.spent > attempt.limit:
+                attempt.elapsed += passed
+                if attempt.elapsed > attempt.timeout:
                     worker.stop()
-                    yield busy.pop(worker), Failure(f"not done after {attempt.limit:.0f} seconds")
+                    yield busy.pop(worker), Failure(f"not done after {attempt.timeout:.0f} seconds")
 
 
 def _after_crash(attempt: _Attempt, worker: WorkerProcess) -> _Attempt | Failure:
     """A worker may be killed from outside, so an item is blamed only for a second crash."""
     code = worker.stop()
-    if not attempt.is_repeat:
-        return replace(attempt, spent=0.0, is_repeat=True)
+    if not attempt.is_retry:
+        return replace(attempt, elapsed=0.0, is_retry=True)
     if worker.is_ready:
         return Failure(f"its worker crashed (exit code {code})")
     return Failure(f"A worker crashed as it started (exit code {code}). Try fewer --jobs.", True)

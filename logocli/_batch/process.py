@@ -28,15 +28,15 @@ class WorkerProcess:
     def __init__(self, threads: int) -> None:
         # Forked workers hang in OpenCV, and loky spawns without running the caller's script again.
         context = get_context("loky")
-        self.connection, far_end = context.Pipe()
+        self.connection, child_end = context.Pipe()
         environment = dict.fromkeys(_SINGLE_THREADED, "1")
         environment |= {THREADS_VARIABLE: str(threads), "PYTHONSAFEPATH": "1"}
         self._process = context.Process(
-            target=serve, args=(far_end, os.getpid()), env=environment, daemon=True
+            target=serve, args=(child_end, os.getpid()), env=environment, daemon=True
         )
-        with _interrupts_held():
+        with _sigint_blocked():
             self._process.start()
-        far_end.close()
+        child_end.close()
         self._task: bytes | None = None
         self.is_ready = False
 
@@ -64,14 +64,14 @@ class WorkerProcess:
 
 
 @contextmanager
-def _interrupts_held() -> Iterator[None]:
+def _sigint_blocked() -> Iterator[None]:
     """A child inherits the mask, so Ctrl-C cannot break into its start with a traceback."""
     if os.name != "posix":
         yield
         return
     resource_tracker.ensure_running()  # Its first start would clear the mask.
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    old_mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
         yield
     finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+        signal.pthread_sigmask(signal.SIG_SETMASK, old_mask)

@@ -44,7 +44,7 @@ class _Sums:
             setattr(self, name, getattr(self, name) + getattr(other, name))
 
 
-_SUMS = [own.name for own in fields(_Sums)]
+_SUMS = [member.name for member in fields(_Sums)]
 
 
 @dataclass
@@ -77,12 +77,12 @@ class Totals(_Sums):
     @property
     def seconds(self) -> float:
         """The time on screen. Several logos at once count once."""
-        return round(sum(shown.end - shown.start for shown in self.appearances), 3)
+        return round(sum(span.end - span.start for span in self.appearances), 3)
 
     @property
     def weighted_seconds(self) -> float:
         """The same, with each moment multiplied by its `prominence`."""
-        return round(sum(shown.weighted_seconds for shown in self.appearances), 3)
+        return round(sum(span.weighted_seconds for span in self.appearances), 3)
 
 
 def prominence(share: float, centrality: float) -> float:
@@ -92,9 +92,9 @@ def prominence(share: float, centrality: float) -> float:
 
 def shares_of_seconds(totals: Mapping[str, Totals]) -> dict[str, float]:
     """Return each brand's share of all the named brands' seconds."""
-    seconds = {brand: own.seconds for brand, own in totals.items() if brand != UNKNOWN}
+    seconds = {brand: total.seconds for brand, total in totals.items() if brand != UNKNOWN}
     whole = sum(seconds.values()) or 1
-    return {brand: own / whole for brand, own in seconds.items()}
+    return {brand: duration / whole for brand, duration in seconds.items()}
 
 
 def totals_by_file(
@@ -141,11 +141,11 @@ def covered_area(boxes: Array) -> float:
     rows = sorted(boxes.tolist(), key=lambda box: box[1])
     edges = sorted({x for box in rows for x in box[::2]})
     for left, right in pairwise(edges):
-        reach = float("-inf")
+        covered_to = float("-inf")
         for x0, y0, x1, y1 in rows:
-            if x0 <= left and right <= x1 and y1 > reach:
-                area += (right - left) * (y1 - max(y0, reach))
-                reach = y1
+            if x0 <= left and right <= x1 and y1 > covered_to:
+                area += (right - left) * (y1 - max(y0, covered_to))
+                covered_to = y1
     return area
 
 
@@ -156,14 +156,21 @@ def _count(picture: PhotoResult, min_score: float | None, totals: dict[str, Tota
     offsets = (found.boxes[:, :2] + found.boxes[:, 2:]) / size - 1
     centralities, areas = 1 - np.hypot(*offsets.T) / math.sqrt(2), box_areas(found.boxes)
     for brand in dict.fromkeys(found.labels.tolist()):
-        own = found.labels == brand
-        share = covered_area(found.boxes[own]) / (picture.width * picture.height)
-        centrality = max(0.0, float(centralities[own] @ areas[own] / areas[own].sum()))
-        sums = int(is_still), int(not is_still), int(own.sum()), float(found.scores[own].sum())
-        seen = Appearance(*sums, share, centrality, shot=picture.shot)
-        totals.setdefault(brand, Totals())._add(seen)
+        of_brand = found.labels == brand
+        share = covered_area(found.boxes[of_brand]) / (picture.width * picture.height)
+        centrality = max(
+            0.0, float(centralities[of_brand] @ areas[of_brand] / areas[of_brand].sum())
+        )
+        sums = (
+            int(is_still),
+            int(not is_still),
+            int(of_brand.sum()),
+            float(found.scores[of_brand].sum()),
+        )
+        appearance = Appearance(*sums, share, centrality, shot=picture.shot)
+        totals.setdefault(brand, Totals())._add(appearance)
         if not is_still:
-            seen.start, seen.end = picture.extent(found[own])
-            seen.span_sum = seen.end - seen.start
-            seen.weighted_span_sum = seen.span_sum * prominence(share, centrality)
-            add_appearance(totals[brand].appearances, seen)
+            appearance.start, appearance.end = picture.extent(found[of_brand])
+            appearance.span_sum = appearance.end - appearance.start
+            appearance.weighted_span_sum = appearance.span_sum * prominence(share, centrality)
+            add_appearance(totals[brand].appearances, appearance)

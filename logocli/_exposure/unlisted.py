@@ -39,5 +39,5 @@ def count_unlisted(picture: PhotoResult, totals: dict[str, Unlisted]) -> None:
             unlisted.photos += 1
         else:
             start, end = picture.extent(found[rows])
-            shown = Appearance(start=start, end=end, shot=picture.shot)
-            add_appearance(unlisted.appearances.setdefault(picture.name, []), shown)
+            appearance = Appearance(start=start, end=end, shot=picture.shot)
+            add_appearance(unlisted.appearances.setdefault(picture.name, []), appearance)

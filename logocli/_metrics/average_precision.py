@@ -13,7 +13,7 @@ from logocli._metrics.comparison import Comparison, match_at_each
 
 COCO_IOUS = np.linspace(0.5, 0.95, 10)
 _RECALLS = np.linspace(0, 1, 101)
-_MOST_A_PHOTO = 100  # Of one brand.
+_MAX_DETECTIONS = 100  # Of one brand.
 
 
 def precision_curves(photos: Sequence[Comparison], brands: Sequence[str], ious: Array) -> Array:
@@ -21,49 +21,49 @@ def precision_curves(photos: Sequence[Comparison], brands: Sequence[str], ious: 
 
     Candidates count as well as detections. Every brand must have a true box.
     """
-    curves, numbers = (
+    curves, brand_indices = (
         np.zeros((len(ious), len(brands), len(_RECALLS))),
-        {x: n for n, x in enumerate(brands)},
+        {brand: index for index, brand in enumerate(brands)},
     )
-    logos = Counter(label for photo in photos for label in photo.truth.labels.tolist())
-    owners, scores, verdicts = (
+    truth_counts = Counter(label for photo in photos for label in photo.truth.labels.tolist())
+    classes, scores, outcomes = (
         list[int](),
         [np.empty(0, np.float32)],
         [np.empty((len(ious), 0), np.int8)],
     )
     for photo in photos:
-        if len(found := _counted(photo)):
+        if len(found := _top_detections(photo)):
             is_hit = match_at_each(photo.truth, found, np.minimum(ious, 1 - 1e-10)) >= 0
-            is_crowded = photo.crowding(found) >= ious[:, None]
-            owners += [numbers.get(label, -1) for label in found.labels.tolist()]
+            is_ignored = photo.crowd_overlaps(found) >= ious[:, None]
+            classes += [brand_indices.get(label, -1) for label in found.labels.tolist()]
             scores.append(found.scores)
-            verdicts.append(np.where(is_hit, 1, np.where(is_crowded, 0, -1)).astype(np.int8))
-    order = np.lexsort((-np.concatenate(scores), np.array(owners, int)))
+            outcomes.append(np.where(is_hit, 1, np.where(is_ignored, 0, -1)).astype(np.int8))
+    order = np.lexsort((-np.concatenate(scores), np.array(classes, int)))
     table, bounds = (
-        np.hstack(verdicts)[:, order],
-        np.searchsorted(np.array(owners)[order], range(len(brands) + 1)),
+        np.hstack(outcomes)[:, order],
+        np.searchsorted(np.array(classes)[order], range(len(brands) + 1)),
     )
-    for number, brand in enumerate(brands):
-        own = table[:, bounds[number] : bounds[number + 1]]
-        hits = np.cumsum(own > 0, axis=1)
-        precisions = np.zeros((len(ious), own.shape[1] + 1))
-        precisions[:, :-1] = hits / np.maximum(np.cumsum(own != 0, axis=1), 1)
+    for index, brand in enumerate(brands):
+        brand_outcomes = table[:, bounds[index] : bounds[index + 1]]
+        hits = np.cumsum(brand_outcomes > 0, axis=1)
+        precisions = np.zeros((len(ious), brand_outcomes.shape[1] + 1))
+        precisions[:, :-1] = hits / np.maximum(np.cumsum(brand_outcomes != 0, axis=1), 1)
         envelope = np.maximum.accumulate(precisions[:, ::-1], axis=1)[:, ::-1]
-        for row, recalls in enumerate(hits / logos[brand]):
-            curves[row, number] = envelope[row, recalls.searchsorted(_RECALLS)]
+        for row, recalls in enumerate(hits / truth_counts[brand]):
+            curves[row, index] = envelope[row, recalls.searchsorted(_RECALLS)]
     return curves
 
 
-def _counted(photo: Comparison) -> Regions:
+def _top_detections(photo: Comparison) -> Regions:
     found = (
         Regions.merge([photo.detections, photo.candidates])
         if len(photo.candidates)
         else photo.detections
     )
-    if len(found) <= _MOST_A_PHOTO:
+    if len(found) <= _MAX_DETECTIONS:
         return found
     ranked, counts, kept = found.best_first(), Counter[str](), []
     for label in ranked.labels.tolist():
         counts[label] += 1
-        kept.append(counts[label] <= _MOST_A_PHOTO)
+        kept.append(counts[label] <= _MAX_DETECTIONS)
     return ranked[np.array(kept)]

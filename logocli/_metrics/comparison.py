@@ -8,7 +8,7 @@ import scipy
 
 from logocli._base import Array, Regions, at_one_place, box_areas, box_intersections, box_overlaps
 
-_ROWS_AT_ONCE = 128
+_BLOCK_ROWS = 128
 
 
 @dataclass(frozen=True)
@@ -25,9 +25,9 @@ class Comparison:
         found = self.detections
         if not len(self.crowds):
             return found
-        return found[(self.crowding(found) < iou) | (match(self.truth, found, iou) >= 0)]
+        return found[(self.crowd_overlaps(found) < iou) | (match(self.truth, found, iou) >= 0)]
 
-    def crowding(self, found: Regions) -> Array:
+    def crowd_overlaps(self, found: Regions) -> Array:
         """Return the largest share of each region that lies in a crowd of its brand."""
         if not len(self.crowds):
             return np.zeros(len(found))
@@ -46,34 +46,34 @@ def match(truth: Regions, found: Regions, iou: float) -> Array:
 
 def match_at_each(truth: Regions, found: Regions, ious: Array) -> Array:
     """Return `match` at each of several IoUs."""
-    claims = np.full((len(ious), len(found)), -1)
+    matches = np.full((len(ious), len(found)), -1)
     if not (len(truth) and len(found)):
-        return claims
+        return matches
     order, true_boxes = np.argsort(-found.scores, kind="stable"), truth.boxes.astype(float)
     taken = [set[int]() for _ in ious]
-    for start in range(0, len(order), _ROWS_AT_ONCE):
-        rows = order[start : start + _ROWS_AT_ONCE]
+    for start in range(0, len(order), _BLOCK_ROWS):
+        rows = order[start : start + _BLOCK_ROWS]
         overlaps = box_overlaps(found.boxes[rows].astype(float), true_boxes)
-        firsts, seconds = np.nonzero(overlaps >= ious.min())
-        same = found.labels[rows[firsts]] == truth.labels[seconds]
-        firsts, seconds = firsts[same], seconds[same]
-        values = overlaps[firsts, seconds]
-        ranked = np.lexsort((-seconds, -values, firsts))
+        found_rows, truth_rows = np.nonzero(overlaps >= ious.min())
+        same = found.labels[rows[found_rows]] == truth.labels[truth_rows]
+        found_rows, truth_rows = found_rows[same], truth_rows[same]
+        values = overlaps[found_rows, truth_rows]
+        ranked = np.lexsort((-truth_rows, -values, found_rows))
         pairs = list(
             zip(
-                rows[firsts[ranked]].tolist(),
-                seconds[ranked].tolist(),
+                rows[found_rows[ranked]].tolist(),
+                truth_rows[ranked].tolist(),
                 values[ranked].tolist(),
                 strict=True,
             )
         )
-        for own, claimed, iou in zip(claims, taken, ious.tolist(), strict=True):
+        for iou_matches, matched_truth, iou in zip(matches, taken, ious.tolist(), strict=True):
             last = -1
             for row, logo, overlap in pairs:
-                if row != last and overlap >= iou and logo not in claimed:
-                    own[row], last = logo, row
-                    claimed.add(logo)
-    return claims
+                if row != last and overlap >= iou and logo not in matched_truth:
+                    iou_matches[row], last = logo, row
+                    matched_truth.add(logo)
+    return matches
 
 
 def match_placements(truth: Regions, found: Regions) -> tuple[Array, Array]:
@@ -82,8 +82,8 @@ def match_placements(truth: Regions, found: Regions) -> tuple[Array, Array]:
     As many pairs are made as can be. Returns a mask of the paired rows of each of the two.
     """
     pairs = [np.empty((2, 0), int)]
-    for start in range(0, len(truth) if len(found) else 0, _ROWS_AT_ONCE):
-        block = truth[start : start + _ROWS_AT_ONCE]
+    for start in range(0, len(truth) if len(found) else 0, _BLOCK_ROWS):
+        block = truth[start : start + _BLOCK_ROWS]
         rows, columns = np.nonzero(
             at_one_place(block.boxes.astype(float), found.boxes.astype(float))
         )
@@ -115,17 +115,21 @@ def weighted_hits(regions: Regions, others: Regions) -> Array:
     """
     if not (len(regions) and len(others)):
         return np.zeros(len(regions))
-    (x, y), (other_x, other_y) = ((r.boxes[:, :2] + r.boxes[:, 2:]).T for r in (regions, others))
+    (x, y), (other_x, other_y) = (
+        (side.boxes[:, :2] + side.boxes[:, 2:]).T for side in (regions, others)
+    )
 
-    def of(rows: slice) -> Array:
+    def compute(rows: slice) -> Array:
         nearest = ((x[rows, None] - other_x) ** 2 + (y[rows, None] - other_y) ** 2).argmin(axis=1)
         overlaps = box_overlaps(regions.boxes[rows], others.boxes[nearest]).diagonal()
         return overlaps * (regions.labels[rows] == others.labels[nearest])
 
-    return _in_blocks(of, len(regions))
+    return _in_blocks(compute, len(regions))
 
 
-def _in_blocks(of: Callable[[slice], Array], count: int) -> Array:
-    if count <= _ROWS_AT_ONCE:
-        return of(slice(None))
-    return np.concatenate([of(slice(n, n + _ROWS_AT_ONCE)) for n in range(0, count, _ROWS_AT_ONCE)])
+def _in_blocks(compute: Callable[[slice], Array], count: int) -> Array:
+    if count <= _BLOCK_ROWS:
+        return compute(slice(None))
+    return np.concatenate(
+        [compute(slice(start, start + _BLOCK_ROWS)) for start in range(0, count, _BLOCK_ROWS)]
+    )

@@ -23,8 +23,8 @@ from logocli._pipeline.brand_names import OtherNames
 
 _NEAR_MATCH = 84
 _WORD_BREAK = re.compile(r"[\s_./&-]+|(?<=[a-z])(?=[A-Z])")
-_MOST_WORDS = 6
-_COMPARED = 5
+_MAX_WORDS = 6
+_SAMPLED_PHOTOS = 5
 # Saving again moves a thumbnail's values by 1 or 2; another shot, by 10 or more.
 _COPY_DISTANCE = 6
 
@@ -35,7 +35,7 @@ def pair_photos(truth: Dataset, results: Results) -> list[PhotoResult | None]:
     Photos pair by their place on disk. If none does, one side has been moved or copied: then a
     result pairs with the one photo whose name is its own, or ends with it, or is the end of it.
     """
-    pairs = _pair_by_place(truth, results)
+    pairs = _pair_by_path(truth, results)
     if not any(pairs):
         pairs = _pair_by_name([example.name for example in truth.examples], results.photos)
         if _are_other_photos(truth, results, pairs):
@@ -94,12 +94,12 @@ def pair_brands(
     return paired
 
 
-def likely_aliases(lone_truth: Iterable[str], lone_found: Iterable[str]) -> dict[str, str]:
+def likely_aliases(unpaired_truth: Iterable[str], unpaired_found: Iterable[str]) -> dict[str, str]:
     """Return the pairs of unpaired names of which one is a short form of the other."""
-    found = {brand_key(name): name for name in lone_found}
+    found = {brand_key(name): name for name in unpaired_found}
     shortened = {form: name for name in found.values() for form in _short_forms(name)}
     pairs = {}
-    for name in lone_truth:
+    for name in unpaired_truth:
         shorter = (found[form] for form in _short_forms(name) if form in found)
         if other := shortened.get(brand_key(name)) or next(shorter, None):
             pairs[name] = other
@@ -108,45 +108,45 @@ def likely_aliases(lone_truth: Iterable[str], lone_found: Iterable[str]) -> dict
 
 def _short_forms(name: str) -> list[str]:
     """Return the `brand_key` of each run of a name's words, and of its initials."""
-    words = [brand_key(word) for word in _WORD_BREAK.split(name) if word][:_MOST_WORDS]
+    words = [brand_key(word) for word in _WORD_BREAK.split(name) if word][:_MAX_WORDS]
     runs = ("".join(words[start:end]) for start, end in combinations(range(len(words) + 1), 2))
     forms = [run for run in runs if len(run) > 2]
     return [*forms, "".join(word[:1] for word in words)] if len(words) > 1 else []
 
 
-def _refuse_near_matches(lone_truth: Iterable[str], lone_found: dict[str, str]) -> None:
-    lone_found.pop(UNKNOWN, None)
-    keys = list(lone_found)
-    for name in lone_truth:
+def _refuse_near_matches(unpaired_truth: Iterable[str], unpaired_found: dict[str, str]) -> None:
+    unpaired_found.pop(UNKNOWN, None)
+    keys = list(unpaired_found)
+    for name in unpaired_truth:
         if near := process.extractOne(
             brand_key(name), keys, scorer=fuzz.ratio, score_cutoff=_NEAR_MATCH
         ):
-            other = lone_found[near[0]]
+            other = unpaired_found[near[0]]
             raise LogocliError(
                 f"The ground truth has '{name}' and the results have '{other}'. If they are one "
                 f'brand, add --alias "{name}={other}"; if not, --alias "{name}={name}".'
             )
 
 
-def _pair_by_place(truth: Dataset, results: Results) -> list[PhotoResult | None]:
+def _pair_by_path(truth: Dataset, results: Results) -> list[PhotoResult | None]:
     if (root := results.root) is None:
         return [None] * len(truth.examples)
     real_folder = cache(os.path.realpath)
 
-    def own_place(location: Location) -> str:
+    def resolve_folder(location: Location) -> str:
         folder, name = os.path.split(location)
         return str(location) if isinstance(location, str) else f"{real_folder(folder)}/{name}"
 
     pairs: list[PhotoResult | None] = [None] * len(truth.examples)
     times = truth.timestamps or [None] * len(pairs)
     # Following each file's own link is slow, so it is the second try.
-    for place in own_place, os.path.realpath:
+    for resolve in resolve_folder, os.path.realpath:
         known = {
-            _composed(picture_title(place(locate(root, photo.name)), photo.timestamp)): photo
+            _nfc(picture_title(resolve(locate(root, photo.name)), photo.timestamp)): photo
             for photo in results.photos
         }
         pairs = [
-            pair or known.get(_composed(picture_title(place(path), time)))
+            pair or known.get(_nfc(picture_title(resolve(path), time)))
             for pair, path, time in zip(pairs, truth.paths, times, strict=True)
         ]
         if all(pairs):
@@ -158,33 +158,38 @@ def _are_other_photos(
     truth: Dataset, results: Results, pairs: Sequence[PhotoResult | None]
 ) -> bool:
     """Two folders often use the same names; where both can be read, a few photos are compared."""
-    paired = [(own, photo) for own, photo in zip(truth.examples, pairs, strict=True) if photo]
+    paired = [
+        (example, photo) for example, photo in zip(truth.examples, pairs, strict=True) if photo
+    ]
     distances = []
-    for example, photo in paired[:: len(paired) // _COMPARED + 1]:
+    for example, photo in paired[:: len(paired) // _SAMPLED_PHOTOS + 1]:
         with suppress(LogocliError):
             searched = results.picture(replace(photo, digest=""))
-            first, second = (x.resized(16, 16) for x in (searched, example.load()))
+            first, second = (image.resized(16, 16) for image in (searched, example.load()))
             distances.append(np.abs(first.astype(int) - second).mean())
     return bool(distances) and np.median(distances) > _COPY_DISTANCE
 
 
 def _pair_by_name(names: Sequence[str], photos: Sequence[PhotoResult]) -> list[PhotoResult | None]:
-    whole = {_endings(photo.title)[0]: index for index, photo in enumerate(photos)}
-    longer = defaultdict(list)
+    by_full_name = {_suffixes(photo.title)[0]: index for index, photo in enumerate(photos)}
+    by_suffix = defaultdict(list)
     for index, photo in enumerate(photos):
-        for ending in _endings(photo.title)[1:]:
-            longer[ending].append(index)
+        for suffix in _suffixes(photo.title)[1:]:
+            by_suffix[suffix].append(index)
 
     def choices(name: str) -> list[int]:
-        own, *shorter = _endings(name)
-        if own in whole:
-            return [whole[own]]
-        return longer.get(own) or [whole[ending] for ending in shorter if ending in whole][:1]
+        full_name, *shorter = _suffixes(name)
+        if full_name in by_full_name:
+            return [by_full_name[full_name]]
+        return (
+            by_suffix.get(full_name)
+            or [by_full_name[suffix] for suffix in shorter if suffix in by_full_name][:1]
+        )
 
     chosen = [choices(name) for name in names]
-    takers = Counter(index for indexes in chosen for index in indexes)
+    uses = Counter(index for indexes in chosen for index in indexes)
     for name, indexes in zip(names, chosen, strict=True):
-        if len(indexes) > 1 or (indexes and takers[indexes[0]] > 1):
+        if len(indexes) > 1 or (indexes and uses[indexes[0]] > 1):
             raise LogocliError(
                 f"Cannot tell which result belongs to {name}: several photos share its name. "
                 "Run 'logocli detect' on the labelled folder itself."
@@ -192,11 +197,11 @@ def _pair_by_name(names: Sequence[str], photos: Sequence[PhotoResult]) -> list[P
     return [photos[indexes[0]] if indexes else None for indexes in chosen]
 
 
-def _composed(name: str) -> str:
+def _nfc(name: str) -> str:
     return unicodedata.normalize("NFC", name)
 
 
-def _endings(name: str) -> list[str]:
+def _suffixes(name: str) -> list[str]:
     """Return `a/b/c`, `b/c` and `c`."""
-    steps = _composed(name).split("/")
+    steps = _nfc(name).split("/")
     return ["/".join(steps[start:]) for start in range(len(steps))]

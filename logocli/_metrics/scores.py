@@ -127,14 +127,18 @@ def score_photos(photos: Sequence[Comparison], iou: float) -> tuple[Scores, dict
             hits, weighted = match(truth, found, iou) >= 0, weighted_hits(found, truth)
             overall.add_detections(hits, weighted, is_placed)
             for brand in reported:
-                own = found.labels == brand
-                tallies[brand].add_detections(hits[own], weighted[own], is_placed[own])
+                of_brand = found.labels == brand
+                tallies[brand].add_detections(
+                    hits[of_brand], weighted[of_brand], is_placed[of_brand]
+                )
         if len(truth):
             overlaps, weighted = best_overlaps(truth, found), weighted_hits(truth, found)
             overall.add_logos(overlaps, weighted, is_recalled)
             for brand in labelled:
-                own = truth.labels == brand
-                tallies[brand].add_logos(overlaps[own], weighted[own], is_recalled[own])
+                of_brand = truth.labels == brand
+                tallies[brand].add_logos(
+                    overlaps[of_brand], weighted[of_brand], is_recalled[of_brand]
+                )
 
     ordered = sorted(tallies, key=str.casefold)
     present = [brand for brand in ordered if tallies[brand].overlaps]
