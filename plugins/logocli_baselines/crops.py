@@ -37,20 +37,20 @@ def crop_boxes(photo: Photo, boxes: Array) -> Pixels:
     return crops
 
 
-def training_crops(numbered: tuple[int, Example]) -> tuple[Pixels, Labels]:
+def training_crops(seeded_view: tuple[int, Example]) -> tuple[Pixels, Labels]:
     """Return jittered crops of a view's logos, and random ones of its background."""
-    seed, view = numbered
+    seed, view = seeded_view
     rng = np.random.default_rng(seed)
     logos = view.truth[np.repeat(np.arange(len(view.truth)), _COPIES)]
     sides = box_sides(logos.boxes)
-    strays = np.clip(rng.normal(0, _JITTER, sides.shape), -0.3, 0.3)
+    jitter = np.clip(rng.normal(0, _JITTER, sides.shape), -0.3, 0.3)
     size = np.array([view.width, view.height])
     centres = rng.random((_RANDOM_BOXES, 2)) * size
     halves = np.exp(rng.uniform(-3.8, -1.2, (_RANDOM_BOXES, 1)) + rng.normal(0, 0.3, centres.shape))
     random = np.hstack([centres - halves * size, centres + halves * size])
     random = random[box_overlaps(random, view.truth.boxes).max(axis=1, initial=0) < 0.3]
     regions = Regions(
-        np.vstack([logos.boxes + sides * strays, random]),
+        np.vstack([logos.boxes + sides * jitter, random]),
         labels=[*logos.labels, *[BACKGROUND] * len(random)],
     ).clipped(view.width, view.height)
     return crop_boxes(view.load(), regions.boxes), regions.labels

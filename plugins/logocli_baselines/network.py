@@ -6,18 +6,23 @@ from torch import nn
 
 from logocli import Array, Floats, Pixels, State
 
-VALUES = 400
+DIMENSIONS = 400
 
 _BATCH = 64
 _CHUNK = 128
-_RATE = 3e-3
-_SPREAD = 64
+_LEARNING_RATE = 3e-3
+_PIXEL_STD = 64
 
 
 def build_network() -> nn.Sequential:
     layers = [nn.Conv2d(3, 16, 6, stride=2), nn.MaxPool2d(2), nn.ReLU()]
     layers += [nn.Conv2d(16, 32, 4), nn.MaxPool2d(2), nn.ReLU(), nn.Flatten()]
-    layers += [nn.Linear(32 * 4 * 4, VALUES), nn.ReLU(), nn.Linear(VALUES, VALUES), nn.ReLU()]
+    layers += [
+        nn.Linear(32 * 4 * 4, DIMENSIONS),
+        nn.ReLU(),
+        nn.Linear(DIMENSIONS, DIMENSIONS),
+        nn.ReLU(),
+    ]
     return nn.Sequential(*layers)
 
 
@@ -30,7 +35,7 @@ def load_network(state: State) -> nn.Sequential:
 def run_network(network: nn.Sequential, crops: Pixels) -> Floats:
     """Return (crops, 400) values of unit length."""
     with torch.inference_mode():
-        chunks = [network(_inputs(chunk)) for chunk in torch.from_numpy(crops).split(_CHUNK)]
+        chunks = [network(_normalise(chunk)) for chunk in torch.from_numpy(crops).split(_CHUNK)]
         return nn.functional.normalize(torch.cat(chunks)).numpy()
 
 
@@ -41,12 +46,12 @@ def train_network(crops: Pixels, classes: Array, steps: int, seed: int) -> State
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
         network = build_network()
-        whole = nn.Sequential(network, nn.Linear(VALUES, int(classes.max()) + 1))
-    optimiser = torch.optim.AdamW(whole.parameters(), fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _RATE, total_steps=steps)
-    chances = np.bincount(classes)[classes] ** -0.5
-    for batch in rng.choice(len(crops), (steps, _BATCH), p=chances / chances.sum()):
-        logits = whole(_inputs(torch.from_numpy(crops[batch])))
+        classifier = nn.Sequential(network, nn.Linear(DIMENSIONS, int(classes.max()) + 1))
+    optimiser = torch.optim.AdamW(classifier.parameters(), fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _LEARNING_RATE, total_steps=steps)
+    weights = np.bincount(classes)[classes] ** -0.5
+    for batch in rng.choice(len(crops), (steps, _BATCH), p=weights / weights.sum()):
+        logits = classifier(_normalise(torch.from_numpy(crops[batch])))
         optimiser.zero_grad()
         nn.functional.cross_entropy(logits, torch.from_numpy(classes[batch])).backward()
         optimiser.step()
@@ -54,7 +59,9 @@ def train_network(crops: Pixels, classes: Array, steps: int, seed: int) -> State
     return {name: tensor.contiguous().numpy() for name, tensor in network.state_dict().items()}
 
 
-def _inputs(crops: torch.Tensor) -> torch.Tensor:
+def _normalise(crops: torch.Tensor) -> torch.Tensor:
     """Subtract each crop's mean."""
     values = crops.float()
-    return values.sub_(values.mean(dim=(1, 2, 3), keepdim=True)).div_(_SPREAD).permute(0, 3, 1, 2)
+    return (
+        values.sub_(values.mean(dim=(1, 2, 3), keepdim=True)).div_(_PIXEL_STD).permute(0, 3, 1, 2)
+    )

@@ -8,7 +8,7 @@ from logocli import Array, Pixels
 
 _SIGMA = 0.8
 # Weights are sorted as 16-bit whole numbers of this many parts, which takes linear time.
-_PARTS = 128
+_WEIGHT_SCALE = 128
 
 
 def segment(planes: Pixels, scale: float, min_area: int) -> Array:
@@ -17,7 +17,9 @@ def segment(planes: Pixels, scale: float, min_area: int) -> Array:
     ends, weights = _edges(smooth)
     order = np.argsort(weights, kind="stable")
     pixels = planes.shape[0] * planes.shape[1]
-    return _join(ends, weights, order, pixels, scale * _PARTS, min_area).reshape(planes.shape[:2])
+    return _join(ends, weights, order, pixels, scale * _WEIGHT_SCALE, min_area).reshape(
+        planes.shape[:2]
+    )
 
 
 @njit(cache=True, fastmath=True)
@@ -34,7 +36,7 @@ def _edges(planes: Array) -> tuple[Array, Array]:
                     for plane in range(depth):
                         squares += (planes[y, x, plane] - planes[other_y, other_x, plane]) ** 2
                     ends[count, 0], ends[count, 1] = y * width + x, other_y * width + other_x
-                    weights[count] = np.sqrt(squares) * _PARTS
+                    weights[count] = np.sqrt(squares) * _WEIGHT_SCALE
                     count += 1
     return ends[:count], weights[:count]
 
@@ -52,23 +54,23 @@ def _join(
     ends: Array, weights: Array, order: Array, pixels: int, scale: float, min_area: int
 ) -> Array:
     parents, sizes = np.arange(pixels).astype(np.int32), np.ones(pixels, np.int32)
-    limits = np.full(pixels, scale, np.float32)
-    for tidying in (False, True):
-        refused = 0
+    thresholds = np.full(pixels, scale, np.float32)
+    for merging_small in (False, True):
+        remaining = 0
         for edge in order:
             first, second = _root(parents, ends[edge, 0]), _root(parents, ends[edge, 1])
             if first == second:
                 continue
             if sizes[first] < sizes[second]:
                 first, second = second, first
-            alike = weights[edge] <= min(limits[first], limits[second])
-            if sizes[second] < min_area if tidying else alike:
+            similar = weights[edge] <= min(thresholds[first], thresholds[second])
+            if sizes[second] < min_area if merging_small else similar:
                 parents[second] = first
                 sizes[first] += sizes[second]
-                limits[first] = weights[edge] + scale / sizes[first]
+                thresholds[first] = weights[edge] + scale / sizes[first]
             else:
-                order[refused] = edge
-                refused += 1
-        order = order[:refused]
-    numbers = np.cumsum(parents == np.arange(pixels)) - 1
-    return np.array([numbers[_root(parents, pixel)] for pixel in range(pixels)])
+                order[remaining] = edge
+                remaining += 1
+        order = order[:remaining]
+    labels = np.cumsum(parents == np.arange(pixels)) - 1
+    return np.array([labels[_root(parents, pixel)] for pixel in range(pixels)])

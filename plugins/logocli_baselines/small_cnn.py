@@ -9,7 +9,7 @@ import numpy as np
 from logocli import Feature, Floats, Options, Parts, Photo, Regions, State, TrainingSet, option
 from logocli_baselines.crops import crop_boxes, training_crops
 
-_MOST_VIEWS = 4000
+_MAX_VIEWS = 4000
 
 
 class SmallCnnOptions(Options):
@@ -37,9 +37,9 @@ class SmallCnn(Feature):
         from logocli_baselines.network import train_network
 
         views = [*data.examples, *data.scenes]
-        chosen = np.sort(np.random.default_rng(data.seed).permutation(len(views))[:_MOST_VIEWS])
-        numbered = [(data.seed + int(number), views[number]) for number in chosen]
-        crops, labels = zip(*data.map(training_crops, numbered, "Cutting crops"), strict=True)
+        chosen = np.sort(np.random.default_rng(data.seed).permutation(len(views))[:_MAX_VIEWS])
+        seeded_views = [(data.seed + int(index), views[index]) for index in chosen]
+        crops, labels = zip(*data.map(training_crops, seeded_views, "Cutting crops"), strict=True)
         classes = np.unique(np.concatenate(labels), return_inverse=True)[1]
         self._weights = train_network(np.concatenate(crops), classes, self.options.steps, data.seed)
         vars(self).pop("_network", None)

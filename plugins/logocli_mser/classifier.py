@@ -37,11 +37,11 @@ class RbfSvm(Classifier):
     def restore(self, state: State) -> None:
         names = "brands", "mean", "axes", "vectors", "steps", "coefficients"
         self._learned = {name: state[name] for name in names}
-        vars(self).pop("_machine", None)
+        vars(self).pop("_svm", None)
 
     def fit(self, samples: Samples) -> None:
         rng = np.random.default_rng(samples.seed)
-        logos = _fair_share(samples.labels, self.options.positives, rng)
+        logos = _balanced_sample(samples.labels, self.options.positives, rng)
         mean, axes = self._principal_axes(samples.features[rng.permutation(logos)[:_PCA_ROWS]])
         points = samples.features @ axes - mean @ axes
         rows, coefficients = self._train(points, samples, logos, rng)
@@ -59,13 +59,13 @@ class RbfSvm(Classifier):
         )
 
     def classify(self, features: Floats, regions: Regions) -> Regions:
-        learned, (kernel, coefficients) = self._learned, self._machine
+        learned, (kernel, coefficients) = self._learned, self._svm
         points = (features - learned["mean"]) @ learned["axes"]
         scores = kernel.weighted_sums(points, coefficients) - 1
         return regions.named(scores, learned["brands"].tolist())
 
     @cached_property
-    def _machine(self) -> tuple[RbfKernel, Floats]:
+    def _svm(self) -> tuple[RbfKernel, Floats]:
         vectors = self._learned["vectors"] * self._learned["steps"]
         return RbfKernel(vectors), self._learned["coefficients"].astype(np.float32)
 
@@ -75,8 +75,8 @@ class RbfSvm(Classifier):
 
         mean = features.mean(axis=0)
         count = min(self.options.dimensions, *features.shape)
-        _, spreads, axes = randomized_svd(features - mean, count, n_iter=3, random_state=0)
-        variance = max(float(np.square(spreads).sum()) / len(features), 1e-12)
+        _, singular_values, axes = randomized_svd(features - mean, count, n_iter=3, random_state=0)
+        variance = max(float(np.square(singular_values).sum()) / len(features), 1e-12)
         return mean, (axes.T * np.sqrt(self.options.gamma / variance)).astype(np.float32)
 
     def _train(
@@ -88,11 +88,11 @@ class RbfSvm(Classifier):
         options = self.options
         background = rng.permutation(np.flatnonzero(samples.labels == BACKGROUND))
         rows, coefficients = np.empty(0, int), np.empty((0, len(samples.brands)), np.float32)
-        for mined in range(options.rounds + 1):
+        for mining_round in range(options.rounds + 1):
             unused = background[~np.isin(background, rows)]
-            if mined:
+            if mining_round:
                 # Early rounds find enough hard negatives in a part of the background.
-                unused = unused[: len(unused) * mined**2 // options.rounds**2 + 1]
+                unused = unused[: len(unused) * mining_round**2 // options.rounds**2 + 1]
                 if len(unused):
                     sums = RbfKernel(points[rows]).parallel_sums(points[unused], coefficients)
                     unused = unused[np.argsort(-sums.max(axis=1), kind="stable")]
@@ -108,11 +108,11 @@ class RbfSvm(Classifier):
         return rows, coefficients
 
 
-def _fair_share(labels: Array, limit: int, rng: np.random.Generator) -> Array:
+def _balanced_sample(labels: Array, limit: int, rng: np.random.Generator) -> Array:
     """Return the rows of at most `limit` logos; the commonest brands give up theirs first."""
     rows = rng.permutation(np.flatnonzero(labels != BACKGROUND))
-    turns = np.empty(len(rows), int)
+    ranks = np.empty(len(rows), int)
     for brand in np.unique(labels[rows]):
-        own = labels[rows] == brand
-        turns[own] = np.arange(own.sum())
-    return rows[np.argsort(turns, kind="stable")[:limit]]
+        of_brand = labels[rows] == brand
+        ranks[of_brand] = np.arange(of_brand.sum())
+    return rows[np.argsort(ranks, kind="stable")[:limit]]

@@ -15,7 +15,7 @@ LENGTH = _BLOCKS * _BLOCKS * _DIRECTIONS
 _BATCH = 32
 
 
-def _halving(fine: int, coarse: int, cyclic: bool) -> Floats:
+def _downsampling_matrix(fine: int, coarse: int, cyclic: bool) -> Floats:
     """Return the (coarse, fine) matrix that filters by 1 4 6 4 1 and keeps every second value."""
     matrix = np.zeros((coarse, fine), np.float32)
     for row in range(coarse):
@@ -25,9 +25,9 @@ def _halving(fine: int, coarse: int, cyclic: bool) -> Floats:
     return matrix / matrix.sum(axis=1, keepdims=True)
 
 
-_ACROSS = _halving(_FINE_BLOCKS, _BLOCKS, cyclic=False)
-_SPATIAL = np.kron(_ACROSS, _ACROSS)
-_ANGULAR = _halving(_FINE_DIRECTIONS, _DIRECTIONS, cyclic=True).T.copy()
+_PER_AXIS = _downsampling_matrix(_FINE_BLOCKS, _BLOCKS, cyclic=False)
+_SPATIAL = np.kron(_PER_AXIS, _PER_AXIS)
+_ANGULAR = _downsampling_matrix(_FINE_DIRECTIONS, _DIRECTIONS, cyclic=True).T.copy()
 
 
 def grey_pyramid(pixels: Array) -> list[Array]:
@@ -53,8 +53,8 @@ def gradient_histograms(pyramid: Sequence[Array], boxes: Floats, signed: bool) -
         rows = np.flatnonzero(levels == level)
         for batch in np.split(rows, range(_BATCH, len(rows), _BATCH)):
             falling, rising = _roberts(pyramid[level], boxes[batch] / np.float32(2**level))
-            strengths, angles = cv2.cartToPolar(falling, rising)
-            fine = _sum_blocks(strengths, angles, np.float32(bins_per_radian))
+            magnitudes, angles = cv2.cartToPolar(falling, rising)
+            fine = _sum_blocks(magnitudes, angles, np.float32(bins_per_radian))
             histograms[batch] = (_SPATIAL @ (fine @ _ANGULAR)).reshape(-1, LENGTH)
     return histograms / (_SIDE / _FINE_BLOCKS) ** 2
 
@@ -65,15 +65,15 @@ def _roberts(grey: Array, boxes: Floats) -> tuple[Floats, Floats]:
     falling, rising = np.empty((2, len(boxes), _SIDE * _SIDE), np.float32)
     crop = np.empty((_SIDE + 1, _SIDE + 1), np.float32)
     for index, (left, top, right, bottom) in enumerate(boxes):
-        lefts, rights, across = _taps(left, right, grey.shape[1])
-        uppers, lowers, down = _taps(top, bottom, grey.shape[0])
+        lefts, rights, x_weights = _taps(left, right, grey.shape[1])
+        uppers, lowers, y_weights = _taps(top, bottom, grey.shape[0])
         for y in range(_SIDE + 1):
             upper, lower = grey[uppers[y]], grey[lowers[y]]
             for x in range(_SIDE + 1):
                 above, below = np.float32(upper[lefts[x]]), np.float32(lower[lefts[x]])
-                above += across[x] * (np.float32(upper[rights[x]]) - above)
-                below += across[x] * (np.float32(lower[rights[x]]) - below)
-                crop[y, x] = above + down[y] * (below - above)
+                above += x_weights[x] * (np.float32(upper[rights[x]]) - above)
+                below += x_weights[x] * (np.float32(lower[rights[x]]) - below)
+                crop[y, x] = above + y_weights[y] * (below - above)
         for y in range(_SIDE):
             for x in range(_SIDE):
                 falling[index, y * _SIDE + x] = crop[y + 1, x + 1] - crop[y, x]
@@ -91,14 +91,14 @@ def _taps(start: float, end: float, length: int) -> tuple[Array, Array, Floats]:
 
 
 @njit(cache=True, fastmath=True)
-def _sum_blocks(strengths: Array, angles: Array, bins_per_radian: np.float32) -> Floats:
+def _sum_blocks(magnitudes: Array, angles: Array, bins_per_radian: np.float32) -> Floats:
     """Return (N, 81, 32) sums of the strengths, by block and by nearest direction."""
     blocks = ((np.arange(_SIDE) + 0.5) * _FINE_BLOCKS / _SIDE).astype(np.int32)
     starts = ((blocks.reshape(-1, 1) * _FINE_BLOCKS + blocks) * _FINE_DIRECTIONS).ravel()
-    sums = np.zeros((len(strengths), _FINE_BLOCKS**2 * _FINE_DIRECTIONS), np.float32)
-    for index in range(len(strengths)):
+    sums = np.zeros((len(magnitudes), _FINE_BLOCKS**2 * _FINE_DIRECTIONS), np.float32)
+    for index in range(len(magnitudes)):
         for pixel in range(_SIDE * _SIDE):
             direction = np.int32(angles[index, pixel] * bins_per_radian + np.float32(0.5))
             cell = np.uint32(starts[pixel] + (direction & (_FINE_DIRECTIONS - 1)))
-            sums[index, cell] += strengths[index, pixel]
-    return sums.reshape(len(strengths), _FINE_BLOCKS**2, _FINE_DIRECTIONS)
+            sums[index, cell] += magnitudes[index, pixel]
+    return sums.reshape(len(magnitudes), _FINE_BLOCKS**2, _FINE_DIRECTIONS)

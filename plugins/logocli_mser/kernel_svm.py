@@ -8,7 +8,7 @@ from numba import njit
 from logocli import Array, Floats, thread_count
 
 _TOLERANCE = 0.02
-_MOST_SWEEPS = 1000
+_MAX_SWEEPS = 1000
 
 
 def solve(kernel: Floats, signs: Floats, cost: float, start: Floats) -> Floats:
@@ -36,15 +36,15 @@ def _descend(kernel: Floats, signs: Floats, cost: np.float32, coefficients: Floa
     for index in np.flatnonzero(coefficients):
         _subtract(errors, kernel[index], coefficients[index])
     low, high = np.minimum(signs * cost, np.float32(0)), np.maximum(signs * cost, np.float32(0))
-    for _ in range(_MOST_SWEEPS):
+    for _ in range(_MAX_SWEEPS):
         steps = np.abs(np.minimum(np.maximum(coefficients + errors, low), high) - coefficients)
         if steps.max() < _TOLERANCE:
             break
-        worthwhile = 0.5 * steps.max()
-        due = np.flatnonzero(steps > worthwhile)
-        for index in due[np.argsort(-steps[due])]:
+        min_step = 0.5 * steps.max()
+        active = np.flatnonzero(steps > min_step)
+        for index in active[np.argsort(-steps[active])]:
             moved = min(max(coefficients[index] + errors[index], low[index]), high[index])
-            if abs(moved - coefficients[index]) > worthwhile:
+            if abs(moved - coefficients[index]) > min_step:
                 _subtract(errors, kernel[index], moved - coefficients[index])
                 coefficients[index] = moved
     return coefficients

@@ -5,7 +5,7 @@ from numba import njit
 
 from logocli import Floats
 
-_GONE = np.float32(-1e30)
+_REMOVED = np.float32(-1e30)
 
 
 @njit(cache=True, fastmath=True)
@@ -21,50 +21,53 @@ def merge_regions(boxes: Floats, histograms: Floats, sizes: Floats, near: bool) 
     """
     count = len(boxes)
     corners, shares, sizes = boxes.T.copy(), histograms.T.copy(), sizes.copy()
-    closed = np.zeros(count, np.float32)
-    likeness = np.empty(count, np.float32)
+    penalties = np.zeros(count, np.float32)
+    similarities = np.empty(count, np.float32)
     # Each region's best partner when last looked at, and that partner's age then.
-    partners, partner_ages = np.zeros(count, np.int64), np.zeros(count, np.int64)
-    best, ages = np.empty(count, np.float32), np.zeros(count, np.int64)
+    partners, partner_versions = np.zeros(count, np.int64), np.zeros(count, np.int64)
+    best, versions = np.empty(count, np.float32), np.zeros(count, np.int64)
 
-    def look(region: int) -> None:
-        _likeness(corners, shares, closed, region, near, likeness)
-        partners[region] = _highest(likeness)
-        best[region], partner_ages[region] = likeness[partners[region]], ages[partners[region]]
+    def find_partner(region: int) -> None:
+        _similarities(corners, shares, penalties, region, near, similarities)
+        partners[region] = _argmax(similarities)
+        best[region], partner_versions[region] = (
+            similarities[partners[region]],
+            versions[partners[region]],
+        )
 
     for region in range(count):
-        look(region)
+        find_partner(region)
     merged = np.empty((count - 1, 4), np.float32)
     for step in range(count - 1):
-        first = _highest(best)
-        while partner_ages[first] != ages[partners[first]]:
-            look(first)
-            first = _highest(best)
+        first = _argmax(best)
+        while partner_versions[first] != versions[partners[first]]:
+            find_partner(first)
+            first = _argmax(best)
         second = partners[first]
         total = sizes[first] + sizes[second]
         shares[:, first] += (shares[:, second] - shares[:, first]) * (sizes[second] / total)
         corners[:2, first] = np.minimum(corners[:2, first], corners[:2, second])
         corners[2:, first] = np.maximum(corners[2:, first], corners[2:, second])
         sizes[first], merged[step] = total, corners[:, first]
-        closed[second] = best[second] = _GONE
-        ages[first] += 1
-        ages[second] += 1
-        look(first)
+        penalties[second] = best[second] = _REMOVED
+        versions[first] += 1
+        versions[second] += 1
+        find_partner(first)
     return merged
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")
-def _likeness(
-    corners: Floats, shares: Floats, closed: Floats, region: int, near: bool, out: Floats
+def _similarities(
+    corners: Floats, shares: Floats, penalties: Floats, region: int, near: bool, out: Floats
 ) -> None:
     """Fill `out` with one region's likeness to each other. Arrays have a column a region."""
     for other in range(len(out)):
-        out[other] = closed[other]
+        out[other] = penalties[other]
     for level in range(len(shares)):
         row = shares[level]
-        own = row[region]
+        share = row[region]
         for other in range(len(out)):
-            out[other] += min(own, row[other])
+            out[other] += min(share, row[other])
     if near:
         left, top, right, bottom = corners[0], corners[1], corners[2], corners[3]
         x0, y0, x1, y1 = left[region], top[region], right[region], bottom[region]
@@ -72,16 +75,16 @@ def _likeness(
             joint = (max(x1, right[other]) - min(x0, left[other])) * (
                 max(y1, bottom[other]) - min(y0, top[other])
             )
-            both = (x1 - x0) * (y1 - y0) + (right[other] - left[other]) * (
+            area_sum = (x1 - x0) * (y1 - y0) + (right[other] - left[other]) * (
                 bottom[other] - top[other]
             )
-            filled = min(both / joint, np.float32(1))
+            filled = min(area_sum / joint, np.float32(1))
             out[other] = (out[other] + np.float32(0.3)) * filled / np.sqrt(np.sqrt(joint))
-    out[region] = _GONE
+    out[region] = _REMOVED
 
 
 @njit(cache=True)
-def _highest(values: Floats) -> int:
+def _argmax(values: Floats) -> int:
     """`argmax`, where it is not negative. Such floats sort as their bits do, which vectorises."""
     bits, top = values.view(np.int32), np.int64(-1 << 63)
     for index in range(len(bits)):

@@ -30,10 +30,10 @@ class MserOptions(Options):
     max_regions: int = option(700, "The most regions a photo.", tunable=True, ge=1, le=20_000)
 
 
-_SAME_PIECE = 0.85
-_SAME_REGION = 0.8
-_MOST_PIECES = 1000
-_LONGEST_ASPECT = 8
+_MSER_NMS_IOU = 0.85
+_PROPOSAL_NMS_IOU = 0.8
+_MAX_MSERS = 1000
+_MAX_ASPECT = 8
 
 
 class MserProposer(Proposer):
@@ -55,10 +55,10 @@ class MserProposer(Proposer):
         boxes = np.vstack([self._search(plane, salience) for plane in planes])
         sides = boxes[:, 2:] - boxes[:, :2]
         plausible = (sides.prod(axis=1) >= options.min_side**2) & (
-            sides.max(axis=1) <= _LONGEST_ASPECT * sides.min(axis=1)
+            sides.max(axis=1) <= _MAX_ASPECT * sides.min(axis=1)
         )
         ranked = Regions(boxes, salience(boxes))[plausible].best_first()
-        kept = ranked[nms(ranked.boxes, _SAME_REGION, options.max_regions)]
+        kept = ranked[nms(ranked.boxes, _PROPOSAL_NMS_IOU, options.max_regions)]
         return kept.scaled(factors).clipped(photo.width, photo.height)
 
     def _search(self, plane: Array, salience: Salience) -> Array:
@@ -71,12 +71,12 @@ class MserProposer(Proposer):
         boxes = np.array(rectangles, np.float32).reshape(-1, 4)
         boxes[:, 2:] += boxes[:, :2]
         order = np.argsort(-salience(boxes), kind="stable")
-        kept = order[nms(boxes[order], _SAME_PIECE, _MOST_PIECES)]
+        kept = order[nms(boxes[order], _MSER_NMS_IOU, _MAX_MSERS)]
         if options.merge == "none" or len(kept) < 2:
             return boxes[kept]
-        pieces = [points[index] for index in kept]
-        sizes = np.fromiter(map(len, pieces), np.float32, len(pieces))
+        msers = [points[index] for index in kept]
+        sizes = np.fromiter(map(len, msers), np.float32, len(msers))
         merged = merge_regions(
-            boxes[kept], histograms(plane, pieces), sizes, options.merge == "near"
+            boxes[kept], histograms(plane, msers), sizes, options.merge == "near"
         )
         return np.vstack([boxes[kept], merged])

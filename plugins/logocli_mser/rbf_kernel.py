@@ -23,7 +23,7 @@ class RbfKernel:
         """Return `matrix(points) @ weights` on one thread, without holding the matrix."""
         sums = np.zeros((len(points), weights.shape[1]), np.float32)
         for start in range(0, len(points), _POINTS):
-            left = _extended(points[start : start + _POINTS])
+            left = _augmented(points[start : start + _POINTS])
             for first in range(0, len(weights), _CENTRES):
                 values = left @ self._right[first : first + _CENTRES].T
                 np.exp(values, out=values)
@@ -45,7 +45,7 @@ class RbfKernel:
         values = np.empty((len(points), len(self._right)), np.float32)
 
         def fill(rows: slice) -> None:
-            block = np.matmul(_extended(points[rows]), self._right.T, out=values[rows])
+            block = np.matmul(_augmented(points[rows]), self._right.T, out=values[rows])
             np.exp(block, out=block)
 
         _in_blocks(fill, len(points))
@@ -58,6 +58,6 @@ def _in_blocks(fill: Callable[[slice], None], count: int) -> None:
         list(threads.map(fill, blocks))
 
 
-def _extended(points: Floats) -> Floats:
+def _augmented(points: Floats) -> Floats:
     squares = np.square(points).sum(axis=1, keepdims=True)
     return np.hstack([points, np.ones_like(squares), squares])

@@ -10,7 +10,7 @@ from logocli import Array, Floats, Pixels
 
 BINS = 16
 _COLOUR_SIGMA = 40
-_FULLEST_BIN = 16
+_CLIP_LIMIT = 16
 _SAMPLED_PIXELS = 128
 
 
@@ -23,7 +23,7 @@ def planes_of(pixels: Array, grey: bool) -> Sequence[Array]:
     """Return the R, G and B planes, or the grey one, each with its histogram equalised."""
     planes = [cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)] if grey else cv2.split(pixels)
     # Unlimited, a flat ground takes nearly all the levels, and a mark on it is no longer stable.
-    equaliser = cv2.createCLAHE(_FULLEST_BIN, (1, 1))
+    equaliser = cv2.createCLAHE(_CLIP_LIMIT, (1, 1))
     return [equaliser.apply(plane) for plane in planes]
 
 
