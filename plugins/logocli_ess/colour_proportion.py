@@ -25,7 +25,7 @@ class ColourProportion(Feature):
         shares = np.empty((len(regions), COLOURS), np.float32)
         corners = np.hstack([np.floor(regions.boxes[:, :2]), np.ceil(regions.boxes[:, 2:])])
         for row, (left, top, right, bottom) in zip(shares, corners.astype(int), strict=True):
-            down, across = (-(-side // _SAMPLES) for side in (bottom - top, right - left))
-            colours = nearest_colours(photo.pixels[top:bottom:down, left:right:across])
+            y_step, x_step = (-(-side // _SAMPLES) for side in (bottom - top, right - left))
+            colours = nearest_colours(photo.pixels[top:bottom:y_step, left:right:x_step])
             row[:] = np.bincount(colours.ravel(), minlength=COLOURS) / colours.size
         return np.sqrt(shares) if self.options.root else shares

@@ -11,7 +11,7 @@ from logocli_ess.options import EssOptions
 from logocli_ess.patches import dense_patches
 
 SCALE_RATIO = 2**0.5
-_FEWEST_PATCHES = 6**2
+_MIN_PATCHES = 6**2
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def photo_grids(photo: Photo, options: EssOptions) -> Iterator[Grid]:
         cell = photo.width / columns, photo.height / rows
         yield Grid(dense_patches(pixels, options.step, options.colour), cell)
         cells = cells / SCALE_RATIO
-        if cells.prod() < _FEWEST_PATCHES:
+        if cells.prod() < _MIN_PATCHES:
             break
 
 
@@ -55,9 +55,9 @@ def resized(pixels: Pixels, width: int, height: int) -> Pixels:
     """Return pixels at another size. Whole halvings are many times faster than any other mean."""
     while True:
         rows, columns = pixels.shape[:2]
-        down, across = (
-            2 if own >= 2 * goal else 1 for own, goal in ((rows, height), (columns, width))
+        y_factor, x_factor = (
+            2 if side >= 2 * target else 1 for side, target in ((rows, height), (columns, width))
         )
-        if down == across == 1:
+        if y_factor == x_factor == 1:
             return np.asarray(cv2.resize(pixels, (width, height)), np.uint8)
-        pixels = np.asarray(cv2.resize(pixels, (columns // across, rows // down)), np.uint8)
+        pixels = np.asarray(cv2.resize(pixels, (columns // x_factor, rows // y_factor)), np.uint8)

@@ -16,8 +16,8 @@ from logocli import (
 
 _LOGO_COST = 2.0
 _RIDGE = 3.0
-_MOST_BOX_ROWS = 3000
-_LARGEST_MOVE = 0.25
+_MAX_BOX_ROWS = 3000
+_MAX_BOX_DELTA = 0.25
 
 
 class LinearSvmOptions(Options):
@@ -44,18 +44,20 @@ class LinearSvm(Classifier):
         self._state: State = {}
 
     def fit(self, samples: Samples) -> None:
-        from logocli_ess.svm import fit_machines
+        from logocli_ess.svm import fit_svms
 
         rows, brands = samples.features, np.array(samples.brands)
         signs = np.where(samples.labels[:, None] == brands, 1, -1)
         # Scaling the cost and the bias stands in for scaling the rows, and spares a copy of them.
-        energy = float(np.einsum("ij,ij->i", rows, rows).mean()) or 1.0
-        costs = np.where(signs > 0, _LOGO_COST, 1) * self.options.cost / energy
-        weights = fit_machines(rows, signs, costs, np.full(len(rows), energy**0.5), samples.seed)
-        weights[:, -1] *= energy**0.5
+        mean_square_norm = float(np.einsum("ij,ij->i", rows, rows).mean()) or 1.0
+        costs = np.where(signs > 0, _LOGO_COST, 1) * self.options.cost / mean_square_norm
+        weights = fit_svms(
+            rows, signs, costs, np.full(len(rows), mean_square_norm**0.5), samples.seed
+        )
+        weights[:, -1] *= mean_square_norm**0.5
         self._state = {"brands": brands, "weights": weights}
         if self.options.refine:
-            self._state["moves"] = _fit_moves(samples, energy)
+            self._state["moves"] = _fit_box_regression(samples, mean_square_norm)
 
     def state(self) -> State:
         return self._state
@@ -69,23 +71,23 @@ class LinearSvm(Classifier):
         hinted = regions.labels[:, None] == brands
         if self.options.proposer_share and hinted.any():
             share = self.options.proposer_share
-            own = np.arcsinh(regions.scores)[:, None]
+            proposer_scores = np.arcsinh(regions.scores)[:, None]
             # A brand that the proposer passed over in this box counts as background, or less.
-            hints = np.where(hinted, own, np.minimum(own - 0.1, -1))
+            hints = np.where(hinted, proposer_scores, np.minimum(proposer_scores - 0.1, -1))
             scores = (1 - share) * scores + share * hints
         if self.options.refine:
-            moves = np.clip(features @ self._state["moves"], -_LARGEST_MOVE, _LARGEST_MOVE)
-            regions = Regions(regions.boxes + moves * box_sides(regions.boxes))
+            deltas = np.clip(features @ self._state["moves"], -_MAX_BOX_DELTA, _MAX_BOX_DELTA)
+            regions = Regions(regions.boxes + deltas * box_sides(regions.boxes))
         return regions.named(scores, brands.tolist())
 
 
-def _fit_moves(samples: Samples, energy: float) -> Floats:
+def _fit_box_regression(samples: Samples, mean_square_norm: float) -> Floats:
     """Return (D, 4) weights from features to each edge's error, as a share of the box's side."""
     from scipy.linalg import solve
 
     logos = np.flatnonzero(samples.labels != BACKGROUND)
-    chosen = np.random.default_rng(samples.seed).permutation(logos)[:_MOST_BOX_ROWS]
+    chosen = np.random.default_rng(samples.seed).permutation(logos)[:_MAX_BOX_ROWS]
     rows, boxes = samples.features[chosen], samples.regions.boxes[chosen]
     errors = (samples.targets[chosen] - boxes) / box_sides(boxes)
-    products = rows @ rows.T / energy + _RIDGE * np.eye(len(rows), dtype=np.float32)
-    return (rows.T @ solve(products, errors, assume_a="pos") / energy).astype(np.float32)
+    gram = rows @ rows.T / mean_square_norm + _RIDGE * np.eye(len(rows), dtype=np.float32)
+    return (rows.T @ solve(gram, errors, assume_a="pos") / mean_square_norm).astype(np.float32)

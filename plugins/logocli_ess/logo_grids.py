@@ -46,8 +46,8 @@ def _surroundings(photo: Photo, box: Array, cell: float, options: EssOptions) ->
 
 def inside(shape: tuple[int, int], boxes: Array, margin: float = 0) -> Array:
     """Return a (rows, columns) mask of the patches centred within `margin` cells of any box."""
-    down, across = np.arange(shape[0])[:, None] + 0.5, np.arange(shape[1]) + 0.5
+    y, x = np.arange(shape[0])[:, None] + 0.5, np.arange(shape[1]) + 0.5
     mask = np.zeros(shape, bool)
     for left, top, right, bottom in boxes + margin * np.array([-1, -1, 1, 1]):
-        mask |= (top <= down) & (down < bottom) & (left <= across) & (across < right)
+        mask |= (top <= y) & (y < bottom) & (left <= x) & (x < right)
     return mask

@@ -18,21 +18,21 @@ from logocli_ess.logo_grids import LOGO_SIDES, LogoGrid, inside, logo_grids
 from logocli_ess.options import EssOptions
 from logocli_ess.pyramid import GridBox, cell_count, on_grid
 from logocli_ess.scorer import Codes, Scorer, encode
-from logocli_ess.svm import fit_machines
+from logocli_ess.svm import fit_svms
 from logocli_ess.word_training import train_words
 from logocli_ess.words import Words
 
 # The SVMs' rows and their length both grow with the brands: about 2 GB at this limit.
-_MOST_BRANDS = 200
+_MAX_BRANDS = 200
 _LOGOS_PER_BRAND = 60
 _PHOTOS_PER_ROUND = 80
 _RANDOM_BOXES = 20
-_STRAY_BOXES = 4
+_JITTERED_BOXES = 4
 _BATCH = 32
 _EVERY_BRAND = -1
 # Sums over a box are scaled by this, and the bias by its own unit, to be of like size.
-_UNIT = 0.1
-_BIAS_UNIT = 2
+_FEATURE_SCALE = 0.1
+_BIAS_SCALE = 2
 _LOGO_COST = 5.0
 
 
@@ -46,9 +46,9 @@ class Row(NamedTuple):
 
 
 def train_scorer(data: TrainingSet, options: EssOptions) -> Scorer:
-    if len(data.brands) > _MOST_BRANDS:
+    if len(data.brands) > _MAX_BRANDS:
         raise LogocliError(
-            f"The proposer 'ess' learns at most {_MOST_BRANDS} brands, and the labels have "
+            f"The proposer 'ess' learns at most {_MAX_BRANDS} brands, and the labels have "
             f"{len(data.brands)}. Train a model for each part of them, or use another method."
         )
     logos = _read_logos(data, options)
@@ -61,10 +61,10 @@ def train_maps(
 ) -> Scorer:
     rng = np.random.default_rng(data.seed)
     rows: list[Row] = []
-    for number, brand in enumerate(data.brands):
-        own = [logo for logo in logos if logo.brand == brand]
-        for index in rng.permutation(len(own))[:_LOGOS_PER_BRAND]:
-            rows += _logo_rows(own[index], number, words, options.levels, rng)
+    for brand_index, brand in enumerate(data.brands):
+        brand_logos = [logo for logo in logos if logo.brand == brand]
+        for index in rng.permutation(len(brand_logos))[:_LOGOS_PER_BRAND]:
+            rows += _logo_rows(brand_logos[index], brand_index, words, options.levels, rng)
 
     scorer = None
     for _ in range(options.rounds + 1):
@@ -78,9 +78,11 @@ def train_maps(
 
 
 def _read_logos(data: TrainingSet, options: EssOptions) -> list[LogoGrid]:
-    copied = {brand for view in data.closeups for brand in view.truth.labels.tolist()}
-    uncopied = [photo for photo in data.examples if not copied.issuperset(photo.truth.labels)]
-    views = [*data.closeups, *uncopied]
+    augmented_brands = {brand for view in data.closeups for brand in view.truth.labels.tolist()}
+    unaugmented = [
+        photo for photo in data.examples if not augmented_brands.issuperset(photo.truth.labels)
+    ]
+    views = [*data.closeups, *unaugmented]
     batches = [(start, views[start : start + _BATCH]) for start in range(0, len(views), _BATCH)]
     read = data.map(partial(_read_batch, options, data.seed), batches, "Reading logos")
     return [logo for logos in read for logo in logos]
@@ -98,14 +100,14 @@ def _logo_rows(
 ) -> Iterator[Row]:
     codes = encode(logo.grid, words)
     box = on_grid(logo.box, codes.shape)
-    own = codes.pooled(box, levels)
-    yield Row("logo", brand, own)
+    pooled = codes.pooled(box, levels)
+    yield Row("positive", brand, pooled)
     sides = np.tile(logo.box[2:] - logo.box[:2], 2)
-    for _ in range(_STRAY_BOXES):
-        moves = rng.normal(0, 0.35, 4) * (rng.random(4) < 0.6)
-        stray = on_grid(logo.box + sides * moves, codes.shape)
-        if box_overlaps(np.array([stray]), np.array([box]))[0, 0] < 0.75:
-            yield Row("lead", brand, own - codes.pooled(stray, levels))
+    for _ in range(_JITTERED_BOXES):
+        jitter = rng.normal(0, 0.35, 4) * (rng.random(4) < 0.6)
+        jittered = on_grid(logo.box + sides * jitter, codes.shape)
+        if box_overlaps(np.array([jittered]), np.array([box]))[0, 0] < 0.75:
+            yield Row("ranking", brand, pooled - codes.pooled(jittered, levels))
 
 
 @dataclass(frozen=True)
@@ -120,42 +122,42 @@ class _Miner:
 
     def __call__(self, photo: Example) -> list[Row]:
         grids = list(photo_grids(photo.load(), self.options))
-        coded = [encode(grid, self.words) for grid in grids]
+        encoded = [encode(grid, self.words) for grid in grids]
         rows = []
-        for brand, number, box in self._boxes(coded):
-            own = photo.truth.labels == self.brands[brand]
-            logos = photo.truth.boxes[own | (brand == _EVERY_BRAND)]
-            covered = inside(coded[number].shape, grids[number].to_cells(logos))
+        for brand, scale, box in self._boxes(encoded):
+            of_brand = photo.truth.labels == self.brands[brand]
+            logos = photo.truth.boxes[of_brand | (brand == _EVERY_BRAND)]
+            covered = inside(encoded[scale].shape, grids[scale].to_cells(logos))
             if not covered[box[1] : box[3], box[0] : box[2]].any():
-                rows.append(Row("other", brand, coded[number].pooled(box, self.options.levels)))
+                rows.append(Row("negative", brand, encoded[scale].pooled(box, self.options.levels)))
         return rows
 
-    def _boxes(self, coded: Sequence[Codes]) -> Iterator[tuple[int, int, GridBox]]:
+    def _boxes(self, encoded: Sequence[Codes]) -> Iterator[tuple[int, int, GridBox]]:
         if self.scorer:
-            yield from (hit[1:] for hit in self.scorer.search(coded, self.options))
+            yield from (hit[1:] for hit in self.scorer.search(encoded, self.options))
             return
-        rng = np.random.default_rng([self.seed, *map(len, (codes.places for codes in coded))])
-        for number in rng.integers(len(coded), size=_RANDOM_BOXES).tolist():
-            shape = coded[number].shape
+        rng = np.random.default_rng([self.seed, *map(len, (codes.indices for codes in encoded))])
+        for scale in rng.integers(len(encoded), size=_RANDOM_BOXES).tolist():
+            shape = encoded[scale].shape
             centre, half = rng.random(2) * shape[::-1], rng.uniform(1, LOGO_SIDES[1], 2)
-            yield _EVERY_BRAND, number, on_grid(np.append(centre - half, centre + half), shape)
+            yield _EVERY_BRAND, scale, on_grid(np.append(centre - half, centre + half), shape)
 
 
 def _fit(
     rows: Sequence[Row], words: Words | None, brands: int, options: EssOptions, seed: int
 ) -> Scorer:
     kinds = np.array([row.kind for row in rows])[:, None]
-    own = np.array([row.brand for row in rows])[:, None] == np.arange(brands)
-    anyone = np.array([row.brand == _EVERY_BRAND for row in rows])[:, None]
+    of_brand = np.array([row.brand for row in rows])[:, None] == np.arange(brands)
+    for_every_brand = np.array([row.brand == _EVERY_BRAND for row in rows])[:, None]
     signs = np.select(
-        [kinds == "logo", kinds == "lead"],
-        [np.where(own, 1, -1), own],
-        np.where(own | anyone, -1, 0),
+        [kinds == "positive", kinds == "ranking"],
+        [np.where(of_brand, 1, -1), of_brand],
+        np.where(of_brand | for_every_brand, -1, 0),
     )
-    costs = options.cost * np.where((kinds == "logo") & own, _LOGO_COST, 1)
-    values = np.array([row.values for row in rows]) * np.float32(_UNIT)
-    fitted = fit_machines(values, signs, costs, _BIAS_UNIT * (kinds[:, 0] != "lead"), seed)
-    weights = fitted[:, :-2].reshape(brands, cell_count(options.levels), -1) * _UNIT
+    costs = options.cost * np.where((kinds == "positive") & of_brand, _LOGO_COST, 1)
+    values = np.array([row.values for row in rows]) * np.float32(_FEATURE_SCALE)
+    fitted = fit_svms(values, signs, costs, _BIAS_SCALE * (kinds[:, 0] != "ranking"), seed)
+    weights = fitted[:, :-2].reshape(brands, cell_count(options.levels), -1) * _FEATURE_SCALE
     return Scorer(
-        words, weights, fitted[:, -2] * _UNIT / options.levels, _BIAS_UNIT * fitted[:, -1]
+        words, weights, fitted[:, -2] * _FEATURE_SCALE / options.levels, _BIAS_SCALE * fitted[:, -1]
     )

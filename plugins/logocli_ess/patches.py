@@ -17,7 +17,7 @@ SIFT_VALUES = BINS * BINS * DIRECTIONS
 PATCH_VALUES = SIFT_VALUES + COLOURS
 
 # Below this mean gradient, in grey levels a pixel, a descriptor fades instead of magnifying noise.
-_FAINT = 1.0
+_MIN_GRADIENT = 1.0
 _CLIP = 0.2
 _OFFSETS = np.arange(BINS) - (BINS - 1) / 2
 _WINDOW = np.exp(-(_OFFSETS[:, None] ** 2 + _OFFSETS**2) / (2 * (BINS / 2) ** 2))
@@ -32,23 +32,23 @@ def dense_patches(pixels: Pixels, step: int, colour: bool = True) -> Pixels:
     """
     grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
     smooth = cv2.GaussianBlur(grey.astype(np.float32), (3, 3), 0.6)
-    across, down = (
+    dx, dy = (
         cv2.Sobel(smooth, cv2.CV_32F, *order, ksize=1, scale=0.5, borderType=cv2.BORDER_REPLICATE)
         for order in ((1, 0), (0, 1))
     )
-    strengths, angles = cv2.cartToPolar(across, down)
+    magnitudes, angles = cv2.cartToPolar(dx, dy)
     rows, columns = pixels.shape[0] // step, pixels.shape[1] // step
     patches = np.zeros((rows, columns, PATCH_VALUES), np.uint8)
-    _write_sift(_direction_bins(strengths, angles, step), patches)
+    _write_sift(_direction_bins(magnitudes, angles, step), patches)
     if colour:
         _write_colours(np.ascontiguousarray(pixels), colour_table(), step, patches)
     return patches
 
 
 @njit(cache=True, fastmath=True)
-def _direction_bins(strengths: Array, angles: Array, step: int) -> Array:
+def _direction_bins(magnitudes: Array, angles: Array, step: int) -> Array:
     """Share each gradient among two directions and the four corners of its cell."""
-    height, width = strengths.shape
+    height, width = magnitudes.shape
     bins = np.zeros((height // step + 3, (width // step + 3) * DIRECTIONS), np.float32)
     line = np.empty(bins.shape[1], np.float32)
     shares = ((np.arange(step) + 0.5) / step).astype(np.float32)
@@ -57,17 +57,17 @@ def _direction_bins(strengths: Array, angles: Array, step: int) -> Array:
         for column in range(width // step):
             for offset in range(step):
                 x = np.uint32(column * step + offset)
-                turn = angles[y, x] * np.float32(DIRECTIONS / (2 * np.pi))
-                whole = np.int32(turn)
-                late = strengths[y, x] * (turn - np.float32(whole))
-                early = strengths[y, x] - late
-                first = np.uint32((column + 1) * DIRECTIONS + (whole & (DIRECTIONS - 1)))
-                second = np.uint32((column + 1) * DIRECTIONS + ((whole + 1) & (DIRECTIONS - 1)))
+                direction = angles[y, x] * np.float32(DIRECTIONS / (2 * np.pi))
+                lower_bin = np.int32(direction)
+                second_vote = magnitudes[y, x] * (direction - np.float32(lower_bin))
+                first_vote = magnitudes[y, x] - second_vote
+                first = np.uint32((column + 1) * DIRECTIONS + (lower_bin & (DIRECTIONS - 1)))
+                second = np.uint32((column + 1) * DIRECTIONS + ((lower_bin + 1) & (DIRECTIONS - 1)))
                 right = shares[offset]
-                line[first] += early - early * right
-                line[second] += late - late * right
-                line[first + DIRECTIONS] += early * right
-                line[second + DIRECTIONS] += late * right
+                line[first] += first_vote - first_vote * right
+                line[second] += second_vote - second_vote * right
+                line[first + DIRECTIONS] += first_vote * right
+                line[second + DIRECTIONS] += second_vote * right
         lower = shares[y % step] / np.float32(step * step)
         upper = np.float32(1 / (step * step)) - lower
         above, below = bins[y // step + 1], bins[y // step + 2]
@@ -97,7 +97,7 @@ def _write_sift(bins: Array, patches: Array) -> None:
             for index in range(SIFT_VALUES):
                 values[index] = min(values[index], limit)
                 total += values[index]
-            gain = np.float32(512**2) / max(total, np.float32(_FAINT * BINS * BINS))
+            gain = np.float32(512**2) / max(total, np.float32(_MIN_GRADIENT * BINS * BINS))
             patch = patches[row, column]
             for index in range(SIFT_VALUES):
                 patch[index] = np.int32(min(np.sqrt(values[index] * gain), np.float32(255)))
@@ -114,23 +114,23 @@ def _write_colours(pixels: Array, table: Array, step: int, patches: Array) -> No
             red, green, blue = pixels[y, x, 0], pixels[y, x, 1], pixels[y, x, 2]
             nearest = table[red >> DROPPED_BITS, green >> DROPPED_BITS, blue >> DROPPED_BITS]
             line[np.uint32(corners[x] + nearest)] += 1
-    tall = np.empty(counts.shape[1], np.float32)
-    wide = np.empty(columns * COLOURS, np.float32)
+    vertical = np.empty(counts.shape[1], np.float32)
+    patch_sums = np.empty(columns * COLOURS, np.float32)
     roots = np.empty(columns * COLOURS, np.uint8)
     for row in range(rows):
-        one, two, three, four = counts[row], counts[row + 1], counts[row + 2], counts[row + 3]
-        for index in range(len(tall)):
-            tall[index] = one[index] + two[index] + three[index] + four[index]
-        two, three, four = tall[COLOURS:], tall[2 * COLOURS :], tall[3 * COLOURS :]
-        for index in range(len(wide)):
-            wide[index] = tall[index] + two[index] + three[index] + four[index]
+        tap0, tap1, tap2, tap3 = counts[row], counts[row + 1], counts[row + 2], counts[row + 3]
+        for index in range(len(vertical)):
+            vertical[index] = tap0[index] + tap1[index] + tap2[index] + tap3[index]
+        tap1, tap2, tap3 = (vertical[COLOURS:], vertical[2 * COLOURS :], vertical[3 * COLOURS :])
+        for index in range(len(patch_sums)):
+            patch_sums[index] = vertical[index] + tap1[index] + tap2[index] + tap3[index]
         for column in range(columns):
             gain = np.float32(255**2 / (_span(row, rows, step) * _span(column, columns, step)))
-            own = wide[column * COLOURS : (column + 1) * COLOURS]
+            histogram = patch_sums[column * COLOURS : (column + 1) * COLOURS]
             for index in range(COLOURS):
-                own[index] *= gain
-        for index in range(len(wide)):
-            roots[index] = np.int32(np.sqrt(wide[index]) + np.float32(0.5))
+                histogram[index] *= gain
+        for index in range(len(patch_sums)):
+            roots[index] = np.int32(np.sqrt(patch_sums[index]) + np.float32(0.5))
         for column in range(columns):
             for index in range(COLOURS):
                 patches[row, column, SIFT_VALUES + index] = roots[

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from logocli_ess.scorer import Codes, Scorer
 
 # A faintly positive texture adds up without limit, while a logo this large has a coarser grid.
-_MOST_PATCHES = 32**2
+_MAX_PATCHES = 32**2
 
 
 class Ess(Proposer):
@@ -38,7 +38,7 @@ class Ess(Proposer):
         self._state = {
             "brands": np.array(data.brands),
             "weights": scorer.weights,
-            "tolls": scorer.tolls,
+            "tolls": scorer.patch_biases,
             "biases": scorer.biases,
             **{f"layer{depth}": layer.astype(np.float16) for depth, layer in enumerate(layers)},
         }
@@ -64,11 +64,11 @@ class Ess(Proposer):
         return Scorer(words, state["weights"], state["tolls"], state["biases"])
 
     def propose(self, photo: Photo) -> Regions:
-        grids, coded = self.encode(photo)
+        grids, encoded = self.encode(photo)
         hits = [
             hit
-            for hit in self.scorer.search(coded, self.options)
-            if hit.grid == len(grids) - 1 or hit.patches <= _MOST_PATCHES
+            for hit in self.scorer.search(encoded, self.options)
+            if hit.grid == len(grids) - 1 or hit.patches <= _MAX_PATCHES
         ]
         return Regions(
             [grids[hit.grid].to_pixels(np.array(hit.box)) for hit in hits],
@@ -78,15 +78,15 @@ class Ess(Proposer):
 
     def score_maps(self, photo: Photo) -> dict[str, Array]:
         """Return, for each brand, the most that each patch can add to a box at any scale."""
-        from logocli_ess.ceiling import ceiling
+        from logocli_ess.bounds import upper_bound_map
 
-        _, coded = self.encode(photo)
-        size = coded[0].shape[::-1]
-        best = np.full((len(self.scorer.biases), *coded[0].shape), -np.inf, np.float32)
-        for codes in coded:
-            for own, maps in zip(best, self.scorer.maps(codes), strict=True):
-                scores = ceiling(maps, self.options.levels)
-                np.maximum(own, cv2.resize(scores, size), out=own)
+        _, encoded = self.encode(photo)
+        size = encoded[0].shape[::-1]
+        best = np.full((len(self.scorer.biases), *encoded[0].shape), -np.inf, np.float32)
+        for codes in encoded:
+            for brand_best, maps in zip(best, self.scorer.maps(codes), strict=True):
+                scores = upper_bound_map(maps, self.options.levels)
+                np.maximum(brand_best, cv2.resize(scores, size), out=brand_best)
         return dict(zip(self._state["brands"].tolist(), best, strict=True))
 
     def encode(self, photo: Photo) -> tuple[list["Grid"], list["Codes"]]:

@@ -35,7 +35,7 @@ def pool_patches(patches: Pixels, levels: int) -> Floats:
 
     Every level has the same weight, however many cells it has.
     """
-    means = _memberships(levels) @ patches.astype(np.float32)
+    means = _pooling_weights(levels) @ patches.astype(np.float32)
     means -= means.mean(axis=2, keepdims=True)
     ends = np.cumsum(np.arange(1, levels) ** 2)
     blocks = [block.reshape(len(means), -1) for block in np.split(means, ends, axis=1)]
@@ -44,7 +44,7 @@ def pool_patches(patches: Pixels, levels: int) -> Floats:
 
 
 @cache
-def _memberships(levels: int) -> Floats:
+def _pooling_weights(levels: int) -> Floats:
     """Return (cells, patches): each square's patches have the same weight in all."""
     squares = []
     for side in _SIDES:

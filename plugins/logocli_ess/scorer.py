@@ -19,16 +19,16 @@ class Codes(NamedTuple):
     """The (N, D) values of some of a grid's patches, by their flat `places`. The rest are 0."""
 
     shape: tuple[int, int]
-    places: Array
+    indices: Array
     values: Floats
 
     def pooled(self, box: GridBox, levels: int) -> Floats:
         """Return the sums over each cell of a box's pyramid, and then the number of its patches."""
-        rows, columns = np.divmod(self.places, self.shape[1])
+        rows, columns = np.divmod(self.indices, self.shape[1])
         sums = []
-        for down, across in cells_of(box, levels):
-            inside = (down.start <= rows) & (rows < down.stop)
-            inside &= (across.start <= columns) & (columns < across.stop)
+        for cell_rows, cell_columns in cells_of(box, levels):
+            inside = (cell_rows.start <= rows) & (rows < cell_rows.stop)
+            inside &= (cell_columns.start <= columns) & (columns < cell_columns.stop)
             sums.append(self.values[inside].sum(axis=0))
         return np.concatenate([*sums, [(box[2] - box[0]) * (box[3] - box[1])]], dtype=np.float32)
 
@@ -63,37 +63,41 @@ class Scorer:
 
     words: Words | None
     weights: Floats
-    tolls: Floats
+    patch_biases: Floats
     biases: Floats
 
     def maps(self, codes: Codes) -> Iterable[Floats]:
         """Yield each brand's (cells, rows, columns) scores."""
         brands, cells, _ = self.weights.shape
         scores = self.weights.reshape(brands * cells, -1) @ codes.values.T
-        for own, toll in zip(scores.reshape(brands, cells, -1), self.tolls, strict=True):
-            maps = np.full((cells, *codes.shape), toll, np.float32)
-            _add_at(maps.reshape(cells, -1), codes.places, own)
+        for brand_scores, patch_bias in zip(
+            scores.reshape(brands, cells, -1), self.patch_biases, strict=True
+        ):
+            maps = np.full((cells, *codes.shape), patch_bias, np.float32)
+            _add_at(maps.reshape(cells, -1), codes.indices, brand_scores)
             yield maps
 
-    def search(self, coded: Sequence[Codes], options: EssOptions) -> list[Hit]:
+    def search(self, encoded: Sequence[Codes], options: EssOptions) -> list[Hit]:
         """Return the best boxes of all brands and grids, best first.
 
         A map is searched only for boxes that beat the worst one kept. Coarse grids are quick and
         come first, so most brands drop out of the fine ones early.
         """
         hits: list[Hit] = []
-        for number in reversed(range(len(coded))):
-            for brand, maps in enumerate(self.maps(coded[number])):
+        for scale in reversed(range(len(encoded))):
+            for brand, maps in enumerate(self.maps(encoded[scale])):
                 bias = float(self.biases[brand])
-                floor = max(0, hits[-1].score - bias) if len(hits) == options.boxes else 0
-                windows = best_windows(maps, options.levels, floor, options.splits, options.repeats)
-                hits += [Hit(window.score + bias, brand, number, window.box) for window in windows]
+                min_score = max(0, hits[-1].score - bias) if len(hits) == options.boxes else 0
+                windows = best_windows(
+                    maps, options.levels, min_score, options.splits, options.repeats
+                )
+                hits += [Hit(window.score + bias, brand, scale, window.box) for window in windows]
                 hits = sorted(hits, reverse=True)[: options.boxes]
         return hits
 
 
 @njit(cache=True)
-def _add_at(maps: Floats, places: Array, scores: Floats) -> None:
+def _add_at(maps: Floats, indices: Array, scores: Floats) -> None:
     for cell in range(len(maps)):
-        for index in range(len(places)):
-            maps[cell, np.uint64(places[index])] += scores[cell, index]
+        for index in range(len(indices)):
+            maps[cell, np.uint64(indices[index])] += scores[cell, index]

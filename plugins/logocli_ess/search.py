@@ -12,7 +12,7 @@ import numpy as np
 from numba import njit
 
 from logocli import Array
-from logocli_ess.ceiling import ceiling, edge_limits
+from logocli_ess.bounds import edge_bounds, upper_bound_map
 from logocli_ess.pyramid import GridBox
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 0, 2, 4, 6
@@ -28,33 +28,33 @@ class Window(NamedTuple):
     splits: int
 
 
-def best_window(maps: Array, levels: int, floor: float, most_splits: int) -> Window | None:
+def best_window(maps: Array, levels: int, min_score: float, max_splits: int) -> Window | None:
     """Return the best box of (cells, rows, columns) maps, if one is found to beat `floor`."""
-    most = ceiling(maps, levels)
-    if np.maximum(most, 0).sum() <= floor:
+    upper = upper_bound_map(maps, levels)
+    if np.maximum(upper, 0).sum() <= min_score:
         return None
-    across = edge_limits(most)
-    if across.max() <= floor:
+    x_bounds = edge_bounds(upper)
+    if x_bounds.max() <= min_score:
         return None
-    limits = (*across, *edge_limits(np.ascontiguousarray(most.T)))
-    sums = _integrals(maps, most)
-    edges, score, proven, splits = _search(sums, limits, levels, floor, most_splits)
-    if score <= floor:
+    limits = (*x_bounds, *edge_bounds(np.ascontiguousarray(upper.T)))
+    sums = _integrals(maps, upper)
+    edges, score, proven, splits = _search(sums, limits, levels, min_score, max_splits)
+    if score <= min_score:
         return None
     left, right, top, bottom = edges[::2].tolist()
     return Window((left, top, right, bottom), score, proven, splits)
 
 
 def best_windows(
-    maps: Array, levels: int, floor: float, most_splits: int, count: int
+    maps: Array, levels: int, min_score: float, max_splits: int, count: int
 ) -> list[Window]:
     """Return up to `count` boxes that do not overlap, each the best once the others are removed."""
     found: list[Window] = []
-    while len(found) < count and (window := best_window(maps, levels, floor, most_splits)):
+    while len(found) < count and (window := best_window(maps, levels, min_score, max_splits)):
         found.append(window)
         left, top, right, bottom = window.box
         # One removed patch outweighs all that the rest of a box can gather.
-        forbidden = -1 - np.maximum(ceiling(maps, levels), 0).sum() - abs(floor)
+        forbidden = -1 - np.maximum(upper_bound_map(maps, levels), 0).sum() - abs(min_score)
         maps = maps.copy()
         maps[:, top:bottom, left:right] = forbidden
     return found
@@ -66,22 +66,22 @@ def _integrate(scores: Array, sums: Array) -> None:
     sums[0] = 0
     for row in range(len(scores)):
         line, above, here = scores[row], sums[row], sums[row + 1]
-        gain = loss = here[0, 0] = here[0, 1] = 0.0
+        positive = negative = here[0, 0] = here[0, 1] = 0.0
         for column in range(len(line)):
-            gain += max(line[column], 0)
-            loss += min(line[column], 0)
-            here[column + 1, 0] = above[column + 1, 0] + gain
-            here[column + 1, 1] = above[column + 1, 1] + loss
+            positive += max(line[column], 0)
+            negative += min(line[column], 0)
+            here[column + 1, 0] = above[column + 1, 0] + positive
+            here[column + 1, 1] = above[column + 1, 1] + negative
 
 
 @njit(cache=True)
-def _integrals(maps: Array, most: Array) -> Array:
+def _integrals(maps: Array, upper: Array) -> Array:
     """Return the running sums of each cell's map and, last, of their ceiling."""
     cells, rows, columns = maps.shape
     sums = np.empty((cells + 1, rows + 1, columns + 1, 2))
     for cell in range(cells):
         _integrate(maps[cell], sums[cell])
-    _integrate(most, sums[cells])
+    _integrate(upper, sums[cells])
     return sums
 
 
@@ -122,12 +122,16 @@ def _bound(sums: Array, levels: int, sets: Array, node: int) -> float:
 
 
 @_inner
-def _ceiling_bound(sums: Array, sets: Array, node: int) -> float:
+def _single_map_bound(sums: Array, sets: Array, node: int) -> float:
     """Bound a set by the ceiling, as if the pyramid had one level."""
     left, right, top, bottom = _LEFT, _RIGHT, _TOP, _BOTTOM
-    own, last = sets[node], len(sums) - 1
-    gain = _sum(sums, last, 0, own[left], own[top], own[right + 1], own[bottom + 1])
-    return gain + _sum(sums, last, 1, own[left + 1], own[top + 1], own[right], own[bottom])
+    intervals, last = sets[node], len(sums) - 1
+    positive = _sum(
+        sums, last, 0, intervals[left], intervals[top], intervals[right + 1], intervals[bottom + 1]
+    )
+    return positive + _sum(
+        sums, last, 1, intervals[left + 1], intervals[top + 1], intervals[right], intervals[bottom]
+    )
 
 
 @_inner
@@ -158,28 +162,28 @@ def _split(sets: Array, node: int, other: int) -> int:
 
 @_inner
 def _push(bounds: Array, nodes: Array, size: int, bound: float, node: int) -> None:
-    place = size
-    while place and bounds[(place - 1) >> 1] <= bound:
-        parent = (place - 1) >> 1
-        bounds[place], nodes[place] = bounds[parent], nodes[parent]
-        place = parent
-    bounds[place], nodes[place] = bound, node
+    position = size
+    while position and bounds[(position - 1) >> 1] <= bound:
+        parent = (position - 1) >> 1
+        bounds[position], nodes[position] = bounds[parent], nodes[parent]
+        position = parent
+    bounds[position], nodes[position] = bound, node
 
 
 @_inner
-def _drop_first(bounds: Array, nodes: Array, size: int) -> None:
-    last, place = size - 1, 0
-    while 2 * place + 1 < last:
-        child = 2 * place + 1 + int(bounds[2 * place + 2] > bounds[2 * place + 1])
+def _pop(bounds: Array, nodes: Array, size: int) -> None:
+    last, position = size - 1, 0
+    while 2 * position + 1 < last:
+        child = 2 * position + 1 + int(bounds[2 * position + 2] > bounds[2 * position + 1])
         if bounds[child] <= bounds[last]:
             break
-        bounds[place], nodes[place] = bounds[child], nodes[child]
-        place = child
-    bounds[place], nodes[place] = bounds[last], nodes[last]
+        bounds[position], nodes[position] = bounds[child], nodes[child]
+        position = child
+    bounds[position], nodes[position] = bounds[last], nodes[last]
 
 
 @njit(cache=True, error_model="numpy")
-def _dive(sums: Array, levels: int, start: Array) -> tuple[Array, float]:
+def _greedy_descent(sums: Array, levels: int, start: Array) -> tuple[Array, float]:
     """Return the box reached by always taking the half with the higher bound."""
     pair = np.empty((2, 8), np.int32)
     kept, spare = 0, 1
@@ -192,20 +196,20 @@ def _dive(sums: Array, levels: int, start: Array) -> tuple[Array, float]:
 
 @njit(cache=True, error_model="numpy")
 def _search(
-    sums: Array, limits: tuple[Array, ...], levels: int, floor: float, most_splits: int
+    sums: Array, limits: tuple[Array, ...], levels: int, min_score: float, max_splits: int
 ) -> tuple[Array, float, bool, int]:
     rows, columns = sums.shape[1] - 1, sums.shape[2] - 1
-    sets = np.empty((most_splits + 2, 8), np.int32)
-    bounds, nodes = np.empty(most_splits + 2), np.empty(most_splits + 2, np.int64)
+    sets = np.empty((max_splits + 2, 8), np.int32)
+    bounds, nodes = np.empty(max_splits + 2), np.empty(max_splits + 2, np.int64)
     _copy(np.array([0, columns - 1, 1, columns, 0, rows - 1, 1, rows], np.int32), sets[0])
     bounds[0], nodes[0], size = _bound(sums, levels, sets, 0), 0, 1
     # A box in hand ends the search at once on a flat map, where countless sets tie.
-    box, score = _dive(sums, levels, sets[0])
+    box, score = _greedy_descent(sums, levels, sets[0])
     splits = 0
-    while size and bounds[0] > max(score, floor):
-        node, whole = nodes[0], bounds[0]
-        if splits == most_splits:
-            last_box, last_score = _dive(sums, levels, sets[node])
+    while size and bounds[0] > max(score, min_score):
+        node, parent_bound = nodes[0], bounds[0]
+        if splits == max_splits:
+            last_box, last_score = _greedy_descent(sums, levels, sets[node])
             if last_score > score:
                 box, score = last_box, last_score
             return box, score, False, splits
@@ -213,16 +217,16 @@ def _search(
         if side < 0:
             return sets[node].copy(), _bound(sums, levels, sets, node), True, splits
         splits += 1
-        _drop_first(bounds, nodes, size)
+        _pop(bounds, nodes, size)
         size -= 1
         for half in (node, splits):
             bound = -np.inf
-            for place in range(sets[half, side], sets[half, side + 1] + 1):
-                bound = max(bound, limits[side // 2][place])
-            bound = min(bound, whole, _ceiling_bound(sums, sets, half))
-            if levels > 1 and bound > max(score, floor):
+            for position in range(sets[half, side], sets[half, side + 1] + 1):
+                bound = max(bound, limits[side // 2][position])
+            bound = min(bound, parent_bound, _single_map_bound(sums, sets, half))
+            if levels > 1 and bound > max(score, min_score):
                 bound = min(bound, _bound(sums, levels, sets, half))
-            if bound > max(score, floor):
+            if bound > max(score, min_score):
                 _push(bounds, nodes, size, bound, half)
                 size += 1
     return box, score, True, splits

@@ -9,14 +9,14 @@ from numba import njit
 
 from logocli import Array, Floats
 
-_MOST_PASSES = 40
+_MAX_PASSES = 40
 _TOLERANCE = 0.03
 # A row that clears a machine's margin by this much is passed over until the next full pass.
-_SLACK = 0.15
+_SHRINKING_MARGIN = 0.15
 _FULL_PASS_EVERY = 8
 
 
-def fit_machines(rows: Floats, signs: Array, costs: Array, offsets: Array, seed: int) -> Floats:
+def fit_svms(rows: Floats, signs: Array, costs: Array, offsets: Array, seed: int) -> Floats:
     """Return (machines, D + 1) weights, of which the last is the bias.
 
     Args:
@@ -27,19 +27,21 @@ def fit_machines(rows: Floats, signs: Array, costs: Array, offsets: Array, seed:
     """
     rng = np.random.default_rng(seed)
     signs, offsets = signs.astype(np.int8), offsets.astype(np.float32)
-    softness = (0.5 / costs).astype(np.float32)
-    lengths = np.einsum("ij,ij->i", rows, rows) + offsets**2
+    diagonal = (0.5 / costs).astype(np.float32)
+    square_norms = np.einsum("ij,ij->i", rows, rows) + offsets**2
     weights = np.zeros((signs.shape[1], rows.shape[1] + 1), np.float32)
-    duals, live = np.zeros(signs.shape, np.float32), signs != 0
-    for number in range(1, _MOST_PASSES + 1):
+    duals, active = np.zeros(signs.shape, np.float32), signs != 0
+    for epoch in range(1, _MAX_PASSES + 1):
         order = rng.permutation(len(rows))
-        error = _descend(rows, signs, softness, offsets, lengths, order, weights, duals, live)
-        if error < _TOLERANCE or number % _FULL_PASS_EVERY == 0:
+        error = _descend(
+            rows, signs, diagonal, offsets, square_norms, order, weights, duals, active
+        )
+        if error < _TOLERANCE or epoch % _FULL_PASS_EVERY == 0:
             margins = signs * (rows @ weights[:, :-1].T + offsets[:, None] * weights[:, -1])
-            missed = (signs != 0) & ~live & (margins < 1 - _TOLERANCE)
+            missed = (signs != 0) & ~active & (margins < 1 - _TOLERANCE)
             if error < _TOLERANCE and not missed.any():
                 break
-            live |= missed
+            active |= missed
     return weights
 
 
@@ -47,34 +49,34 @@ def fit_machines(rows: Floats, signs: Array, costs: Array, offsets: Array, seed:
 def _descend(
     rows: Array,
     signs: Array,
-    softness: Array,
+    diagonal: Array,
     offsets: Array,
-    lengths: Array,
+    square_norms: Array,
     order: Array,
     weights: Array,
     duals: Array,
-    live: Array,
+    active: Array,
 ) -> float:
     """Make one pass, and return the largest projected gradient met."""
     width, error = rows.shape[1], 0.0
     for index in order:
         row = rows[index]
-        for machine in range(len(weights)):
-            if not live[index, machine]:
+        for svm in range(len(weights)):
+            if not active[index, svm]:
                 continue
-            own, sign, dual = weights[machine], signs[index, machine], duals[index, machine]
-            score = own[width] * offsets[index]
+            svm_weights, sign, dual = weights[svm], signs[index, svm], duals[index, svm]
+            score = svm_weights[width] * offsets[index]
             for column in range(width):
-                score += own[column] * row[column]
-            slope = sign * score - 1 + softness[index, machine] * dual
-            if dual == 0 and slope >= 0:
-                live[index, machine] = slope < _SLACK
+                score += svm_weights[column] * row[column]
+            gradient = sign * score - 1 + diagonal[index, svm] * dual
+            if dual == 0 and gradient >= 0:
+                active[index, svm] = gradient < _SHRINKING_MARGIN
                 continue
-            error = max(error, abs(slope))
-            moved = max(dual - slope / (lengths[index] + softness[index, machine]), 0)
-            duals[index, machine] = moved
-            change = np.float32(sign * (moved - dual))
+            error = max(error, abs(gradient))
+            new_dual = max(dual - gradient / (square_norms[index] + diagonal[index, svm]), 0)
+            duals[index, svm] = new_dual
+            change = np.float32(sign * (new_dual - dual))
             for column in range(width):
-                own[column] += change * row[column]
-            own[width] += change * offsets[index]
+                svm_weights[column] += change * row[column]
+            svm_weights[width] += change * offsets[index]
     return error

@@ -14,22 +14,22 @@ from numba import njit
 from logocli import Array, Floats, Pixels
 from logocli_ess.patches import BINS, DIRECTIONS, PATCH_VALUES, SIFT_VALUES
 
-QUARTERS = 4
-FAINTEST = 0.02
+QUADRANTS = 4
+MIN_PROBABILITY = 0.02
 """A word less likely than this is absent from a patch."""
 
 _CHUNK = 512
 _BATCH = 512
 _STEPS = (1000, 40_000)
-_RATE = 3e-3
-_DECAY = 0.1
+_LEARNING_RATE = 3e-3
+_WEIGHT_DECAY = 0.1
 _LOGO_SHARE = 0.4
 _HARD_SHARE = 0.1
 _MINING_POINTS = (0.25, 0.55)
 _INVERTED_SHARE = 0.15
 _RECOLOURED_SHARE = 0.25
-_CENTRES = np.repeat(np.array([32, 12], np.float32), [SIFT_VALUES, PATCH_VALUES - SIFT_VALUES])
-_SPREAD = 40
+_INPUT_MEANS = np.repeat(np.array([32, 12], np.float32), [SIFT_VALUES, PATCH_VALUES - SIFT_VALUES])
+_INPUT_STD = 40
 
 
 @dataclass(frozen=True)
@@ -47,13 +47,13 @@ class Words:
 
     def encode(self, patches: Pixels) -> tuple[Array, Floats]:
         """Return which of (N, 166) patches show any word, and their strengths from 0 to 1."""
-        shown = np.empty(len(patches), np.int64)
+        indices = np.empty(len(patches), np.int64)
         strengths = np.empty((len(patches), self.count), np.float32)
         filled = 0
         for start in range(0, len(patches), _CHUNK):
-            logits = _forward(self.layers, _inputs(patches[start : start + _CHUNK]))[-1]
-            filled = _keep_strong(logits, start, shown, strengths, filled)
-        return shown[:filled], strengths[:filled]
+            logits = _forward(self.layers, _normalise(patches[start : start + _CHUNK]))[-1]
+            filled = _keep_strong(logits, start, indices, strengths, filled)
+        return indices[:filled], strengths[:filled]
 
 
 def learn_words(
@@ -73,38 +73,38 @@ def learn_words(
         for inputs, outputs in pairwise(sizes)
     ]
     moments = [np.zeros((2, *layer.shape), np.float32) for layer in layers]
-    orders = symmetries()
+    permutations = symmetries()
     logo_rows = int(_BATCH * _LOGO_SHARE)
     steps = int(np.clip(passes * len(logos) / logo_rows, *_STEPS))
     # Every brand gets the same share of the lessons, however many logos it has.
-    brands = words // QUARTERS
-    chances = 1 / np.bincount(brands)[brands]
-    lessons = rng.choice(len(logos), (steps, logo_rows), p=chances / chances.sum())
+    brands = words // QUADRANTS
+    weights = 1 / np.bincount(brands)[brands]
+    logo_batches = rng.choice(len(logos), (steps, logo_rows), p=weights / weights.sum())
     hard = np.arange(len(background))
-    for step, lesson in enumerate(lessons):
+    for step, logo_batch in enumerate(logo_batches):
         if step in [int(point * steps) for point in _MINING_POINTS]:
-            hard = _hardest(layers, background)
-        rest = _BATCH - logo_rows
-        others = np.append(
-            rng.choice(hard, rest // 2), rng.choice(len(background), rest - rest // 2)
+            hard = _hard_negatives(layers, background)
+        background_rows = _BATCH - logo_rows
+        negatives = np.append(
+            rng.choice(hard, background_rows // 2),
+            rng.choice(len(background), background_rows - background_rows // 2),
         )
-        patches = np.vstack([logos[lesson], background[others]])
-        targets = np.append(words[lesson] + 1, np.zeros(rest, int))
+        patches = np.vstack([logos[logo_batch], background[negatives]])
+        targets = np.append(words[logo_batch] + 1, np.zeros(background_rows, int))
         # Background stays background when turned or mirrored, and many logos come in any colours.
-        changes = np.append(
+        transforms = np.append(
             rng.random(logo_rows) < _INVERTED_SHARE,
-            rng.integers(len(orders), size=rest) * (rng.random(rest) < 0.5),
+            rng.integers(len(permutations), size=background_rows)
+            * (rng.random(background_rows) < 0.5),
         )
         recoloured = rng.random(_BATCH) < _RECOLOURED_SHARE
-        recoloured[:logo_rows] |= changes[:logo_rows].astype(bool)
-        donors = np.where(recoloured, rng.permutation(_BATCH), np.arange(_BATCH))
-        inputs = _inputs(_altered(patches, orders, changes, donors))
-        rate = _RATE * min((step + 1) / 100, 1, 1.5 * (1 - step / steps))
-        slopes = _slopes(layers, inputs, targets)
-        for layer, slope, moment in zip(layers, slopes, moments, strict=True):
-            _adam(
-                layer.ravel(), slope.ravel(), moment[0].ravel(), moment[1].ravel(), rate, step + 1
-            )
+        recoloured[:logo_rows] |= transforms[:logo_rows].astype(bool)
+        colour_sources = np.where(recoloured, rng.permutation(_BATCH), np.arange(_BATCH))
+        inputs = _normalise(_augment(patches, permutations, transforms, colour_sources))
+        rate = _LEARNING_RATE * min((step + 1) / 100, 1, 1.5 * (1 - step / steps))
+        gradients = _gradients(layers, inputs, targets)
+        for layer, grad, moment in zip(layers, gradients, moments, strict=True):
+            _adam(layer.ravel(), grad.ravel(), moment[0].ravel(), moment[1].ravel(), rate, step + 1)
     # Rounded as the model file will hold them.
     return Words([layer.astype(np.float16).astype(np.float32) for layer in layers])
 
@@ -124,11 +124,11 @@ def symmetries() -> Array:
     )
 
 
-def _hardest(layers: Sequence[Floats], background: Pixels) -> Array:
+def _hard_negatives(layers: Sequence[Floats], background: Pixels) -> Array:
     chunks = np.array_split(background, -(-len(background) // (4 * _CHUNK)))
-    logits = (_forward(layers, _inputs(chunk))[-1] for chunk in chunks)
-    leads = np.concatenate([rows[:, 0] - rows[:, 1:].max(axis=1) for rows in logits])
-    return np.argsort(leads)[: int(_HARD_SHARE * len(leads)) + 1]
+    logits = (_forward(layers, _normalise(chunk))[-1] for chunk in chunks)
+    margins = np.concatenate([rows[:, 0] - rows[:, 1:].max(axis=1) for rows in logits])
+    return np.argsort(margins)[: int(_HARD_SHARE * len(margins)) + 1]
 
 
 def _forward(layers: Sequence[Floats], inputs: Floats) -> list[Floats]:
@@ -140,43 +140,49 @@ def _forward(layers: Sequence[Floats], inputs: Floats) -> list[Floats]:
     return values
 
 
-def _slopes(layers: Sequence[Floats], inputs: Floats, targets: Array) -> list[Floats]:
+def _gradients(layers: Sequence[Floats], inputs: Floats, targets: Array) -> list[Floats]:
     """Return the gradient of the mean cross-entropy for each layer."""
     *values, logits = _forward(layers, inputs)
     # The floor keeps denormal numbers, which are slow, out of the products below.
     errors = np.exp(np.maximum(logits - logits.max(axis=1, keepdims=True), -25))
     errors /= errors.sum(axis=1, keepdims=True) * len(targets)
     errors[np.arange(len(targets)), targets] -= 1 / len(targets)
-    slopes = [np.empty_like(layer) for layer in layers]
+    gradients = [np.empty_like(layer) for layer in layers]
     for depth in reversed(range(len(layers))):
-        np.matmul(values[depth].T, errors, out=slopes[depth][:-1])
-        errors.sum(axis=0, out=slopes[depth][-1])
+        np.matmul(values[depth].T, errors, out=gradients[depth][:-1])
+        errors.sum(axis=0, out=gradients[depth][-1])
         if depth:
             errors = errors @ layers[depth][:-1].T
             errors *= values[depth] > 0
-    return slopes
+    return gradients
 
 
 @njit(cache=True, fastmath=True)
-def _inputs(patches: Pixels) -> Floats:
+def _normalise(patches: Pixels) -> Floats:
     inputs = np.empty(patches.shape, np.float32)
     for row in range(len(patches)):
         for column in range(patches.shape[1]):
             value = np.float32(patches[row, column])
-            inputs[row, column] = (value - _CENTRES[column]) * np.float32(1 / _SPREAD)
+            inputs[row, column] = (value - _INPUT_MEANS[column]) * np.float32(1 / _INPUT_STD)
     return inputs
 
 
 @njit(cache=True)
-def _altered(patches: Pixels, orders: Array, changes: Array, donors: Array) -> Pixels:
-    altered = np.empty_like(patches)
+def _augment(
+    patches: Pixels, permutations: Array, transforms: Array, colour_sources: Array
+) -> Pixels:
+    augmented = np.empty_like(patches)
     for row in range(len(patches)):
-        order, own, donor = orders[changes[row]], patches[row], patches[donors[row]]
+        permutation, patch, donor = (
+            permutations[transforms[row]],
+            patches[row],
+            patches[colour_sources[row]],
+        )
         for column in range(SIFT_VALUES):
-            altered[row, column] = own[order[column]]
+            augmented[row, column] = patch[permutation[column]]
         for column in range(SIFT_VALUES, PATCH_VALUES):
-            altered[row, column] = donor[column]
-    return altered
+            augmented[row, column] = donor[column]
+    return augmented
 
 
 @njit(cache=True, fastmath=True)
@@ -189,39 +195,39 @@ def _add_bias(values: Floats, biases: Floats, rectify: bool) -> None:
 
 @njit(cache=True, fastmath=True, error_model="numpy")
 def _adam(
-    weights: Floats, slopes: Floats, means: Floats, squares: Floats, rate: float, step: int
+    weights: Floats, gradients: Floats, means: Floats, squares: Floats, rate: float, step: int
 ) -> None:
-    pace = np.float32(rate * np.sqrt(1 - 0.99**step) / (1 - 0.9**step))
-    kept, tiny = np.float32(1 - rate * _DECAY), np.float32(1e-12)
+    step_size = np.float32(rate * np.sqrt(1 - 0.99**step) / (1 - 0.9**step))
+    decay, tiny = np.float32(1 - rate * _WEIGHT_DECAY), np.float32(1e-12)
     for index in range(len(weights)):
-        slope = slopes[index] + tiny
-        means[index] += np.float32(0.1) * (slope - means[index])
-        squares[index] += np.float32(0.01) * (slope * slope - squares[index])
+        gradient = gradients[index] + tiny
+        means[index] += np.float32(0.1) * (gradient - means[index])
+        squares[index] += np.float32(0.01) * (gradient * gradient - squares[index])
         move = means[index] / (np.sqrt(squares[index]) + np.float32(1e-8))
-        weights[index] = kept * weights[index] - pace * move
+        weights[index] = decay * weights[index] - step_size * move
 
 
 @njit(cache=True, fastmath=True)
-def _keep_strong(logits: Floats, start: int, shown: Array, strengths: Floats, filled: int) -> int:
+def _keep_strong(logits: Floats, start: int, indices: Array, strengths: Floats, filled: int) -> int:
     """Append the rows that show a word. Strength rises with the logarithm of the word's chance."""
-    reach = np.float32(-np.log(FAINTEST))
+    log_range = np.float32(-np.log(MIN_PROBABILITY))
     for row in range(len(logits)):
-        own = logits[row, 1:]
-        likely, least = 0, logits[row, 0] - reach
-        for word in range(len(own)):
-            likely += own[word] > least
+        word_logits = logits[row, 1:]
+        likely, threshold = 0, logits[row, 0] - log_range
+        for word in range(len(word_logits)):
+            likely += word_logits[word] > threshold
         if not likely:
             continue
         top = logits[row, 0]
-        for word in range(len(own)):
-            top = max(top, own[word])
+        for word in range(len(word_logits)):
+            top = max(top, word_logits[word])
         total = np.float32(0)
         for logit in logits[row]:
             if logit > top - 6:
                 total += np.exp(logit - top)
-        least = top + np.log(total) - reach
-        for word in range(len(own)):
-            strengths[filled, word] = max(own[word] - least, np.float32(0)) / reach
-        shown[filled] = start + row
+        threshold = top + np.log(total) - log_range
+        for word in range(len(word_logits)):
+            strengths[filled, word] = max(word_logits[word] - threshold, np.float32(0)) / log_range
+        indices[filled] = start + row
         filled += 1
     return filled

@@ -4,7 +4,7 @@ from sklearn.svm import LinearSVC
 
 import logocli
 from logocli_ess.linear_svm import LinearSvm, LinearSvmOptions
-from logocli_ess.svm import fit_machines
+from logocli_ess.svm import fit_svms
 
 BOX = [10.0, 10, 30, 50]
 
@@ -14,7 +14,7 @@ def test_machines_match_liblinear():
     classes = rng.integers(3, size=400)
     rows = (0.2 * (rng.normal(size=(400, 12)) + 2 * np.eye(12)[classes] + 0.5)).astype(np.float32)
     signs = np.where(classes[:, None] == np.arange(3), 1, -1)
-    weights = fit_machines(rows, signs, np.full(signs.shape, 0.5), np.ones(400), seed=0)
+    weights = fit_svms(rows, signs, np.full(signs.shape, 0.5), np.ones(400), seed=0)
     peer = LinearSVC(C=0.5, tol=1e-8).fit(rows, classes)
     assert weights == pytest.approx(np.column_stack([peer.coef_, peer.intercept_]), abs=0.03)
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from logocli_ess.ceiling import edge_limits
+from logocli_ess.bounds import edge_bounds
 from logocli_ess.pyramid import cell_count, cells_of
 from logocli_ess.search import best_window, best_windows
 
@@ -89,10 +89,10 @@ def test_a_noisy_map_stops_at_the_limit_with_a_true_score():
 
 @pytest.mark.parametrize("shape", [(1, 1), (4, 16), (5, 17), (10, 35)])
 @pytest.mark.parametrize("mean", [0, -2])
-def test_edge_limits_are_the_best_sums_through_each_edge(shape, mean):
+def test_edge_bounds_are_the_best_sums_through_each_edge(shape, mean):
     scores = np.random.default_rng(1).normal(mean, 1, shape)
     expected = np.zeros((2, shape[1] + 1))
     for left, top, right, bottom in all_boxes(scores[None]):
         edges = [0, 1], [left, right]
         expected[edges] = np.maximum(expected[edges], scores[top:bottom, left:right].sum())
-    assert edge_limits(scores) == pytest.approx(expected)
+    assert edge_bounds(scores) == pytest.approx(expected)

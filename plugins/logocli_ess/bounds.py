@@ -14,65 +14,70 @@ _ROWS, _BLOCK = 4, 16
 
 
 @njit(cache=True, fastmath=True)
-def ceiling(maps: Array, levels: int) -> Array:
+def upper_bound_map(maps: Array, levels: int) -> Array:
     """Return the (rows, columns) most that each patch can add to a box, wherever in it it lies."""
     patches = maps.reshape(len(maps), -1)
-    total, most, cell = np.zeros(patches.shape[1]), np.empty_like(patches[0]), 0
+    total, maxima, cell = np.zeros(patches.shape[1]), np.empty_like(patches[0]), 0
     for level in range(1, levels + 1):
-        for index in range(len(most)):
-            most[index] = patches[cell, index]
+        for index in range(len(maxima)):
+            maxima[index] = patches[cell, index]
         for other in range(cell + 1, cell + level * level):
-            for index in range(len(most)):
-                most[index] = max(most[index], patches[other, index])
-        for index in range(len(most)):
-            total[index] += most[index]
+            for index in range(len(maxima)):
+                maxima[index] = max(maxima[index], patches[other, index])
+        for index in range(len(maxima)):
+            total[index] += maxima[index]
         cell += level * level
     return total.reshape(maps.shape[1:])
 
 
 @njit(cache=True, fastmath=True)
-def edge_limits(scores: Array) -> Array:
+def edge_bounds(scores: Array) -> Array:
     """Return (2, columns + 1): the best sum of a box with its left, or its right, at each place.
 
     This is Kadane's scan down the rows, for every pair of edges at once. No limit is below 0.
     """
     columns = scores.shape[1]
     padded = (columns // _BLOCK + 1) * _BLOCK
-    sums, rows = _running_sums(scores, padded)
-    limits = np.zeros((2, columns + 1))
-    least, best = np.empty(padded), np.empty(padded)
+    sums, rows = _integral_image(scores, padded)
+    bounds = np.zeros((2, columns + 1))
+    min_prefix, best = np.empty(padded), np.empty(padded)
     for left in range(columns):
         start = (left + 1) // _BLOCK * _BLOCK
-        least[:], best[:] = 0, 0
+        min_prefix[:], best[:] = 0, 0
         for row in range(1, rows + 1, _ROWS):
-            near = sums[row, left], sums[row + 1, left], sums[row + 2, left], sums[row + 3, left]
+            left_sums = (
+                sums[row, left],
+                sums[row + 1, left],
+                sums[row + 2, left],
+                sums[row + 3, left],
+            )
             for right in range(np.uint64(start), np.uint64(padded)):
-                low, high = least[right], best[right]
+                low, high = min_prefix[right], best[right]
                 for offset in range(_ROWS):
-                    band = sums[np.uint64(row + offset), right] - near[offset]
+                    band = sums[np.uint64(row + offset), right] - left_sums[offset]
                     low, high = min(low, band), max(high, band - low)
-                least[right], best[right] = low, high
+                min_prefix[right], best[right] = low, high
         for right in range(left + 1, columns + 1):
-            limits[0, left] = max(limits[0, left], best[right])
-            limits[1, right] = max(limits[1, right], best[right])
-    return limits
+            bounds[0, left] = max(bounds[0, left], best[right])
+            bounds[1, right] = max(bounds[1, right], best[right])
+    return bounds
 
 
 @njit(cache=True, fastmath=True)
-def _running_sums(scores: Array, width: int) -> tuple[Array, int]:
+def _integral_image(scores: Array, width: int) -> tuple[Array, int]:
     """Return an integral image, padded to whole blocks, and how many rows it has in use.
 
     No box gains by ending among rows without a positive score, so each run of them becomes one.
     """
     sums = np.zeros((len(scores) + _ROWS, width))
-    rows, was_barren = 0, False
+    rows, was_empty = 0, False
     for line in scores:
         positives = 0
         for column in range(len(line)):
             positives += line[column] > 0
         above = sums[rows]
-        rows += int(positives > 0 or not was_barren)
-        was_barren, here, run = positives == 0, sums[rows], 0.0
+        rows += int(positives > 0 or not was_empty)
+        was_empty, here, run = positives == 0, sums[rows], 0.0
         for column in range(len(line)):
             run += line[column]
             here[column + 1] = above[column + 1] + run
