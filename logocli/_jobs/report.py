@@ -61,7 +61,7 @@ def report(
         raise UsageError(
             f"{results} holds proposals, which name no brands. Give a file from 'logocli detect'."
         )
-    output, mark_files = Path(output), as_paths(marks)
+    output = Path(output)
     is_workbook = output.suffix.lower() == ".xlsx"
     if price is not None and not 0 <= price < _MAX_PRICE:
         raise UsageError(f"The price of 30 seconds cannot be {price}.")
@@ -74,6 +74,7 @@ def report(
         raise UsageError(
             f"Give a name that ends in .html, or in .xlsx for a workbook, not {output}."
         )
+    mark_files = as_paths(marks)
     check_output(output, [Path(results), *mark_files])
     review, corrected_count = load_marks(mark_files, loaded)
     root = (loaded.root or Path(results).parent) if photos is None else as_location(photos)
@@ -101,6 +102,7 @@ def report(
     with scratch_folder(output, exclusive_key) as scratch:
         request = Request(
             output=output,
+            root=root,
             job=digest([file_digest(Path(results)), sponsor]),
             scratch=scratch,
             title=heading,
@@ -111,10 +113,10 @@ def report(
             pool=Pool(jobs, progress),
         )
         if is_for_review:
-            return write_visibility_page(request, loaded, root, review, get_embedder)
+            return write_visibility_page(request, loaded, review, get_embedder)
         if sponsor and not is_workbook:
-            return write_sponsor_page(request, loaded, root, sponsor)
-        return write_workbook(request, loaded, root, sponsor)
+            return write_sponsor_page(request, loaded, sponsor)
+        return write_workbook(request, loaded, sponsor)
 
 
 def _resolve_brand(name: str, results: Results) -> str:
@@ -128,13 +130,11 @@ def _resolve_brand(name: str, results: Results) -> str:
 def _find_model_parts(
     info: Mapping[str, Any], results: PathLike, registry: Registry | None
 ) -> Parts:
-    """Return the model that the results name if it is at hand, or else its method's bundled one."""
+    """Return the parts of the model that the results name, or else of its method's bundled one."""
     registry = registry or Registry.installed()
     record = info["model"] if isinstance(info.get("model"), dict) else {}
-    name, method = (
-        Path(str(record.get("name"))).name,
-        registry.methods.get(record.get("method", "")),
-    )
+    name = Path(str(record.get("name"))).name
+    method = registry.methods.get(record.get("method", ""))
     for path in (Path(results).parent / name, Path(name), method and method.model):
         if path and path.is_file():
             return load_model(path, registry).parts

@@ -1,4 +1,4 @@
-"""Grouping unknown logos that look alike."""
+"""Clustering unknown logos by appearance."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -14,21 +14,23 @@ from logocli._report.pictures import crop_box
 from logocli._report.rendering import Embed, Rendered, ReportImage
 from logocli._store.database import open_store
 
-_SIDE, _CELLS, _ORIENTATIONS = 48, 6, 8
+_SIDE = 48
+_CELLS = 6
+_ORIENTATIONS = 8
 _MAX_CLUSTERED = 2000
 _BACKGROUND_PATCHES = 24
 
 
 @dataclass(frozen=True)
 class Embedder:
-    """A way to describe crops, and the mean cosine distance within which they form a group."""
+    """An embedding of crops, and the cosine distance at which its cluster tree is cut."""
 
     embed: Embed
     max_distance: float
 
 
 def model_embedder(parts: Parts) -> Embedder:
-    """Return the likeness that a model's features see."""
+    """Return an embedder that uses a model's appearance features, or edges if it has none."""
     visual_parts = replace(
         parts, features=tuple(feature for feature in parts.features if feature.gives_appearance)
     )
@@ -47,18 +49,18 @@ def model_embedder(parts: Parts) -> Embedder:
 
 
 def edge_embedder() -> Embedder:
-    """Return the likeness for when no model is at hand. Being cruder, it joins less readily."""
+    """Return the fallback without a model. It is cruder, so its threshold is stricter."""
     return Embedder(_embed_edges, 0.25)
 
 
 def select_crops(images: Sequence[ReportImage]) -> None:
-    """Tell the shots what to describe: the best unknown logos, and some patches at random."""
+    """Fill in each image's `unknown_rows` (the best-scoring overall) and `background_boxes`."""
     unknown = []
     for image in images:
-        photo, logos = image.result, image.logos
-        for row in np.flatnonzero(logos.labels == UNKNOWN).tolist():
-            if len(logos[row].clipped(photo.width, photo.height)):
-                unknown.append((row < len(photo.detections), logos.scores[row], image.index, row))
+        for row in np.flatnonzero(image.logos.labels == UNKNOWN).tolist():
+            if len(image.logos[row].clipped(*image.size)):
+                is_detection = row < len(image.result.detections)
+                unknown.append((is_detection, image.logos.scores[row], image.index, row))
     chosen = sorted(unknown, reverse=True)[:_MAX_CLUSTERED]
     for *_, index, row in chosen:
         images[index].unknown_rows.append(row)
@@ -72,7 +74,7 @@ def select_crops(images: Sequence[ReportImage]) -> None:
 def cluster_unknown(
     images: Sequence[ReportImage], rendered: Rendered, max_distance: float
 ) -> list[tuple[int, int, int]]:
-    """Return the shot, the logo and the group of each unknown logo that was described."""
+    """Return (image index, row, cluster) for each embedded unknown logo, by average linkage."""
     embedded = [images[index] for index in sorted(rendered.embeddings)]
     keys = [(image.index, row) for image in embedded for row in image.unknown_rows]
     if len(keys) < 2:
@@ -82,16 +84,17 @@ def cluster_unknown(
         for image in embedded
     )
     logos, background = map(np.vstack, zip(*split, strict=True))
-    # Directions are taken from what any patch looks like. The logos' own mean would not do: where
-    # all are of one brand, only noise would be left.
+    # Centre on the background's mean. With the logos' mean, only noise would be left if all were of
+    # one brand.
     origin = background.sum(axis=0) / max(len(background), 1)
     tree = linkage(unit(logos - origin), "average", "sqeuclidean")
+    # Between unit vectors, the squared distance is twice the cosine distance.
     groups = fcluster(tree, 2 * max_distance, "distance").tolist()
     return [(*key, group) for key, group in zip(keys, groups, strict=True)]
 
 
 def _embed_edges(photo: Photo, regions: Regions) -> Floats:
-    """Return where each crop has edges, and which way they run."""
+    """Return (N, 288) HOG-like descriptors: 8 gradient orientations in each of 6 x 6 cells."""
     return np.array(
         [_orientation_histograms(crop_box(photo, box)) for box in regions.boxes], np.float32
     )
@@ -100,7 +103,7 @@ def _embed_edges(photo: Photo, regions: Regions) -> Floats:
 def _orientation_histograms(crop: Photo) -> Array:
     grey = cv2.cvtColor(crop.resized(_SIDE, _SIDE), cv2.COLOR_RGB2GRAY).astype(np.float32)
     dy, dx = np.gradient(cv2.GaussianBlur(grey, (0, 0), 0.8))
-    # Directions are taken over a half turn, so that light on dark is like dark on light.
+    # Orientations are unsigned, so that light on dark matches dark on light.
     angles = np.arctan2(dy, dx)[..., None] - np.arange(_ORIENTATIONS) * np.pi / _ORIENTATIONS
     magnitudes = np.hypot(dy, dx)[..., None] * np.cos(angles) ** 16
     smoothed = cv2.GaussianBlur(magnitudes, (0, 0), 2)

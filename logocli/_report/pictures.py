@@ -1,4 +1,4 @@
-"""The JPEGs in a page. None carries anything of its source file but pixels."""
+"""A report's JPEGs. They carry no metadata from their source files."""
 
 import base64
 import io
@@ -17,12 +17,12 @@ _CROP_BACKGROUND = 238
 
 
 def preview(photo: Photo, max_side: int) -> bytes:
-    """Return the whole photo, at most `longest` pixels a side."""
+    """Return a JPEG of the whole photo, at most `max_side` pixels a side."""
     return _jpeg(photo.shrunk(max_side)[0])
 
 
 def sprite_sheet(photo: Photo, boxes: Array) -> bytes:
-    """Return the boxes' crops as rows of square cells. One file a photo keeps a folder small."""
+    """Return one JPEG with the crops of (N, 4) boxes, in rows of square cells."""
     rows, columns = -(-len(boxes) // CROP_COLUMNS), min(len(boxes), CROP_COLUMNS)
     sheet = np.full((rows * CROP_SIDE, columns * CROP_SIDE, 3), _CROP_BACKGROUND, np.uint8)
     for index, box in enumerate(boxes):
@@ -38,7 +38,7 @@ def sprite_sheet(photo: Photo, boxes: Array) -> bytes:
 
 
 def sprite_cells(path: Path, indices: Iterable[int]) -> dict[int, bytes]:
-    """Return some crops of a `crop_sheet`, each as a JPEG."""
+    """Return the cells of a `sprite_sheet` file at `indices`, each as a JPEG."""
     with Image.open(path) as image:
         sheet = np.asarray(image)
     corners = {index: np.multiply(divmod(index, CROP_COLUMNS), CROP_SIDE) for index in indices}
@@ -49,7 +49,7 @@ def sprite_cells(path: Path, indices: Iterable[int]) -> dict[int, bytes]:
 
 
 def context_crop(photo: Photo, box: Array, max_side: int) -> tuple[bytes, list[int]]:
-    """Return a box with what lies around it, and that view's left, top, width and height."""
+    """Return a JPEG of a box with its context, and that window's left, top, width and height."""
     full = np.array([photo.width, photo.height])
     height = max(1.6 * (box[3] - box[1]), 1.2 * (box[2] - box[0]), 48)
     size = np.minimum([height * 4 / 3, height], full).astype(int)

@@ -1,14 +1,11 @@
-"""What every kind of report is asked for, and what it gives back."""
+"""The inputs and the result that every kind of report shares."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from logocli._base import LogocliError
 from logocli._batch.pool import Pool
 from logocli._formats.results.entries import Skipped
 from logocli._formats.storage import Location
-from logocli._report.rendering import Rendered, ReportImage
 
 
 @dataclass(frozen=True)
@@ -16,13 +13,16 @@ class Request:
     """What to write.
 
     Attributes:
-        job: A hash of what is reported on. A report of anything else is moved aside.
-        scratch: An empty folder beside the output, for pictures and other unfinished files.
-        price: That of 30 seconds of advertising.
+        root: The folder or URL that the photos' names are relative to.
+        job: A hash of the results and the sponsor. An output of another job is moved aside.
+        scratch: An empty folder beside the output, for pictures and other temporary files.
+        max_inline_bytes: The pictures are embedded in the page up to this total size.
+        price: The price of 30 seconds of advertising.
         corrected: The number of pictures that have marks.
     """
 
     output: Path
+    root: Location
     job: str
     scratch: Path
     title: str
@@ -47,18 +47,3 @@ class Report:
     pictures: Path | None
     unread: list[Skipped]
     corrected: int = 0
-
-
-def unread_files(
-    images: Sequence[ReportImage], rendered: Rendered, root: Location
-) -> list[Skipped]:
-    """Return the files that could not be pictured. If that is all of them, the folder is wrong."""
-    names = {image.index: image.result.name for image in images}
-    errors = {names[index]: reason for index, reason in sorted(rendered.errors.items())}
-    unread = [Skipped(name, reason) for name, reason in errors.items()]
-    if unread and not rendered.indices:
-        raise LogocliError(
-            f"No photo can be read in {root} ({unread[0].name}: "
-            f"{unread[0].reason}). If they have moved, give their folder with --photos."
-        )
-    return unread

@@ -16,16 +16,16 @@ from logocli._formats.results.entries import PhotoResult
 from logocli._formats.results.reader import Results
 from logocli._formats.results.writer import box_rows
 from logocli._formats.scratch import cannot_write
-from logocli._formats.storage import Location
 from logocli._report import pictures
 from logocli._report.client_names import client_names
 from logocli._report.figures import figures_of
-from logocli._report.rendering import Renderer, ReportImage, render_images
-from logocli._report.request import Report, Request, unread_files
+from logocli._report.rendering import ReportImage, images_with_detections, render_images
+from logocli._report.request import Report, Request
 
 _MAX_ROWS = 1_048_575
 _MAX_THUMBNAILS = 2000
-_THUMBNAIL_PIXELS, _THUMBNAIL_POINTS = 64, 50
+_THUMBNAIL_PIXELS = 64
+_ROW_HEIGHT_POINTS = 50
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _FORMATS: dict[str, dict[str, Any]] = {
     "count": {"num_format": "#,##0"},
@@ -37,58 +37,57 @@ _FORMATS: dict[str, dict[str, Any]] = {
 _DAY = 86_400  # Excel counts time in days.
 
 _APPEARANCES = {
-    **{"Brand": "text", "File": "text", "Start": "time", "End": "time"},
-    **{"Seconds": "seconds", "Weighted seconds": "seconds", "Size": "share"},
-    **{"Centrality": "share", "Score": "number"},
+    "Brand": "text",
+    "File": "text",
+    "Start": "time",
+    "End": "time",
+    "Seconds": "seconds",
+    "Weighted seconds": "seconds",
+    "Size": "share",
+    "Centrality": "share",
+    "Score": "number",
 }
 _DETECTIONS = {
-    **{"Picture": "number", "Brand": "text", "Score": "number", "File": "text", "Time": "time"},
+    "Picture": "number",
+    "Brand": "text",
+    "Score": "number",
+    "File": "text",
+    "Time": "time",
     **dict.fromkeys(("X", "Y", "Width", "Height", "Track"), "number"),
     "Text read": "text",
 }
 
 
-def write_workbook(request: Request, results: Results, root: Location, brand: str | None) -> Report:
+def write_workbook(request: Request, results: Results, brand: str | None) -> Report:
     """Write corrected `results`.
 
     With a `brand`, the workbook is that sponsor's: only the totals list other brands, and it names
     no folder and no skipped file.
     """
-    images = [
-        ReportImage(index, photo, logos)
-        for index, photo in enumerate(results.photos)
-        if len(
-            logos := photo.detections[photo.detections.labels == brand]
-            if brand
-            else photo.detections
-        )
-    ]
+    images = images_with_detections(results.photos, brand)
     if (rows := sum(len(image.logos) for image in images)) > _MAX_ROWS:
         raise UsageError(
             f"A sheet holds {_MAX_ROWS:,} rows, and there are {rows:,} detections. "
             "Give --brand, or use 'logocli convert --to csv'."
         )
     chosen = _select_thumbnails(images)
-    to_render = [image for image in images if image.index in chosen]
-    rendered = render_images(
-        Renderer(root, request.scratch, "logos", None), to_render, request.pool
-    )
-    unread = unread_files(to_render, rendered, root)
+    rendered = render_images(request, [image for image in images if image.index in chosen], "logos")
     thumbnails = {
         index: pictures.sprite_cells(request.scratch / f"logos-{index}-crops.jpg", chosen[index])
         for index in rendered.indices
     }
-    photos, figures = results.photos, figures_of(results, request.price)
+    photos = results.photos
+    figures = figures_of(results, request.price)
     names = client_names(photos) if brand else {photo.name: photo.name for photo in photos}
     titles = {
-        f"{measure.title}{' (s)' * (measure.unit == 'seconds')}": measure.unit
+        (f"{measure.title} (s)" if measure.unit == "seconds" else measure.title): measure.unit
         for measure in figures.measures
     }
     totals = (
         [name, *(measure.of(name) for measure in figures.measures)] for name in figures.totals
     )
 
-    # The rows wait in files beside the output, since the system's temporary folder may be small.
+    # Rows are buffered beside the output, since the system's temporary folder may be small.
     options = {"constant_memory": True, "tmpdir": str(request.scratch), "use_zip64": True}
     buffer = io.BytesIO()
     book = xlsxwriter.Workbook(buffer, options)
@@ -105,11 +104,11 @@ def write_workbook(request: Request, results: Results, root: Location, brand: st
         raise cannot_write(request.output, error.args[0]) from None
     with publishing(request.output) as temporary:
         temporary.write_bytes(buffer.getbuffer())
-    return Report(request.output, None, unread, request.corrected)
+    return Report(request.output, None, rendered.unread, request.corrected)
 
 
 def _select_thumbnails(images: Sequence[ReportImage]) -> dict[int, list[int]]:
-    """Return rows by shot. Brands take turns, the surest logos first, and unknown ones last."""
+    """Return logo rows by image index: round-robin over brands by score, then unknown logos."""
     by_brand = defaultdict(list)
     for image in images:
         for row, (label, score, _) in enumerate(box_rows(image.logos)):
@@ -131,18 +130,17 @@ def _appearances(
     for name, totals in totals_by_file(photos):
         for brand in sorted(totals.keys() & {sponsor} if sponsor else totals.keys() - {UNKNOWN}):
             for appearance in totals[brand].appearances:
-                times = (
+                yield [
+                    brand,
+                    names[name],
                     appearance.start / _DAY,
                     appearance.end / _DAY,
                     appearance.end - appearance.start,
                     appearance.weighted_seconds,
-                )
-                means = (
                     appearance.mean_share,
                     appearance.mean_centrality,
                     round(appearance.mean_score, 3),
-                )
-                yield [brand, names[name], *times, *means]
+                ]
 
 
 def _detections(
@@ -152,11 +150,19 @@ def _detections(
 ) -> Iterator[list[Any]]:
     for image in images:
         time = None if image.result.timestamp is None else image.result.timestamp / _DAY
-        texts, tracks = image.logos.column(TEXT).tolist(), image.logos.column(TRACK, int).tolist()
+        texts = image.logos.column(TEXT).tolist()
+        tracks = image.logos.column(TRACK, int).tolist()
         for row, (brand, score, box) in enumerate(box_rows(image.logos)):
-            thumbnail = thumbnails.get(image.index, {}).get(row)
-            place = names[image.result.name], time, *box, tracks[row] or None
-            yield [thumbnail, brand, round(score, 3), *place, texts[row] or None]
+            yield [
+                thumbnails.get(image.index, {}).get(row),
+                brand,
+                round(score, 3),
+                names[image.result.name],
+                time,
+                *box,
+                tracks[row] or None,
+                texts[row] or None,
+            ]
 
 
 def _add_sheet(
@@ -174,7 +180,7 @@ def _add_sheet(
         for column, value in enumerate(cells):
             if isinstance(value, bytes):
                 scale = _THUMBNAIL_PIXELS / pictures.CROP_SIDE
-                sheet.set_row(row, _THUMBNAIL_POINTS)
+                sheet.set_row(row, _ROW_HEIGHT_POINTS)
                 image = {"image_data": io.BytesIO(value), "x_scale": scale, "y_scale": scale}
                 sheet.insert_image(row, column, "logo.jpg", image)
             elif isinstance(value, str):
