@@ -10,9 +10,9 @@ import threading
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from importlib.metadata import version
-from itertools import islice
+from itertools import count, islice
 from typing import Any, Self, cast
 
 import cloudpickle
@@ -62,22 +62,29 @@ class Cluster:
         waiting = iter(items)
         pending: dict[Any, Item] = {}
         completed = distributed.as_completed(loop=self._client.loop)
-        with self._explaining_faults():
+        try:
             self._install(task)
-            count = 0
-            while True:
-                if count % _RECOUNT_EVERY == 0:
+            for finished in count():
+                if finished % _RECOUNT_EVERY == 0:
                     window = _QUEUED_PER_THREAD * self._threads()
                 for item, timeout in islice(waiting, max(0, window - len(pending))):
-                    # As bytes, so that Dask takes no part of an item for a key or a task.
+                    # As bytes, so that Dask mistakes no part of an item for a key or a task.
                     message = cloudpickle.dumps((item, timeout))
                     future = self._client.submit(_run, self._name, message, pure=False)
                     pending[future] = item
                     completed.add(future)
                 if not pending:
                     return
-                future, count = next(completed), count + 1
+                future = next(completed)
                 yield pending.pop(future), _outcome(future)
+        except LogocliError:
+            raise
+        except Exception as error:  # Dask passes on whatever was raised on another machine.
+            raise LogocliError(
+                f"The cluster at {self._address} failed ({Failure.of(error).reason}). Check that "
+                "it runs, with this version of logocli on every machine; then run the same "
+                "command to go on."
+            ) from None
 
     def _install(self, task: object) -> None:
         """The scheduler gives a plugin once to each worker, those that join later too."""
@@ -94,25 +101,13 @@ class Cluster:
             )
         return max(threads, 2)
 
-    @contextmanager
-    def _explaining_faults(self) -> Iterator[None]:
-        try:
-            yield
-        except LogocliError:
-            raise
-        except Exception as error:  # Dask passes on whatever was raised on another machine.
-            raise LogocliError(
-                f"The cluster at {self._address} failed ({Failure.of(error).reason}). Check that "
-                "it runs, with this version of logocli on every machine; then run the same "
-                "command to go on."
-            ) from None
-
 
 class _TaskPlugin(distributed.WorkerPlugin):
     """Holds a job's task on a Dask worker, and a process for each of the worker's threads."""
 
     def __init__(self, task: bytes) -> None:
-        self._task, self._version = task, version("logocli")
+        self._task = task
+        self._version = version("logocli")
 
     def setup(self, worker: Any) -> None:
         self._pools: dict[int, Pool] = {}

@@ -164,4 +164,6 @@ def _after_crash(attempt: _Attempt, worker: WorkerProcess) -> _Attempt | Failure
         return replace(attempt, elapsed=0.0, is_retry=True)
     if worker.is_ready:
         return Failure(f"its worker crashed (exit code {code})")
-    return Failure(f"A worker crashed as it started (exit code {code}). Try fewer --jobs.", True)
+    return Failure(
+        f"A worker crashed as it started (exit code {code}). Try fewer --jobs.", fatal=True
+    )

@@ -29,8 +29,10 @@ class WorkerProcess:
         # Forked workers hang in OpenCV, and loky spawns without running the caller's script again.
         context = get_context("loky")
         self.connection, child_end = context.Pipe()
-        environment = dict.fromkeys(_SINGLE_THREADED, "1")
-        environment |= {THREADS_VARIABLE: str(threads), "PYTHONSAFEPATH": "1"}
+        environment = dict.fromkeys(_SINGLE_THREADED, "1") | {
+            THREADS_VARIABLE: str(threads),
+            "PYTHONSAFEPATH": "1",
+        }
         self._process = context.Process(
             target=serve, args=(child_end, os.getpid()), env=environment, daemon=True
         )
@@ -42,7 +44,8 @@ class WorkerProcess:
 
     def send(self, task: bytes, item: object) -> None:
         """Hand over an item, and the pickled task unless the worker has it."""
-        self.is_ready, self._task = task == self._task, task
+        self.is_ready = task == self._task
+        self._task = task
         message = cloudpickle.dumps((None if self.is_ready else task, item))
         with suppress(OSError):  # A dead worker is found out when its answer is read.
             self.connection.send_bytes(message)

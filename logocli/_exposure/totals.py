@@ -152,22 +152,26 @@ def covered_area(boxes: Array) -> float:
 def _count(picture: PhotoResult, min_score: float | None, totals: dict[str, Totals]) -> None:
     if not len(found := picture.scoring(min_score)):
         return
-    size, is_still = np.array([picture.width, picture.height]), picture.timestamp is None
+    size = np.array([picture.width, picture.height])
+    is_still = picture.timestamp is None
     offsets = (found.boxes[:, :2] + found.boxes[:, 2:]) / size - 1
-    centralities, areas = 1 - np.hypot(*offsets.T) / math.sqrt(2), box_areas(found.boxes)
+    centralities = 1 - np.hypot(*offsets.T) / math.sqrt(2)
+    areas = box_areas(found.boxes)
     for brand in dict.fromkeys(found.labels.tolist()):
         of_brand = found.labels == brand
         share = covered_area(found.boxes[of_brand]) / (picture.width * picture.height)
         centrality = max(
             0.0, float(centralities[of_brand] @ areas[of_brand] / areas[of_brand].sum())
         )
-        sums = (
-            int(is_still),
-            int(not is_still),
-            int(of_brand.sum()),
-            float(found.scores[of_brand].sum()),
+        appearance = Appearance(
+            photos=int(is_still),
+            frames=int(not is_still),
+            logos=int(of_brand.sum()),
+            score_sum=float(found.scores[of_brand].sum()),
+            share_sum=share,
+            centrality_sum=centrality,
+            shot=picture.shot,
         )
-        appearance = Appearance(*sums, share, centrality, shot=picture.shot)
         totals.setdefault(brand, Totals())._add(appearance)
         if not is_still:
             appearance.start, appearance.end = picture.extent(found[of_brand])

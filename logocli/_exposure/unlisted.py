@@ -29,7 +29,8 @@ class Unlisted:
 def count_unlisted(picture: PhotoResult, totals: dict[str, Unlisted]) -> None:
     """Add one picture to `totals`. Texts that differ in case, spaces or punctuation are one."""
     found = picture.detections
-    texts, rows_by_key = found.column(TEXT), defaultdict(list)
+    texts = found.column(TEXT)
+    rows_by_key = defaultdict(list)
     for row in np.flatnonzero((found.labels == UNKNOWN) & (texts != "")).tolist():
         rows_by_key[brand_key(texts[row])].append(row)
     for key, rows in rows_by_key.items():

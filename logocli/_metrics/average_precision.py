@@ -3,8 +3,9 @@
 Its evaluators visit every pair of photo and brand, which takes too long with thousands of each.
 """
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import count
 
 import numpy as np
 
@@ -21,16 +22,12 @@ def precision_curves(photos: Sequence[Comparison], brands: Sequence[str], ious: 
 
     Candidates count as well as detections. Every brand must have a true box.
     """
-    curves, brand_indices = (
-        np.zeros((len(ious), len(brands), len(_RECALLS))),
-        {brand: index for index, brand in enumerate(brands)},
-    )
+    curves = np.zeros((len(ious), len(brands), len(_RECALLS)))
+    brand_indices = {brand: index for index, brand in enumerate(brands)}
     truth_counts = Counter(label for photo in photos for label in photo.truth.labels.tolist())
-    classes, scores, outcomes = (
-        list[int](),
-        [np.empty(0, np.float32)],
-        [np.empty((len(ious), 0), np.int8)],
-    )
+    classes: list[int] = []
+    scores = [np.empty(0, np.float32)]
+    outcomes = [np.empty((len(ious), 0), np.int8)]
     for photo in photos:
         if len(found := _top_detections(photo)):
             is_hit = match_at_each(photo.truth, found, np.minimum(ious, 1 - 1e-10)) >= 0
@@ -39,10 +36,8 @@ def precision_curves(photos: Sequence[Comparison], brands: Sequence[str], ious: 
             scores.append(found.scores)
             outcomes.append(np.where(is_hit, 1, np.where(is_ignored, 0, -1)).astype(np.int8))
     order = np.lexsort((-np.concatenate(scores), np.array(classes, int)))
-    table, bounds = (
-        np.hstack(outcomes)[:, order],
-        np.searchsorted(np.array(classes)[order], range(len(brands) + 1)),
-    )
+    table = np.hstack(outcomes)[:, order]
+    bounds = np.searchsorted(np.array(classes)[order], range(len(brands) + 1))
     for index, brand in enumerate(brands):
         brand_outcomes = table[:, bounds[index] : bounds[index + 1]]
         hits = np.cumsum(brand_outcomes > 0, axis=1)
@@ -62,8 +57,6 @@ def _top_detections(photo: Comparison) -> Regions:
     )
     if len(found) <= _MAX_DETECTIONS:
         return found
-    ranked, counts, kept = found.best_first(), Counter[str](), []
-    for label in ranked.labels.tolist():
-        counts[label] += 1
-        kept.append(counts[label] <= _MAX_DETECTIONS)
-    return ranked[np.array(kept)]
+    ranked = found.best_first()
+    ranks = defaultdict[str, Iterator[int]](count)  # One counter for each brand.
+    return ranked[np.array([next(ranks[label]) for label in ranked.labels]) < _MAX_DETECTIONS]

@@ -29,11 +29,9 @@ class Comparison:
 
     def crowd_overlaps(self, found: Regions) -> Array:
         """Return the largest share of each region that lies in a crowd of its brand."""
-        if not len(self.crowds):
-            return np.zeros(len(found))
         boxes = found.boxes.astype(float)
         within = box_intersections(boxes, self.crowds.boxes) / box_areas(boxes)[:, None]
-        return (within * (found.labels[:, None] == self.crowds.labels)).max(axis=1)
+        return (within * (found.labels[:, None] == self.crowds.labels)).max(axis=1, initial=0)
 
 
 def match(truth: Regions, found: Regions, iou: float) -> Array:
@@ -49,7 +47,8 @@ def match_at_each(truth: Regions, found: Regions, ious: Array) -> Array:
     matches = np.full((len(ious), len(found)), -1)
     if not (len(truth) and len(found)):
         return matches
-    order, true_boxes = np.argsort(-found.scores, kind="stable"), truth.boxes.astype(float)
+    order = np.argsort(-found.scores, kind="stable")
+    true_boxes = truth.boxes.astype(float)
     taken = [set[int]() for _ in ious]
     for start in range(0, len(order), _BLOCK_ROWS):
         rows = order[start : start + _BLOCK_ROWS]
@@ -71,7 +70,8 @@ def match_at_each(truth: Regions, found: Regions, ious: Array) -> Array:
             last = -1
             for row, logo, overlap in pairs:
                 if row != last and overlap >= iou and logo not in matched_truth:
-                    iou_matches[row], last = logo, row
+                    iou_matches[row] = logo
+                    last = row
                     matched_truth.add(logo)
     return matches
 
@@ -96,9 +96,10 @@ def match_placements(truth: Regions, found: Regions) -> tuple[Array, Array]:
         graph = scipy.sparse.csr_array((np.ones(len(rows)), indices), (len(truth), len(found)))
         partners = scipy.sparse.csgraph.maximum_bipartite_matching(graph, "column")
         rows, columns = np.flatnonzero(partners >= 0), partners[partners >= 0]
-    return np.bincount(rows, minlength=len(truth)) > 0, np.bincount(
-        columns, minlength=len(found)
-    ) > 0
+    return (
+        np.bincount(rows, minlength=len(truth)) > 0,
+        np.bincount(columns, minlength=len(found)) > 0,
+    )
 
 
 def best_overlaps(truth: Regions, found: Regions) -> Array:
@@ -128,8 +129,5 @@ def weighted_hits(regions: Regions, others: Regions) -> Array:
 
 
 def _in_blocks(compute: Callable[[slice], Array], count: int) -> Array:
-    if count <= _BLOCK_ROWS:
-        return compute(slice(None))
-    return np.concatenate(
-        [compute(slice(start, start + _BLOCK_ROWS)) for start in range(0, count, _BLOCK_ROWS)]
-    )
+    starts = range(0, max(count, 1), _BLOCK_ROWS)
+    return np.concatenate([compute(slice(start, start + _BLOCK_ROWS)) for start in starts])

@@ -86,7 +86,8 @@ def pair_brands(
         if keys and brand_key(name) not in true_names:
             true_names[brand_key(name)] = true_names[keys[0]]
     paired = {name: true_names[key] for name in found if (key := brand_key(name)) in true_names}
-    taken, done = set(paired.values()), {*true_names, *settled}
+    taken = set(paired.values())
+    done = {*true_names, *settled}
     _refuse_near_matches(
         (name for name in truth if name not in taken and brand_key(name) not in settled),
         {key: name for name in found if (key := brand_key(name)) not in done},

@@ -1,6 +1,6 @@
 """Every measure, overall and by brand."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -57,55 +57,59 @@ class Scores:
 
 
 @dataclass
+class _BoxTally:
+    """Running results for detections, or for true boxes.
+
+    Attributes:
+        values: For each box: whether a detection is a hit, or a true box's best IoU.
+        paper_means: For each photo with a box, the mean of `weighted_hits`.
+        placed: The number of boxes that `match_placements` paired.
+    """
+
+    values: list[float] = field(default_factory=list)
+    paper_means: list[float] = field(default_factory=list)
+    placed: int = 0
+
+    def add(self, values: Array, weighted: Array, is_placed: Array) -> None:
+        self.values += values.tolist()
+        self.paper_means.append(float(weighted.mean()))
+        self.placed += int(is_placed.sum())
+
+
+@dataclass
 class _Tally:
-    hits: list[bool] = field(default_factory=list)
-    overlaps: list[float] = field(default_factory=list)
-    paper_precisions: list[float] = field(default_factory=list)
-    paper_recalls: list[float] = field(default_factory=list)
-    placed_detections: int = 0
-    placed_logos: int = 0
-    photos_reported: int = 0
-    photos_labelled: int = 0
-    photos_right: int = 0
+    """`photos` is a confusion matrix: counts by (brand is labelled, brand is reported)."""
 
-    def add_detections(self, hits: Array, weighted: Array, in_place: Array) -> None:
-        self.placed_detections += int(in_place.sum())
-        self.hits += hits.tolist()
-        self.paper_precisions.append(float(weighted.mean()))
-
-    def add_logos(self, overlaps: Array, weighted: Array, in_place: Array) -> None:
-        self.placed_logos += int(in_place.sum())
-        self.overlaps += overlaps.tolist()
-        self.paper_recalls.append(float(weighted.mean()))
-
-    def add_photo(self, is_labelled: bool, is_reported: bool) -> None:
-        self.photos_labelled += is_labelled
-        self.photos_reported += is_reported
-        self.photos_right += is_labelled and is_reported
+    detections: _BoxTally = field(default_factory=_BoxTally)
+    logos: _BoxTally = field(default_factory=_BoxTally)
+    photos: Counter[tuple[bool, bool]] = field(default_factory=Counter)
 
     def scores(self, curves: Array, iou: float) -> Scores:
         """`curves` is (11, brands, 101): at the ten COCO IoUs, then at the chosen one."""
-        precision = _mean(self.hits)
-        recall = sum(self.hits) / max(len(self.overlaps), 1)
-        paper_precision, paper_recall = _mean(self.paper_precisions), _mean(self.paper_recalls)
+        hits, overlaps = self.detections.values, self.logos.values
+        precision = _mean(hits)
+        recall = sum(hits) / max(len(overlaps), 1)
+        paper_precision = _mean(self.detections.paper_means)
+        paper_recall = _mean(self.logos.paper_means)
+        photo_hits = self.photos[True, True]
         return Scores(
-            logos=len(self.overlaps),
-            detections=len(self.hits),
+            logos=len(overlaps),
+            detections=len(hits),
             map=_mean(curves[:-1]),
             map50=_mean(curves[0]),
             map_at_iou=_mean(curves[-1]),
             precision=precision,
             recall=recall,
             f1=_harmonic_mean(precision, recall),
-            abo=_mean(self.overlaps),
-            coverage=_mean(np.array(self.overlaps) >= iou),
+            abo=_mean(overlaps),
+            coverage=_mean(np.array(overlaps) >= iou),
             paper_precision=paper_precision,
             paper_recall=paper_recall,
             paper_f=_harmonic_mean(paper_precision, paper_recall),
-            placement_precision=self.placed_detections / max(len(self.hits), 1),
-            placement_recall=self.placed_logos / max(len(self.overlaps), 1),
-            photo_precision=self.photos_right / max(self.photos_reported, 1),
-            photo_recall=self.photos_right / max(self.photos_labelled, 1),
+            placement_precision=self.detections.placed / max(len(hits), 1),
+            placement_recall=self.logos.placed / max(len(overlaps), 1),
+            photo_precision=photo_hits / max(photo_hits + self.photos[False, True], 1),
+            photo_recall=photo_hits / max(photo_hits + self.photos[True, False], 1),
             curve=(curves[-1].sum(axis=0) / max(curves.shape[1], 1)).tolist(),
         )
 
@@ -122,26 +126,26 @@ def score_photos(photos: Sequence[Comparison], iou: float) -> tuple[Scores, dict
         for brand in labelled | (reported - set(photo.crowds.labels.tolist())):
             is_reported = brand in photo.detections.labels
             for tally in overall, tallies[brand]:
-                tally.add_photo(brand in labelled, is_reported)
+                tally.photos[brand in labelled, is_reported] += 1
         if len(found):
             hits, weighted = match(truth, found, iou) >= 0, weighted_hits(found, truth)
-            overall.add_detections(hits, weighted, is_placed)
+            overall.detections.add(hits, weighted, is_placed)
             for brand in reported:
                 of_brand = found.labels == brand
-                tallies[brand].add_detections(
+                tallies[brand].detections.add(
                     hits[of_brand], weighted[of_brand], is_placed[of_brand]
                 )
         if len(truth):
             overlaps, weighted = best_overlaps(truth, found), weighted_hits(truth, found)
-            overall.add_logos(overlaps, weighted, is_recalled)
+            overall.logos.add(overlaps, weighted, is_recalled)
             for brand in labelled:
                 of_brand = truth.labels == brand
-                tallies[brand].add_logos(
+                tallies[brand].logos.add(
                     overlaps[of_brand], weighted[of_brand], is_recalled[of_brand]
                 )
 
     ordered = sorted(tallies, key=str.casefold)
-    present = [brand for brand in ordered if tallies[brand].overlaps]
+    present = [brand for brand in ordered if tallies[brand].logos.values]
     curves = precision_curves(photos, present, np.append(COCO_IOUS, iou))
     columns = {brand: [index] for index, brand in enumerate(present)}
     by_brand = {
