@@ -11,6 +11,7 @@ from logocli import (
     Photo,
     Pixels,
     Regions,
+    box_areas,
     box_overlaps,
     box_sides,
 )
@@ -24,8 +25,7 @@ _RANDOM_BOXES = 16
 
 def crop_boxes(photo: Photo, boxes: Array) -> Pixels:
     """Return (boxes, 50, 50, 3) pixels. Large boxes are cut from halved photos, not to alias."""
-    sides = boxes[:, 2:] - boxes[:, :2]
-    halvings = np.maximum(np.log2(sides.prod(axis=1) / SIDE**2) / 2, 0).astype(int)
+    halvings = np.maximum(np.log2(box_areas(boxes) / SIDE**2) / 2, 0).astype(int)
     pyramid = [photo.pixels]
     for _ in range(halvings.max(initial=0)):
         pyramid.append(np.asarray(cv2.pyrDown(pyramid[-1]), np.uint8))

@@ -78,7 +78,8 @@ def _similarity(
 
 @njit(cache=True)
 def _merge(boxes: Array, sizes: Array, histograms: Array, firsts: Array, seconds: Array) -> Array:
-    area, new = sizes.sum(), (len(sizes) + 1) // 2
+    area = sizes.sum()
+    new = (len(sizes) + 1) // 2
     queue = [
         (-_similarity(boxes, sizes, histograms, first, second, area), first, second)
         for first, second in zip(firsts, seconds)  # noqa: B905 (numba has no `strict`)

@@ -15,15 +15,19 @@ _PIXEL_STD = 64
 
 
 def build_network() -> nn.Sequential:
-    layers = [nn.Conv2d(3, 16, 6, stride=2), nn.MaxPool2d(2), nn.ReLU()]
-    layers += [nn.Conv2d(16, 32, 4), nn.MaxPool2d(2), nn.ReLU(), nn.Flatten()]
-    layers += [
+    return nn.Sequential(
+        nn.Conv2d(3, 16, 6, stride=2),
+        nn.MaxPool2d(2),
+        nn.ReLU(),
+        nn.Conv2d(16, 32, 4),
+        nn.MaxPool2d(2),
+        nn.ReLU(),
+        nn.Flatten(),
         nn.Linear(32 * 4 * 4, DIMENSIONS),
         nn.ReLU(),
         nn.Linear(DIMENSIONS, DIMENSIONS),
         nn.ReLU(),
-    ]
-    return nn.Sequential(*layers)
+    )
 
 
 def load_network(state: State) -> nn.Sequential:

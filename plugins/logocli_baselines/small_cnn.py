@@ -29,9 +29,7 @@ class SmallCnn(Feature):
         self._weights: State = {}
 
     def objection(self, parts: Parts) -> str | None:
-        if find_spec("torch"):
-            return None
-        return "it needs torch. Install logocli's 'cnn' extra."
+        return None if find_spec("torch") else "it needs torch. Install logocli's 'cnn' extra."
 
     def fit(self, data: TrainingSet) -> None:
         from logocli_baselines.network import train_network

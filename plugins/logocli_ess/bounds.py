@@ -8,26 +8,18 @@ import numpy as np
 from numba import njit
 
 from logocli import Array
+from logocli_ess.pyramid import cell_count
 
 # The scan works on whole blocks of this many rows and columns, which stay in vector registers.
 _ROWS, _BLOCK = 4, 16
 
 
-@njit(cache=True, fastmath=True)
 def upper_bound_map(maps: Array, levels: int) -> Array:
     """Return the (rows, columns) most that each patch can add to a box, wherever in it it lies."""
-    patches = maps.reshape(len(maps), -1)
-    total, maxima, cell = np.zeros(patches.shape[1]), np.empty_like(patches[0]), 0
+    total = np.zeros(maps.shape[1:])
     for level in range(1, levels + 1):
-        for index in range(len(maxima)):
-            maxima[index] = patches[cell, index]
-        for other in range(cell + 1, cell + level * level):
-            for index in range(len(maxima)):
-                maxima[index] = max(maxima[index], patches[other, index])
-        for index in range(len(maxima)):
-            total[index] += maxima[index]
-        cell += level * level
-    return total.reshape(maps.shape[1:])
+        total += maps[cell_count(level - 1) : cell_count(level)].max(axis=0)
+    return total
 
 
 @njit(cache=True, fastmath=True)
@@ -70,14 +62,17 @@ def _integral_image(scores: Array, width: int) -> tuple[Array, int]:
     No box gains by ending among rows without a positive score, so each run of them becomes one.
     """
     sums = np.zeros((len(scores) + _ROWS, width))
-    rows, was_empty = 0, False
+    rows = 0
+    was_empty = False
     for line in scores:
         positives = 0
         for column in range(len(line)):
             positives += line[column] > 0
         above = sums[rows]
         rows += int(positives > 0 or not was_empty)
-        was_empty, here, run = positives == 0, sums[rows], 0.0
+        was_empty = positives == 0
+        here = sums[rows]
+        run = 0.0
         for column in range(len(line)):
             run += line[column]
             here[column + 1] = above[column + 1] + run

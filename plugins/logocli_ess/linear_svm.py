@@ -46,7 +46,8 @@ class LinearSvm(Classifier):
     def fit(self, samples: Samples) -> None:
         from logocli_ess.svm import fit_svms
 
-        rows, brands = samples.features, np.array(samples.brands)
+        rows = samples.features
+        brands = np.array(samples.brands)
         signs = np.where(samples.labels[:, None] == brands, 1, -1)
         # Scaling the cost and the bias stands in for scaling the rows, and spares a copy of them.
         mean_square_norm = float(np.einsum("ij,ij->i", rows, rows).mean()) or 1.0

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logocli import Array, Example, Photo, box_areas
+from logocli import Array, Example, box_areas
 from logocli_ess.grids import Grid, resized
 from logocli_ess.options import EssOptions
 from logocli_ess.patches import dense_patches
@@ -31,17 +31,15 @@ def logo_grids(view: Example, options: EssOptions, rng: np.random.Generator) -> 
         fitted = side / np.exp(rng.uniform(*np.log(LOGO_SIDES)))
         # With one scale there is no choice: a logo is met at whatever size it has.
         cell = fitted if options.scales > 1 else max(options.step, side / 40)
-        grid, corner = _surroundings(photo, box, cell, options)
-        yield LogoGrid(grid, grid.to_cells(box - np.tile(corner, 2)), brand)
-
-
-def _surroundings(photo: Photo, box: Array, cell: float, options: EssOptions) -> tuple[Grid, Array]:
-    low = np.maximum(np.floor(box[:2] - _MARGIN * cell), 0).astype(int)
-    high = np.minimum(np.ceil(box[2:] + _MARGIN * cell), (photo.width, photo.height)).astype(int)
-    cells = np.maximum(np.rint((high - low) / cell), 1).astype(int)
-    pixels = resized(photo.pixels[low[1] : high[1], low[0] : high[0]], *cells * options.step)
-    patches = dense_patches(pixels, options.step, options.colour)
-    return Grid(patches, tuple((high - low) / cells)), low
+        low = np.maximum(np.floor(box[:2] - _MARGIN * cell), 0).astype(int)
+        high = np.minimum(
+            np.ceil(box[2:] + _MARGIN * cell).astype(int), (photo.width, photo.height)
+        )
+        cells = np.maximum(np.rint((high - low) / cell), 1).astype(int)
+        pixels = resized(photo.pixels[low[1] : high[1], low[0] : high[0]], *cells * options.step)
+        patches = dense_patches(pixels, options.step, options.colour)
+        grid = Grid(patches, tuple((high - low) / cells))
+        yield LogoGrid(grid, grid.to_cells(box - np.tile(low, 2)), brand)
 
 
 def inside(shape: tuple[int, int], boxes: Array, margin: float = 0) -> Array:

@@ -6,7 +6,6 @@ here. Rounds of search add the boxes that break them.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
@@ -16,8 +15,8 @@ from logocli import Example, Floats, LogocliError, TrainingSet, box_overlaps
 from logocli_ess.grids import photo_grids
 from logocli_ess.logo_grids import LOGO_SIDES, LogoGrid, inside, logo_grids
 from logocli_ess.options import EssOptions
-from logocli_ess.pyramid import GridBox, cell_count, on_grid
-from logocli_ess.scorer import Codes, Scorer, encode
+from logocli_ess.pyramid import cell_count, on_grid
+from logocli_ess.scorer import Codes, Hit, Scorer, encode
 from logocli_ess.svm import fit_svms
 from logocli_ess.word_training import train_words
 from logocli_ess.words import Words
@@ -53,12 +52,7 @@ def train_scorer(data: TrainingSet, options: EssOptions) -> Scorer:
         )
     logos = _read_logos(data, options)
     words = train_words(data, logos, options) if options.encoding == "words" else None
-    return train_maps(data, logos, words, options)
 
-
-def train_maps(
-    data: TrainingSet, logos: Sequence[LogoGrid], words: Words | None, options: EssOptions
-) -> Scorer:
     rng = np.random.default_rng(data.seed)
     rows: list[Row] = []
     for brand_index, brand in enumerate(data.brands):
@@ -69,7 +63,7 @@ def train_maps(
     scorer = None
     for _ in range(options.rounds + 1):
         chosen = rng.permutation(len(data.examples))[: _PHOTOS_PER_ROUND // (1 if scorer else 2)]
-        miner = _Miner(words, scorer, data.brands, options, data.seed)
+        miner = partial(_mine_negatives, words, scorer, data.brands, options, data.seed)
         for found in data.map(miner, [data.examples[n] for n in chosen], "Finding negatives"):
             rows += found
         scorer = _fit(rows, words, len(data.brands), options, data.seed)
@@ -110,37 +104,35 @@ def _logo_rows(
             yield Row("ranking", brand, pooled - codes.pooled(jittered, levels))
 
 
-@dataclass(frozen=True)
-class _Miner:
-    """Finds a photo's boxes that show no logo: by search or, before the first SVM, at random."""
+def _mine_negatives(
+    words: Words | None,
+    scorer: Scorer | None,
+    brands: Sequence[str],
+    options: EssOptions,
+    seed: int,
+    photo: Example,
+) -> list[Row]:
+    """Return the scorer's false positives in a photo or, without a scorer, random background."""
+    grids = list(photo_grids(photo.load(), options))
+    encoded = [encode(grid, words) for grid in grids]
+    hits = scorer.search(encoded, options) if scorer else _random_hits(encoded, seed)
+    rows = []
+    for _, brand, scale, box in hits:
+        of_brand = photo.truth.labels == brands[brand]
+        logos = photo.truth.boxes[of_brand | (brand == _EVERY_BRAND)]
+        covered = inside(encoded[scale].shape, grids[scale].to_cells(logos))
+        if not covered[box[1] : box[3], box[0] : box[2]].any():
+            rows.append(Row("negative", brand, encoded[scale].pooled(box, options.levels)))
+    return rows
 
-    words: Words | None
-    scorer: Scorer | None
-    brands: Sequence[str]
-    options: EssOptions
-    seed: int
 
-    def __call__(self, photo: Example) -> list[Row]:
-        grids = list(photo_grids(photo.load(), self.options))
-        encoded = [encode(grid, self.words) for grid in grids]
-        rows = []
-        for brand, scale, box in self._boxes(encoded):
-            of_brand = photo.truth.labels == self.brands[brand]
-            logos = photo.truth.boxes[of_brand | (brand == _EVERY_BRAND)]
-            covered = inside(encoded[scale].shape, grids[scale].to_cells(logos))
-            if not covered[box[1] : box[3], box[0] : box[2]].any():
-                rows.append(Row("negative", brand, encoded[scale].pooled(box, self.options.levels)))
-        return rows
-
-    def _boxes(self, encoded: Sequence[Codes]) -> Iterator[tuple[int, int, GridBox]]:
-        if self.scorer:
-            yield from (hit[1:] for hit in self.scorer.search(encoded, self.options))
-            return
-        rng = np.random.default_rng([self.seed, *map(len, (codes.indices for codes in encoded))])
-        for scale in rng.integers(len(encoded), size=_RANDOM_BOXES).tolist():
-            shape = encoded[scale].shape
-            centre, half = rng.random(2) * shape[::-1], rng.uniform(1, LOGO_SIDES[1], 2)
-            yield _EVERY_BRAND, scale, on_grid(np.append(centre - half, centre + half), shape)
+def _random_hits(encoded: Sequence[Codes], seed: int) -> Iterator[Hit]:
+    rng = np.random.default_rng([seed, *(len(codes.indices) for codes in encoded)])
+    for scale in rng.integers(len(encoded), size=_RANDOM_BOXES).tolist():
+        shape = encoded[scale].shape
+        centre = rng.random(2) * shape[::-1]
+        half = rng.uniform(1, LOGO_SIDES[1], 2)
+        yield Hit(0, _EVERY_BRAND, scale, on_grid(np.append(centre - half, centre + half), shape))
 
 
 def _fit(

@@ -8,7 +8,7 @@ import numpy as np
 
 from logocli import Array, Photo, Proposer, Regions, State, TrainingSet
 from logocli_ess.options import EssOptions
-from logocli_ess.pyramid import cell_count
+from logocli_ess.pyramid import cell_count, patch_count
 
 if TYPE_CHECKING:
     from logocli_ess.grids import Grid
@@ -68,7 +68,7 @@ class Ess(Proposer):
         hits = [
             hit
             for hit in self.scorer.search(encoded, self.options)
-            if hit.grid == len(grids) - 1 or hit.patches <= _MAX_PATCHES
+            if hit.grid == len(grids) - 1 or patch_count(hit.box) <= _MAX_PATCHES
         ]
         return Regions(
             [grids[hit.grid].to_pixels(np.array(hit.box)) for hit in hits],

@@ -12,6 +12,10 @@ def cell_count(levels: int) -> int:
     return sum(level * level for level in range(1, levels + 1))
 
 
+def patch_count(box: GridBox) -> int:
+    return (box[2] - box[0]) * (box[3] - box[1])
+
+
 def on_grid(box: Array, shape: tuple[int, int]) -> GridBox:
     """Return the nearest box of whole cells that holds at least one patch."""
     limits = np.array(shape[::-1])

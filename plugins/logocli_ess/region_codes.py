@@ -22,7 +22,8 @@ def region_patches(photo: Photo, boxes: Array, colour: bool) -> Pixels:
     corners = np.hstack([np.floor(wider[:, :2]), np.ceil(wider[:, 2:])]).astype(int)
     described = []
     for left, top, right, bottom in corners:
-        pixels, squares = photo.pixels[top:bottom, left:right], []
+        pixels = photo.pixels[top:bottom, left:right]
+        squares = []
         for side in _SIDES:
             pixels = resized(pixels, side * _STEP, side * _STEP)
             squares.append(dense_patches(pixels, _STEP, colour).reshape(side * side, -1))

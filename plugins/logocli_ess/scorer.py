@@ -10,7 +10,7 @@ from numba import njit
 from logocli import Array, Floats
 from logocli_ess.grids import Grid
 from logocli_ess.options import EssOptions
-from logocli_ess.pyramid import GridBox, cells_of
+from logocli_ess.pyramid import GridBox, cells_of, patch_count
 from logocli_ess.search import best_windows
 from logocli_ess.words import Words
 
@@ -30,7 +30,7 @@ class Codes(NamedTuple):
             inside = (cell_rows.start <= rows) & (rows < cell_rows.stop)
             inside &= (cell_columns.start <= columns) & (columns < cell_columns.stop)
             sums.append(self.values[inside].sum(axis=0))
-        return np.concatenate([*sums, [(box[2] - box[0]) * (box[3] - box[1])]], dtype=np.float32)
+        return np.concatenate([*sums, [patch_count(box)]], dtype=np.float32)
 
 
 class Hit(NamedTuple):
@@ -38,11 +38,6 @@ class Hit(NamedTuple):
     brand: int
     grid: int
     box: GridBox
-
-    @property
-    def patches(self) -> int:
-        left, top, right, bottom = self.box
-        return (right - left) * (bottom - top)
 
 
 def encode(grid: Grid, words: Words | None) -> Codes:

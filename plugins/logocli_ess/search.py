@@ -105,7 +105,8 @@ def _sum(sums: Array, cell: int, sign: int, left: int, top: int, right: int, bot
 @_inner
 def _bound(sums: Array, levels: int, sets: Array, node: int) -> float:
     """Add each cell's positive scores at its largest and its negative scores at its smallest."""
-    total, cell = 0.0, 0
+    total = 0.0
+    cell = 0
     for level in range(1, levels + 1):
         top = _edge(sets, node, _TOP, 0, level)
         for row in range(level):
@@ -124,13 +125,11 @@ def _bound(sums: Array, levels: int, sets: Array, node: int) -> float:
 @_inner
 def _single_map_bound(sums: Array, sets: Array, node: int) -> float:
     """Bound a set by the ceiling, as if the pyramid had one level."""
-    left, right, top, bottom = _LEFT, _RIGHT, _TOP, _BOTTOM
-    intervals, last = sets[node], len(sums) - 1
-    positive = _sum(
-        sums, last, 0, intervals[left], intervals[top], intervals[right + 1], intervals[bottom + 1]
-    )
+    edges = sets[node]
+    last = len(sums) - 1
+    positive = _sum(sums, last, 0, edges[_LEFT], edges[_TOP], edges[_RIGHT + 1], edges[_BOTTOM + 1])
     return positive + _sum(
-        sums, last, 1, intervals[left + 1], intervals[top + 1], intervals[right], intervals[bottom]
+        sums, last, 1, edges[_LEFT + 1], edges[_TOP + 1], edges[_RIGHT], edges[_BOTTOM]
     )
 
 
@@ -202,7 +201,8 @@ def _search(
     sets = np.empty((max_splits + 2, 8), np.int32)
     bounds, nodes = np.empty(max_splits + 2), np.empty(max_splits + 2, np.int64)
     _copy(np.array([0, columns - 1, 1, columns, 0, rows - 1, 1, rows], np.int32), sets[0])
-    bounds[0], nodes[0], size = _bound(sums, levels, sets, 0), 0, 1
+    bounds[0], nodes[0] = _bound(sums, levels, sets, 0), 0
+    size = 1
     # A box in hand ends the search at once on a flat map, where countless sets tie.
     box, score = _greedy_descent(sums, levels, sets[0])
     splits = 0

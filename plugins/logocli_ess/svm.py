@@ -58,13 +58,15 @@ def _descend(
     active: Array,
 ) -> float:
     """Make one pass, and return the largest projected gradient met."""
-    width, error = rows.shape[1], 0.0
+    width = rows.shape[1]
+    error = 0.0
     for index in order:
         row = rows[index]
         for svm in range(len(weights)):
             if not active[index, svm]:
                 continue
-            svm_weights, sign, dual = weights[svm], signs[index, svm], duals[index, svm]
+            svm_weights = weights[svm]
+            sign, dual = signs[index, svm], duals[index, svm]
             score = svm_weights[width] * offsets[index]
             for column in range(width):
                 score += svm_weights[column] * row[column]

@@ -41,14 +41,10 @@ class Words:
 
     layers: Sequence[Floats]
 
-    @property
-    def count(self) -> int:
-        return self.layers[-1].shape[1] - 1
-
     def encode(self, patches: Pixels) -> tuple[Array, Floats]:
         """Return which of (N, 166) patches show any word, and their strengths from 0 to 1."""
         indices = np.empty(len(patches), np.int64)
-        strengths = np.empty((len(patches), self.count), np.float32)
+        strengths = np.empty((len(patches), self.layers[-1].shape[1] - 1), np.float32)
         filled = 0
         for start in range(0, len(patches), _CHUNK):
             logits = _forward(self.layers, _normalise(patches[start : start + _CHUNK]))[-1]
@@ -92,7 +88,7 @@ def learn_words(
         patches = np.vstack([logos[logo_batch], background[negatives]])
         targets = np.append(words[logo_batch] + 1, np.zeros(background_rows, int))
         # Background stays background when turned or mirrored, and many logos come in any colours.
-        transforms = np.append(
+        transforms: Array = np.append(
             rng.random(logo_rows) < _INVERTED_SHARE,
             rng.integers(len(permutations), size=background_rows)
             * (rng.random(background_rows) < 0.5),
@@ -100,7 +96,8 @@ def learn_words(
         recoloured = rng.random(_BATCH) < _RECOLOURED_SHARE
         recoloured[:logo_rows] |= transforms[:logo_rows].astype(bool)
         colour_sources = np.where(recoloured, rng.permutation(_BATCH), np.arange(_BATCH))
-        inputs = _normalise(_augment(patches, permutations, transforms, colour_sources))
+        sift = np.take_along_axis(patches, permutations[transforms], axis=1)
+        inputs = _normalise(np.hstack([sift, patches[colour_sources, SIFT_VALUES:]]))
         rate = _LEARNING_RATE * min((step + 1) / 100, 1, 1.5 * (1 - step / steps))
         gradients = _gradients(layers, inputs, targets)
         for layer, grad, moment in zip(layers, gradients, moments, strict=True):
@@ -167,24 +164,6 @@ def _normalise(patches: Pixels) -> Floats:
     return inputs
 
 
-@njit(cache=True)
-def _augment(
-    patches: Pixels, permutations: Array, transforms: Array, colour_sources: Array
-) -> Pixels:
-    augmented = np.empty_like(patches)
-    for row in range(len(patches)):
-        permutation, patch, donor = (
-            permutations[transforms[row]],
-            patches[row],
-            patches[colour_sources[row]],
-        )
-        for column in range(SIFT_VALUES):
-            augmented[row, column] = patch[permutation[column]]
-        for column in range(SIFT_VALUES, PATCH_VALUES):
-            augmented[row, column] = donor[column]
-    return augmented
-
-
 @njit(cache=True, fastmath=True)
 def _add_bias(values: Floats, biases: Floats, rectify: bool) -> None:
     least = np.float32(0 if rectify else -3e38)
@@ -198,7 +177,8 @@ def _adam(
     weights: Floats, gradients: Floats, means: Floats, squares: Floats, rate: float, step: int
 ) -> None:
     step_size = np.float32(rate * np.sqrt(1 - 0.99**step) / (1 - 0.9**step))
-    decay, tiny = np.float32(1 - rate * _WEIGHT_DECAY), np.float32(1e-12)
+    decay = np.float32(1 - rate * _WEIGHT_DECAY)
+    tiny = np.float32(1e-12)
     for index in range(len(weights)):
         gradient = gradients[index] + tiny
         means[index] += np.float32(0.1) * (gradient - means[index])
@@ -213,7 +193,8 @@ def _keep_strong(logits: Floats, start: int, indices: Array, strengths: Floats, 
     log_range = np.float32(-np.log(MIN_PROBABILITY))
     for row in range(len(logits)):
         word_logits = logits[row, 1:]
-        likely, threshold = 0, logits[row, 0] - log_range
+        likely = 0
+        threshold = logits[row, 0] - log_range
         for word in range(len(word_logits)):
             likely += word_logits[word] > threshold
         if not likely:

@@ -59,10 +59,10 @@ class RbfSvm(Classifier):
         )
 
     def classify(self, features: Floats, regions: Regions) -> Regions:
-        learned, (kernel, coefficients) = self._learned, self._svm
-        points = (features - learned["mean"]) @ learned["axes"]
+        kernel, coefficients = self._svm
+        points = (features - self._learned["mean"]) @ self._learned["axes"]
         scores = kernel.weighted_sums(points, coefficients) - 1
-        return regions.named(scores, learned["brands"].tolist())
+        return regions.named(scores, self._learned["brands"].tolist())
 
     @cached_property
     def _svm(self) -> tuple[RbfKernel, Floats]:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numba import njit
 
-from logocli import Array, Floats
+from logocli import Array, Floats, box_areas
 
 _SIDE = 50
 _FINE_BLOCKS, _BLOCKS = 9, 5
@@ -45,7 +45,7 @@ def gradient_histograms(pyramid: Sequence[Array], boxes: Floats, signed: bool) -
     directions, then halved. Unless `signed`, the directions span half a turn, so that a light
     mark on dark equals a dark one on light.
     """
-    steps = np.sqrt((boxes[:, 2:] - boxes[:, :2]).prod(axis=1)) / _SIDE
+    steps = np.sqrt(box_areas(boxes)) / _SIDE
     levels = np.clip(np.log2(steps) + 0.5, 0, len(pyramid) - 1).astype(int)
     bins_per_radian = _FINE_DIRECTIONS / (2 * np.pi if signed else np.pi)
     histograms = np.empty((len(boxes), LENGTH), np.float32)

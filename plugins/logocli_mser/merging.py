@@ -25,15 +25,14 @@ def merge_regions(boxes: Floats, histograms: Floats, sizes: Floats, near: bool) 
     similarities = np.empty(count, np.float32)
     # Each region's best partner when last looked at, and that partner's age then.
     partners, partner_versions = np.zeros(count, np.int64), np.zeros(count, np.int64)
-    best, versions = np.empty(count, np.float32), np.zeros(count, np.int64)
+    best = np.empty(count, np.float32)
+    versions = np.zeros(count, np.int64)
 
     def find_partner(region: int) -> None:
         _similarities(corners, shares, penalties, region, near, similarities)
         partners[region] = _argmax(similarities)
-        best[region], partner_versions[region] = (
-            similarities[partners[region]],
-            versions[partners[region]],
-        )
+        best[region] = similarities[partners[region]]
+        partner_versions[region] = versions[partners[region]]
 
     for region in range(count):
         find_partner(region)
@@ -48,7 +47,8 @@ def merge_regions(boxes: Floats, histograms: Floats, sizes: Floats, near: bool) 
         shares[:, first] += (shares[:, second] - shares[:, first]) * (sizes[second] / total)
         corners[:2, first] = np.minimum(corners[:2, first], corners[:2, second])
         corners[2:, first] = np.maximum(corners[2:, first], corners[2:, second])
-        sizes[first], merged[step] = total, corners[:, first]
+        sizes[first] = total
+        merged[step] = corners[:, first]
         penalties[second] = best[second] = _REMOVED
         versions[first] += 1
         versions[second] += 1
@@ -86,7 +86,8 @@ def _similarities(
 @njit(cache=True)
 def _argmax(values: Floats) -> int:
     """`argmax`, where it is not negative. Such floats sort as their bits do, which vectorises."""
-    bits, top = values.view(np.int32), np.int64(-1 << 63)
+    bits = values.view(np.int32)
+    top = np.int64(-1 << 63)
     for index in range(len(bits)):
         top = max(top, (np.int64(bits[index]) << 32) - index)
     return int(-top & 0xFFFFFFFF)

@@ -32,30 +32,26 @@ class RbfKernel:
 
     def parallel_sums(self, points: Floats, weights: Floats) -> Floats:
         """Return `weighted_sums`, on all of this process's threads."""
-        sums = np.empty((len(points), weights.shape[1]), np.float32)
-
-        def fill(rows: slice) -> None:
-            sums[rows] = self.weighted_sums(points[rows], weights)
-
-        _in_blocks(fill, len(points))
-        return sums
+        return np.vstack(
+            _map_blocks(lambda rows: self.weighted_sums(points[rows], weights), len(points))
+        )
 
     def matrix(self, points: Floats) -> Floats:
         """Return the (N, M) kernel values."""
         values = np.empty((len(points), len(self._right)), np.float32)
 
-        def fill(rows: slice) -> None:
+        def fill(rows: slice) -> Floats:
             block = np.matmul(_augmented(points[rows]), self._right.T, out=values[rows])
-            np.exp(block, out=block)
+            return np.exp(block, out=block)
 
-        _in_blocks(fill, len(points))
+        _map_blocks(fill, len(points))
         return values
 
 
-def _in_blocks(fill: Callable[[slice], None], count: int) -> None:
+def _map_blocks(compute: Callable[[slice], Floats], count: int) -> list[Floats]:
     blocks = (slice(start, start + _POINTS) for start in range(0, count, _POINTS))
     with threadpool_limits(1), ThreadPoolExecutor(thread_count()) as threads:
-        list(threads.map(fill, blocks))
+        return list(threads.map(compute, blocks))
 
 
 def _augmented(points: Floats) -> Floats:

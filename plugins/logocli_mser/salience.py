@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from logocli import Array, Floats
+from logocli import Array, Floats, box_sides
 
 _OUTWARDS = np.array([-1, -1, 1, 1], np.float32)
 _NOISE = 10
@@ -13,14 +13,13 @@ class Salience:
     """Scores boxes by their edges: a logo has strong ones, and a calm ground around it."""
 
     def __init__(self, pixels: Array) -> None:
-        red, green, blue = cv2.split(cv2.morphologyEx(pixels, cv2.MORPH_GRADIENT, np.ones((3, 3))))
-        edges = np.maximum(np.maximum(red, green), blue)
+        edges = np.max(cv2.split(cv2.morphologyEx(pixels, cv2.MORPH_GRADIENT, np.ones((3, 3)))), 0)
         self._energy = cv2.integral2(edges, sdepth=cv2.CV_32F, sqdepth=cv2.CV_64F)[1]
 
     def __call__(self, boxes: Floats) -> Array:
         """Return (N,) scores. They also favour large boxes, which are few, and squarish ones."""
         sides = boxes[:, 2:] - boxes[:, :2]
-        quarter = np.tile(sides, 2) * _OUTWARDS / 4
+        quarter = box_sides(boxes) * _OUTWARDS / 4
         inside, area = self._sums(boxes + 2 * _OUTWARDS)
         outer, outer_area = self._sums(boxes + 2 * _OUTWARDS + quarter)
         middle, middle_area = self._sums(boxes - quarter)
