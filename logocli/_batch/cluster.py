@@ -87,7 +87,7 @@ class Cluster:
             ) from None
 
     def _install(self, task: object) -> None:
-        """The scheduler gives a plugin once to each worker, those that join later too."""
+        """Send the task as a worker plugin, which Dask also gives to workers that join later."""
         if task is not self._task:
             self._client.register_plugin(_CleanupPlugin(self._name, self._client.id), self._name)
             self._task = task
@@ -116,7 +116,7 @@ class _TaskPlugin(distributed.WorkerPlugin):
             self._error = (
                 f"A worker has logocli {installed}, not {self._version}. Install the same."
             )
-        # A daemon may have no children, lest they be orphaned; ours die with their parent.
+        # Python forbids a daemon to have children. It is safe here: ours exit with their parent.
         multiprocessing.current_process().daemon = False
 
     def teardown(self, worker: Any) -> None:
@@ -136,7 +136,7 @@ class _TaskPlugin(distributed.WorkerPlugin):
 
 
 class _CleanupPlugin(distributed.SchedulerPlugin):
-    """Takes a job off the workers when its command is gone, even by `kill -9`."""
+    """Removes a job's task from the workers when its client disconnects, even by `kill -9`."""
 
     def __init__(self, name: str, client: str) -> None:
         self.name, self._client = name, client
@@ -152,7 +152,7 @@ def _run(plugin_name: str, message: bytes) -> Any:
     worker = distributed.get_worker()
     outcome = cast(_TaskPlugin, worker.plugins[plugin_name]).run(*cloudpickle.loads(message))
     if worker.status in (distributed.Status.closing, distributed.Status.closed):
-        raise distributed.Reschedule  # Its process was stopped for no fault of the item's.
+        raise distributed.Reschedule  # The Dask worker's shutdown killed the item's process.
     return outcome
 
 

@@ -1,4 +1,4 @@
-"""Workers with one item at a time each, so that a crash or a hang is known as that item's."""
+"""A process pool with one item per worker, so that a crash or hang is traced to its item."""
 
 import math
 import time
@@ -32,7 +32,7 @@ class Workers(Protocol):
     def as_completed(
         self, task: Callable[[Item], Result], items: Iterable[tuple[Item, float]]
     ) -> Iterator[tuple[Item, Result | Failure]]:
-        """Take items with the seconds that each may take; yield each with its outcome."""
+        """Take (item, timeout in seconds) pairs; yield (item, result or failure) as each ends."""
 
 
 @dataclass
@@ -65,7 +65,7 @@ class Pool:
         self._idle.clear()
 
     def cancel(self) -> None:
-        """Kill the workers for good. Another thread may be waiting for them."""
+        """Kill the workers and refuse further work. Safe to call from another thread."""
         self._is_cancelled = True
         for worker in list(self._started):
             worker.kill()
@@ -124,7 +124,7 @@ class Pool:
         self, task: bytes, attempts: list[_Attempt], busy: dict[WorkerProcess, _Attempt]
     ) -> None:
         self._idle = [worker for worker in self._idle if worker.is_alive()]
-        # All are started before any is sent to, since sending waits for its imports.
+        # Start all workers first: `send` blocks until a worker has finished its imports.
         while len(self._idle) < len(attempts):
             self._idle.append(WorkerProcess(self._threads))
             self._started.add(self._idle[-1])
@@ -134,10 +134,10 @@ class Pool:
             worker.send(task, attempt.item)
 
     def _collect(self, busy: dict[WorkerProcess, _Attempt]) -> Iterator[tuple[_Attempt, Any]]:
-        """Wait a moment, then yield each ended attempt with its outcome or its next attempt."""
+        """Poll once; yield each finished attempt with its result, its failure or its retry."""
         before = time.monotonic()
         answered = wait([worker.connection for worker in busy], _TICK_SECONDS)
-        # Time in which the whole job was suspended is nobody's fault.
+        # Capped, so that a suspended job (Ctrl-Z, sleep) does not time its items out.
         passed = min(time.monotonic() - before, 2 * _TICK_SECONDS)
         for worker, attempt in list(busy.items()):
             if worker.connection in answered:

@@ -12,7 +12,7 @@ from loky.backend import get_context
 from logocli._base import THREADS_VARIABLE
 from logocli._batch.worker import serve
 
-# One thread each keeps sums in one order, and so results the same, for any number of workers.
+# Single-threaded libraries sum in a fixed order, so results do not depend on the worker count.
 _SINGLE_THREADED = (
     "OMP_NUM_THREADS",
     "OPENBLAS_NUM_THREADS",
@@ -47,7 +47,7 @@ class WorkerProcess:
         self.is_ready = task == self._task
         self._task = task
         message = cloudpickle.dumps((None if self.is_ready else task, item))
-        with suppress(OSError):  # A dead worker is found out when its answer is read.
+        with suppress(OSError):  # A dead worker is detected when its answer is read.
             self.connection.send_bytes(message)
 
     def is_alive(self) -> bool:
@@ -68,7 +68,7 @@ class WorkerProcess:
 
 @contextmanager
 def _sigint_blocked() -> Iterator[None]:
-    """A child inherits the mask, so Ctrl-C cannot break into its start with a traceback."""
+    """Block SIGINT. A child inherits the mask, so Ctrl-C cannot interrupt its start-up."""
     if os.name != "posix":
         yield
         return

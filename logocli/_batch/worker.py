@@ -19,7 +19,7 @@ if sys.platform == "win32":
     import _winapi
 
 READY = b""
-"""A worker's word that it has loaded a new task."""
+"""The message that a worker sends once it has loaded a new task."""
 
 _PR_SET_PDEATHSIG = 1
 
@@ -29,8 +29,8 @@ class Failure:
     """Why one item has no result.
 
     Attributes:
-        fatal: No other item would fare better.
-        is_unreadable: The fault is known to lie in the item's own file.
+        fatal: Every other item would fail too, so the job must stop.
+        is_unreadable: The item's file could not be read.
     """
 
     reason: str
@@ -77,12 +77,12 @@ def _or_exit(transfer: Callable[..., Any], *arguments: bytes) -> Any:
 
 
 def _die_with(parent: int) -> None:
-    """The closed pipe ends an idle worker; this ends one that is stuck on an item."""
+    """Exit when the parent does. A closed pipe ends only an idle worker, not a busy one."""
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
 
     def watch() -> None:
-        if sys.platform == "win32":  # There, an orphan goes on naming its dead parent.
+        if sys.platform == "win32":  # There, `getppid` still returns the dead parent's id.
             wait([_winapi.OpenProcess(_winapi.SYNCHRONIZE, False, parent)])
         else:
             while os.getppid() == parent:

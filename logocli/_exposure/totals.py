@@ -36,7 +36,7 @@ class _Sums:
 
     @property
     def mean_centrality(self) -> float:
-        """Its nearness to the centre there: 1 in the middle of the picture, and 0 in a corner."""
+        """The mean over the same pictures: 1 at the centre of the picture, and 0 in a corner."""
         return self.centrality_sum / max(self.photos + self.frames, 1)
 
     def _add(self, other: "_Sums") -> None:
@@ -81,7 +81,7 @@ class Totals(_Sums):
 
     @property
     def weighted_seconds(self) -> float:
-        """The same, with each moment multiplied by its `prominence`."""
+        """The time on screen, with each moment weighted by its `prominence`."""
         return round(sum(span.weighted_seconds for span in self.appearances), 3)
 
 
@@ -125,12 +125,12 @@ def add_totals(overall: dict[str, Totals], more: Mapping[str, Totals]) -> None:
 
 
 def add_appearance(earlier: list[Appearance], new: Appearance) -> None:
-    """Add a frame's time to the `earlier` ones of its video, so that no moment counts twice."""
+    """Append a frame's interval to a video's appearances, merging those that touch in one shot."""
     if new.end <= new.start:
         return
     while earlier and earlier[-1].shot == new.shot and new.start <= earlier[-1].end + _ROUNDING:
         new._absorb(earlier.pop())
-    if earlier:  # A box without a track stands until the next sample, which may be past a cut.
+    if earlier:  # An untracked box lasts until the next sampled frame, which may be past a cut.
         earlier[-1].end = max(earlier[-1].start, min(earlier[-1].end, new.start))
     earlier.append(new)
 

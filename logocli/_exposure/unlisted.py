@@ -27,7 +27,7 @@ class Unlisted:
 
 
 def count_unlisted(picture: PhotoResult, totals: dict[str, Unlisted]) -> None:
-    """Add one picture to `totals`. Texts that differ in case, spaces or punctuation are one."""
+    """Add one picture to `totals`, ignoring case, spaces and punctuation in the texts."""
     found = picture.detections
     texts = found.column(TEXT)
     rows_by_key = defaultdict(list)

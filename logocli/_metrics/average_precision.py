@@ -1,6 +1,6 @@
-"""COCO average precision, as pycocotools has it.
+"""COCO average precision, with the same results as pycocotools.
 
-Its evaluators visit every pair of photo and brand, which takes too long with thousands of each.
+pycocotools visits every pair of photo and brand, which takes too long with thousands of each.
 """
 
 from collections import Counter, defaultdict
@@ -14,7 +14,7 @@ from logocli._metrics.comparison import Comparison, match_at_each
 
 COCO_IOUS = np.linspace(0.5, 0.95, 10)
 _RECALLS = np.linspace(0, 1, 101)
-_MAX_DETECTIONS = 100  # Of one brand.
+_MAX_DETECTIONS = 100  # Per photo and brand: COCO's maxDets.
 
 
 def precision_curves(photos: Sequence[Comparison], brands: Sequence[str], ious: Array) -> Array:
@@ -34,6 +34,7 @@ def precision_curves(photos: Sequence[Comparison], brands: Sequence[str], ious: 
             is_ignored = photo.crowd_overlaps(found) >= ious[:, None]
             classes += [brand_indices.get(label, -1) for label in found.labels.tolist()]
             scores.append(found.scores)
+            # 1: true positive, 0: ignored in a crowd, -1: false positive.
             outcomes.append(np.where(is_hit, 1, np.where(is_ignored, 0, -1)).astype(np.int8))
     order = np.lexsort((-np.concatenate(scores), np.array(classes, int)))
     table = np.hstack(outcomes)[:, order]

@@ -1,4 +1,4 @@
-"""One photo's truth beside what was found in it. Memory grows with the boxes, not their pairs."""
+"""Matching one photo's detections to its ground truth, in blocks to bound memory."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ _BLOCK_ROWS = 128
 
 @dataclass(frozen=True)
 class Comparison:
-    """Labels are spelt alike throughout. `crowds` are COCO's regions of uncounted logos."""
+    """One photo's boxes, with brand names already unified. `crowds` are COCO's `iscrowd` boxes."""
 
     truth: Regions
     detections: Regions
@@ -28,22 +28,22 @@ class Comparison:
         return found[(self.crowd_overlaps(found) < iou) | (match(self.truth, found, iou) >= 0)]
 
     def crowd_overlaps(self, found: Regions) -> Array:
-        """Return the largest share of each region that lies in a crowd of its brand."""
+        """Return (N,) each region's largest intersection with a same-brand crowd, over its area."""
         boxes = found.boxes.astype(float)
         within = box_intersections(boxes, self.crowds.boxes) / box_areas(boxes)[:, None]
         return (within * (found.labels[:, None] == self.crowds.labels)).max(axis=1, initial=0)
 
 
 def match(truth: Regions, found: Regions, iou: float) -> Array:
-    """Return, for each found region, the index of the true box that it claims, or -1.
+    """Return (N,) the index of each found region's matched true box, or -1.
 
-    As in COCO, better scores choose first, and take the free box of their brand they overlap most.
+    Greedy, as in COCO: by falling score, each takes the unmatched same-brand box of highest IoU.
     """
     return match_at_each(truth, found, np.array([iou]))[0]
 
 
 def match_at_each(truth: Regions, found: Regions, ious: Array) -> Array:
-    """Return `match` at each of several IoUs."""
+    """Return (ious, N): `match` at each IoU threshold."""
     matches = np.full((len(ious), len(found)), -1)
     if not (len(truth) and len(found)):
         return matches
@@ -77,9 +77,9 @@ def match_at_each(truth: Regions, found: Regions, ious: Array) -> Array:
 
 
 def match_placements(truth: Regions, found: Regions) -> tuple[Array, Array]:
-    """Pair true boxes with detections of their brand at their place, one to one.
+    """Maximum bipartite matching of true boxes to same-brand detections that are `at_one_place`.
 
-    As many pairs are made as can be. Returns a mask of the paired rows of each of the two.
+    Returns masks of the matched rows of `truth` and of `found`.
     """
     pairs = [np.empty((2, 0), int)]
     for start in range(0, len(truth) if len(found) else 0, _BLOCK_ROWS):

@@ -25,15 +25,15 @@ _NEAR_MATCH = 84
 _WORD_BREAK = re.compile(r"[\s_./&-]+|(?<=[a-z])(?=[A-Z])")
 _MAX_WORDS = 6
 _SAMPLED_PHOTOS = 5
-# Saving again moves a thumbnail's values by 1 or 2; another shot, by 10 or more.
+# Mean absolute difference of thumbnails: 1 or 2 for a re-encoded photo, 10 or more for another.
 _COPY_DISTANCE = 6
 
 
 def pair_photos(truth: Dataset, results: Results) -> list[PhotoResult | None]:
-    """Return the result for each labelled photo, where there is one.
+    """Return the result for each labelled photo, or None.
 
-    Photos pair by their place on disk. If none does, one side has been moved or copied: then a
-    result pairs with the one photo whose name is its own, or ends with it, or is the end of it.
+    Photos are paired by resolved path. If no path matches, one side was moved or copied; they are
+    then paired by name, where one name may be a path suffix of the other.
     """
     pairs = _pair_by_path(truth, results)
     if not any(pairs):
@@ -140,7 +140,7 @@ def _pair_by_path(truth: Dataset, results: Results) -> list[PhotoResult | None]:
 
     pairs: list[PhotoResult | None] = [None] * len(truth.examples)
     times = truth.timestamps or [None] * len(pairs)
-    # Following each file's own link is slow, so it is the second try.
+    # Resolving every file's symlink is slow, so try resolving only the folders first.
     for resolve in resolve_folder, os.path.realpath:
         known = {
             _nfc(picture_title(resolve(locate(root, photo.name)), photo.timestamp)): photo
@@ -158,7 +158,7 @@ def _pair_by_path(truth: Dataset, results: Results) -> list[PhotoResult | None]:
 def _are_other_photos(
     truth: Dataset, results: Results, pairs: Sequence[PhotoResult | None]
 ) -> bool:
-    """Two folders often use the same names; where both can be read, a few photos are compared."""
+    """True if the pairs share only their names, judged by the thumbnails of a few of them."""
     paired = [
         (example, photo) for example, photo in zip(truth.examples, pairs, strict=True) if photo
     ]

@@ -24,7 +24,7 @@ _RANDOM_BOXES = 16
 
 
 def crop_boxes(photo: Photo, boxes: Array) -> Pixels:
-    """Return (boxes, 50, 50, 3) pixels. Large boxes are cut from halved photos, not to alias."""
+    """Return (boxes, 50, 50, 3) pixels, cut from a Gaussian pyramid to avoid aliasing."""
     halvings = np.maximum(np.log2(box_areas(boxes) / SIDE**2) / 2, 0).astype(int)
     pyramid = [photo.pixels]
     for _ in range(halvings.max(initial=0)):

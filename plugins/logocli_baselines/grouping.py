@@ -14,7 +14,7 @@ _MAGNITUDE_BINS = 10
 
 
 def group_segments(planes: Pixels, segments: Array) -> Array:
-    """Return the boxes of the segments, then of each merge of the most alike neighbours."""
+    """Return (2N - 1, 4) boxes: the N segments, then each merge of the most similar neighbours."""
     smooth = cv2.GaussianBlur(planes.astype(np.float32), (0, 0), 1)
     dx, dy = (cv2.Sobel(smooth, cv2.CV_32F, *order, ksize=1) for order in ((1, 0), (0, 1)))
     magnitudes, angles = cv2.cartToPolar(dx, dy)

@@ -44,7 +44,7 @@ def run_network(network: nn.Sequential, crops: Pixels) -> Floats:
 
 
 def train_network(crops: Pixels, classes: Array, steps: int, seed: int) -> State:
-    """Learn to tell the classes apart, and return the weights without the softmax layer."""
+    """Train a softmax classifier on the crops; return the weights without its last layer."""
     torch.set_num_threads(1)  # The batches are too small to gain from more.
     rng = np.random.default_rng(seed)
     with torch.random.fork_rng(devices=[]):
@@ -64,7 +64,7 @@ def train_network(crops: Pixels, classes: Array, steps: int, seed: int) -> State
 
 
 def _normalise(crops: torch.Tensor) -> torch.Tensor:
-    """Subtract each crop's mean."""
+    """Return (N, H, W, 3) crops as (N, 3, H, W) floats, each with its mean subtracted."""
     values = crops.float()
     return (
         values.sub_(values.mean(dim=(1, 2, 3), keepdim=True)).div_(_PIXEL_STD).permute(0, 3, 1, 2)

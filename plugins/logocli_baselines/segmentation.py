@@ -7,12 +7,12 @@ from numba import njit
 from logocli import Array, Pixels
 
 _SIGMA = 0.8
-# Weights are sorted as 16-bit whole numbers of this many parts, which takes linear time.
+# Edge weights are scaled by this to 16-bit integers, which NumPy radix-sorts in linear time.
 _WEIGHT_SCALE = 128
 
 
 def segment(planes: Pixels, scale: float, min_area: int) -> Array:
-    """Return (height, width) segment numbers from 0, for (height, width, 3) values."""
+    """Return (height, width) segment labels from 0, for (height, width, 3) values."""
     smooth = cv2.GaussianBlur(planes.astype(np.float32), (0, 0), _SIGMA)
     ends, weights = _edges(smooth)
     order = np.argsort(weights, kind="stable")

@@ -1,7 +1,7 @@
-"""What a box can score at best, whichever cell of its pyramid each patch falls in.
+"""Upper bounds on a box's score that ignore which pyramid cell each patch falls in.
 
-The pyramid's own bound is loose while a set of boxes is wide, because its cells then overlap and
-no negative score is certain. These bounds are tight just there.
+The per-cell bound is loose for a wide set of boxes, because its cells then overlap and no negative
+score is certain. These bounds are tight in that case.
 """
 
 import numpy as np
@@ -15,7 +15,7 @@ _ROWS, _BLOCK = 4, 16
 
 
 def upper_bound_map(maps: Array, levels: int) -> Array:
-    """Return the (rows, columns) most that each patch can add to a box, wherever in it it lies."""
+    """Reduce (cells, rows, columns) maps to (rows, columns): each level's maximum, summed."""
     total = np.zeros(maps.shape[1:])
     for level in range(1, levels + 1):
         total += maps[cell_count(level - 1) : cell_count(level)].max(axis=0)
@@ -24,9 +24,9 @@ def upper_bound_map(maps: Array, levels: int) -> Array:
 
 @njit(cache=True, fastmath=True)
 def edge_bounds(scores: Array) -> Array:
-    """Return (2, columns + 1): the best sum of a box with its left, or its right, at each place.
+    """Return (2, columns + 1): the best box sum for each left edge, and for each right edge.
 
-    This is Kadane's scan down the rows, for every pair of edges at once. No limit is below 0.
+    Kadane's algorithm runs down the rows for every pair of edges at once. No bound is below 0.
     """
     columns = scores.shape[1]
     padded = (columns // _BLOCK + 1) * _BLOCK
@@ -59,7 +59,7 @@ def edge_bounds(scores: Array) -> Array:
 def _integral_image(scores: Array, width: int) -> tuple[Array, int]:
     """Return an integral image, padded to whole blocks, and how many rows it has in use.
 
-    No box gains by ending among rows without a positive score, so each run of them becomes one.
+    Runs of rows without a positive score are collapsed to one: no best box ends inside such a run.
     """
     sums = np.zeros((len(scores) + _ROWS, width))
     rows = 0

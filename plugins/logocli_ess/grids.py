@@ -52,7 +52,7 @@ def photo_grids(photo: Photo, options: EssOptions) -> Iterator[Grid]:
 
 
 def resized(pixels: Pixels, width: int, height: int) -> Pixels:
-    """Return pixels at another size. Whole halvings are many times faster than any other mean."""
+    """Resize by repeated halving and then bilinearly, which is much faster than area averaging."""
     while True:
         rows, columns = pixels.shape[:2]
         y_factor, x_factor = (

@@ -73,7 +73,7 @@ class LinearSvm(Classifier):
         if self.options.proposer_share and hinted.any():
             share = self.options.proposer_share
             proposer_scores = np.arcsinh(regions.scores)[:, None]
-            # A brand that the proposer passed over in this box counts as background, or less.
+            # Brands that the proposer did not name for this box score -1 at most.
             hints = np.where(hinted, proposer_scores, np.minimum(proposer_scores - 0.1, -1))
             scores = (1 - share) * scores + share * hints
         if self.options.refine:
@@ -83,7 +83,7 @@ class LinearSvm(Classifier):
 
 
 def _fit_box_regression(samples: Samples, mean_square_norm: float) -> Floats:
-    """Return (D, 4) weights from features to each edge's error, as a share of the box's side."""
+    """Ridge regression: return (D, 4) weights from features to edge offsets, in box sides."""
     from scipy.linalg import solve
 
     logos = np.flatnonzero(samples.labels != BACKGROUND)

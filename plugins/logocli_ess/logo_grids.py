@@ -1,4 +1,4 @@
-"""Training logos on grids of their own, at the sizes at which the search will meet them."""
+"""A grid of patches around each training logo, at a scale at which the search will find it."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from logocli_ess.options import EssOptions
 from logocli_ess.patches import dense_patches
 
 LOGO_SIDES = (5.5, 9.5)
-"""In cells. The range is wider than the ratio between scales, so every logo fits one of them."""
+"""A logo's side in cells. The range exceeds `SCALE_RATIO`, so every logo fits at some scale."""
 
 _MARGIN = 4
 
@@ -29,7 +29,7 @@ def logo_grids(view: Example, options: EssOptions, rng: np.random.Generator) -> 
     sides = np.sqrt(box_areas(view.truth.boxes))
     for box, side, brand in zip(view.truth.boxes, sides, view.truth.labels.tolist(), strict=True):
         fitted = side / np.exp(rng.uniform(*np.log(LOGO_SIDES)))
-        # With one scale there is no choice: a logo is met at whatever size it has.
+        # A single-scale search sees each logo at its native size.
         cell = fitted if options.scales > 1 else max(options.step, side / 40)
         low = np.maximum(np.floor(box[:2] - _MARGIN * cell), 0).astype(int)
         high = np.minimum(

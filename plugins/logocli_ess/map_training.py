@@ -1,8 +1,8 @@
 """Learning each brand's score map with a linear SVM.
 
 The paper asks three things of the score (section 4.1): that the logo's own box scores highest,
-that a larger one scores less, and that boxes elsewhere score less still. Each is a kind of row
-here. Rounds of search add the boxes that break them.
+that a larger one scores less, and that boxes elsewhere score less still. Each is a kind of
+`Row`. Hard negative mining adds the boxes that violate them.
 """
 
 from collections.abc import Iterator, Sequence
@@ -29,15 +29,19 @@ _RANDOM_BOXES = 20
 _JITTERED_BOXES = 4
 _BATCH = 32
 _EVERY_BRAND = -1
-# Sums over a box are scaled by this, and the bias by its own unit, to be of like size.
+# These bring the pooled sums and the bias to similar magnitudes.
 _FEATURE_SCALE = 0.1
 _BIAS_SCALE = 2
 _LOGO_COST = 5.0
 
 
 class Row(NamedTuple):
-    """Pooled values that should score above 1 (`logo`), below -1 (`other`), or, being a logo's
-    less those of a box astray from it, above 1 without the bias (`lead`)."""
+    """An SVM training example.
+
+    Attributes:
+        kind: `positive` should score above 1, and `negative` below -1. `ranking` is a logo's
+            values minus those of a jittered box, and should score above 1 without the bias.
+    """
 
     kind: str
     brand: int

@@ -47,7 +47,7 @@ def dense_patches(pixels: Pixels, step: int, colour: bool = True) -> Pixels:
 
 @njit(cache=True, fastmath=True)
 def _direction_bins(magnitudes: Array, angles: Array, step: int) -> Array:
-    """Share each gradient among two directions and the four corners of its cell."""
+    """Interpolate each gradient into two direction bins at the four corners of its cell."""
     height, width = magnitudes.shape
     bins = np.zeros((height // step + 3, (width // step + 3) * DIRECTIONS), np.float32)
     line = np.empty(bins.shape[1], np.float32)

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from logocli_ess.grids import Grid
     from logocli_ess.scorer import Codes, Scorer
 
-# A faintly positive texture adds up without limit, while a logo this large has a coarser grid.
+# Larger boxes are left to a coarser grid: a wide, weakly positive texture can outscore any logo.
 _MAX_PATCHES = 32**2
 
 
@@ -90,7 +90,7 @@ class Ess(Proposer):
         return dict(zip(self._state["brands"].tolist(), best, strict=True))
 
     def encode(self, photo: Photo) -> tuple[list["Grid"], list["Codes"]]:
-        """Return the photo's grids of patches, and what the maps are linear in."""
+        """Return the photo's grid of patches at each scale, and each grid's encoded patches."""
         from logocli_ess.grids import photo_grids
         from logocli_ess.scorer import encode
 

@@ -16,7 +16,7 @@ _CONTEXT = 0.08
 
 
 def region_patches(photo: Photo, boxes: Array, colour: bool) -> Pixels:
-    """Return (boxes, patches, 166) values, of all the squares in turn."""
+    """Return (boxes, patches, 166) descriptors: the 12x12 grid's patches, then the 7x7's."""
     margins = box_sides(boxes) * _CONTEXT * np.array([-1, -1, 1, 1])
     wider = np.clip(boxes + margins, 0, [photo.width, photo.height] * 2)
     corners = np.hstack([np.floor(wider[:, :2]), np.ceil(wider[:, 2:])]).astype(int)
@@ -46,7 +46,7 @@ def pool_patches(patches: Pixels, levels: int) -> Floats:
 
 @cache
 def _pooling_weights(levels: int) -> Floats:
-    """Return (cells, patches): each square's patches have the same weight in all."""
+    """Return (cells, patches) weights that average each cell's patches, once for each grid size."""
     squares = []
     for side in _SIDES:
         cells = cells_of((0, 0, side, side), levels)

@@ -16,7 +16,7 @@ from logocli_ess.words import Words
 
 
 class Codes(NamedTuple):
-    """The (N, D) values of some of a grid's patches, by their flat `places`. The rest are 0."""
+    """A sparse grid: (N, D) `values` of the patches at the (N,) flat `indices`. The rest are 0."""
 
     shape: tuple[int, int]
     indices: Array
@@ -52,7 +52,7 @@ class Scorer:
 
     Attributes:
         weights: (brands, cells, D) for a patch's values in each cell of the pyramid.
-        tolls: (brands,) added for every patch at each level, and so as a rule negative.
+        tolls: (brands,) added for every patch at each level; usually negative.
         biases: (brands,) added to a box's sum.
     """
 

@@ -2,8 +2,8 @@
 
 After Lampert, Blaschko and Hofmann (2009), as used by Feng et al. (section 4.2). A box's score
 is the sum, over the cells of its pyramid, of that cell's own map. A set of boxes is eight
-numbers: the least and the greatest left, right, top and bottom. Its bound is the least of several
-true bounds, so the search is exact.
+numbers: the least and the greatest left, right, top and bottom. Its bound is the minimum of
+several upper bounds, so the search is exact.
 """
 
 from typing import NamedTuple
@@ -29,7 +29,7 @@ class Window(NamedTuple):
 
 
 def best_window(maps: Array, levels: int, min_score: float, max_splits: int) -> Window | None:
-    """Return the best box of (cells, rows, columns) maps, if one is found to beat `floor`."""
+    """Return the best box of (cells, rows, columns) maps, if one is found to beat `min_score`."""
     upper = upper_bound_map(maps, levels)
     if np.maximum(upper, 0).sum() <= min_score:
         return None
@@ -53,7 +53,7 @@ def best_windows(
     while len(found) < count and (window := best_window(maps, levels, min_score, max_splits)):
         found.append(window)
         left, top, right, bottom = window.box
-        # One removed patch outweighs all that the rest of a box can gather.
+        # Low enough that no box containing a removed patch can beat `min_score`.
         forbidden = -1 - np.maximum(upper_bound_map(maps, levels), 0).sum() - abs(min_score)
         maps = maps.copy()
         maps[:, top:bottom, left:right] = forbidden
@@ -76,7 +76,7 @@ def _integrate(scores: Array, sums: Array) -> None:
 
 @njit(cache=True)
 def _integrals(maps: Array, upper: Array) -> Array:
-    """Return the running sums of each cell's map and, last, of their ceiling."""
+    """Return the integral images of each cell's map and, last, of their `upper_bound_map`."""
     cells, rows, columns = maps.shape
     sums = np.empty((cells + 1, rows + 1, columns + 1, 2))
     for cell in range(cells):
@@ -87,7 +87,7 @@ def _integrals(maps: Array, upper: Array) -> Array:
 
 @_inner
 def _edge(sets: Array, node: int, side: int, part: int, level: int) -> tuple[int, int]:
-    """Return the least and the greatest place of a cell's edge, which rises with both box edges."""
+    """Return the minimum and maximum position of a cell's edge over a set of boxes."""
     rest = level - part
     least = np.uint32(rest * sets[node, side] + part * sets[node, side + 2])
     greatest = np.uint32(rest * sets[node, side + 1] + part * sets[node, side + 3])
@@ -104,7 +104,7 @@ def _sum(sums: Array, cell: int, sign: int, left: int, top: int, right: int, bot
 
 @_inner
 def _bound(sums: Array, levels: int, sets: Array, node: int) -> float:
-    """Add each cell's positive scores at its largest and its negative scores at its smallest."""
+    """Sum over cells: positive scores in a cell's largest extent, negative ones in its smallest."""
     total = 0.0
     cell = 0
     for level in range(1, levels + 1):
@@ -124,7 +124,7 @@ def _bound(sums: Array, levels: int, sets: Array, node: int) -> float:
 
 @_inner
 def _single_map_bound(sums: Array, sets: Array, node: int) -> float:
-    """Bound a set by the ceiling, as if the pyramid had one level."""
+    """Bound a set on the `upper_bound_map`, as if the pyramid had one level."""
     edges = sets[node]
     last = len(sums) - 1
     positive = _sum(sums, last, 0, edges[_LEFT], edges[_TOP], edges[_RIGHT + 1], edges[_BOTTOM + 1])
@@ -142,7 +142,7 @@ def _copy(source: Array, target: Array) -> None:
 
 @_inner
 def _split(sets: Array, node: int, other: int) -> int:
-    """Halve a set's widest interval between it and `other`, and return which; -1 for one box."""
+    """Bisect a set's widest interval into `node` and `other`; return its side, or -1 if none."""
     widest, width = 0, 0
     for side in range(0, 8, 2):
         if sets[node, side + 1] - sets[node, side] > width:
@@ -203,7 +203,7 @@ def _search(
     _copy(np.array([0, columns - 1, 1, columns, 0, rows - 1, 1, rows], np.int32), sets[0])
     bounds[0], nodes[0] = _bound(sums, levels, sets, 0), 0
     size = 1
-    # A box in hand ends the search at once on a flat map, where countless sets tie.
+    # An initial solution ends the search at once on a flat map, where many sets tie.
     box, score = _greedy_descent(sums, levels, sets[0])
     splits = 0
     while size and bounds[0] > max(score, min_score):

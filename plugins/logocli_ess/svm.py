@@ -1,7 +1,7 @@
 """Linear support vector machines with the squared hinge loss, by dual coordinate descent.
 
 After Hsieh et al., "A Dual Coordinate Descent Method for Large-scale Linear SVM" (2008). All the
-machines share each pass over the rows, which stay in single precision and are never copied.
+SVMs share each pass over the rows, which stay in single precision and are never copied.
 """
 
 import numpy as np
@@ -11,18 +11,18 @@ from logocli import Array, Floats
 
 _MAX_PASSES = 40
 _TOLERANCE = 0.03
-# A row that clears a machine's margin by this much is passed over until the next full pass.
+# Shrinking: a row that clears an SVM's margin by this much is skipped until the next full pass.
 _SHRINKING_MARGIN = 0.15
 _FULL_PASS_EVERY = 8
 
 
 def fit_svms(rows: Floats, signs: Array, costs: Array, offsets: Array, seed: int) -> Floats:
-    """Return (machines, D + 1) weights, of which the last is the bias.
+    """Return (SVMs, D + 1) weights, of which the last is the bias.
 
     Args:
         rows: (N, D) values.
-        signs: (N, machines) 1 or -1, or 0 where a machine does not learn from the row.
-        costs: (N, machines) the price of a row's squared error.
+        signs: (N, SVMs) 1 or -1, or 0 where an SVM ignores the row.
+        costs: (N, SVMs) the weight C of a row's squared error.
         offsets: (N,) what each row multiplies the bias by.
     """
     rng = np.random.default_rng(seed)

@@ -16,7 +16,7 @@ from logocli_ess.words import QUADRANTS, Words, learn_words
 _MAX_PHOTOS = 1000
 _MAX_BACKGROUND = 1_200_000
 _BACKGROUND_PER_PHOTO = 4000
-# Patches centred this near a logo, in cells, are neither logo nor background.
+# Patches centred this near a logo, in cells, are ignored: neither logo nor background.
 _IGNORE_MARGIN = 0.7
 
 

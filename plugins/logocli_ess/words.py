@@ -1,6 +1,6 @@
-"""Learned visual words: each stands for one quarter of one brand's logo.
+"""Learned visual words: each stands for one quadrant of one brand's logo.
 
-A small network tells how strongly a patch shows each word. It sees one patch at a time, so a
+A small MLP gives each word's probability for a patch. It sees one patch at a time, so a
 box's score remains a sum over its patches.
 """
 
@@ -72,7 +72,7 @@ def learn_words(
     permutations = symmetries()
     logo_rows = int(_BATCH * _LOGO_SHARE)
     steps = int(np.clip(passes * len(logos) / logo_rows, *_STEPS))
-    # Every brand gets the same share of the lessons, however many logos it has.
+    # Every brand gets the same share of the samples, however many logos it has.
     brands = words // QUADRANTS
     weights = 1 / np.bincount(brands)[brands]
     logo_batches = rng.choice(len(logos), (steps, logo_rows), p=weights / weights.sum())
@@ -87,7 +87,7 @@ def learn_words(
         )
         patches = np.vstack([logos[logo_batch], background[negatives]])
         targets = np.append(words[logo_batch] + 1, np.zeros(background_rows, int))
-        # Background stays background when turned or mirrored, and many logos come in any colours.
+        # Background stays background when turned or mirrored, and logos vary in colour.
         transforms: Array = np.append(
             rng.random(logo_rows) < _INVERTED_SHARE,
             rng.integers(len(permutations), size=background_rows)
@@ -107,7 +107,10 @@ def learn_words(
 
 
 def symmetries() -> Array:
-    """Return orders of the SIFT values: unchanged, dark for light, then turned and mirrored."""
+    """Return (16, 128) SIFT index permutations: each rotation and flip, plain then inverted.
+
+    Row 0 is the identity, and row 1 inverts the contrast.
+    """
     plain = np.arange(SIFT_VALUES).reshape(BINS, BINS, DIRECTIONS)
     mirrored = plain[:, ::-1, (DIRECTIONS // 2 - np.arange(DIRECTIONS)) % DIRECTIONS]
     return np.array(
@@ -189,7 +192,10 @@ def _adam(
 
 @njit(cache=True, fastmath=True)
 def _keep_strong(logits: Floats, start: int, indices: Array, strengths: Floats, filled: int) -> int:
-    """Append the rows that show a word. Strength rises with the logarithm of the word's chance."""
+    """Append the patches in which a word rivals the background; return the new `filled`.
+
+    Strength is linear in log-probability: 0 at `MIN_PROBABILITY` or below, and 1 at certainty.
+    """
     log_range = np.float32(-np.log(MIN_PROBABILITY))
     for row in range(len(logits)):
         word_logits = logits[row, 1:]

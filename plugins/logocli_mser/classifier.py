@@ -45,7 +45,7 @@ class RbfSvm(Classifier):
         mean, axes = self._principal_axes(samples.features[rng.permutation(logos)[:_PCA_ROWS]])
         points = samples.features @ axes - mean @ axes
         rows, coefficients = self._train(points, samples, logos, rng)
-        # Support vectors are stored in one byte a value, which is far finer than the kernel.
+        # Support vectors are quantised to int8; the error is far below the kernel's width.
         steps = np.maximum(np.abs(points[rows]).max(axis=0, initial=0), 1e-9) / 127
         self.restore(
             {
@@ -109,7 +109,7 @@ class RbfSvm(Classifier):
 
 
 def _balanced_sample(labels: Array, limit: int, rng: np.random.Generator) -> Array:
-    """Return the rows of at most `limit` logos; the commonest brands give up theirs first."""
+    """Return the rows of at most `limit` logos, taken from the brands in round-robin order."""
     rows = rng.permutation(np.flatnonzero(labels != BACKGROUND))
     ranks = np.empty(len(rows), int)
     for brand in np.unique(labels[rows]):

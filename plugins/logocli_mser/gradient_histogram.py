@@ -31,7 +31,7 @@ _ANGULAR = _downsampling_matrix(_FINE_DIRECTIONS, _DIRECTIONS, cyclic=True).T.co
 
 
 def grey_pyramid(pixels: Array) -> list[Array]:
-    """Return the grey photo, then each half of the one before, down to a crop's size."""
+    """Return grey images, each half the size of the last, until one is smaller than a crop."""
     levels = [cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)]
     while min(levels[-1].shape) >= _SIDE:
         levels.append(cv2.resize(levels[-1], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
@@ -39,7 +39,7 @@ def grey_pyramid(pixels: Array) -> list[Array]:
 
 
 def gradient_histograms(pyramid: Sequence[Array], boxes: Floats, signed: bool) -> Floats:
-    """Return (N, 400) mean gradient strengths: 5 rows by 5 columns by 16 directions.
+    """Return (N, 400) mean gradient magnitudes: 5 rows by 5 columns by 16 directions.
 
     Each box is resampled to 50 by 50 Roberts gradients, which are summed in 9 by 9 blocks and 32
     directions, then halved. Unless `signed`, the directions span half a turn, so that a light
@@ -83,7 +83,7 @@ def _roberts(grey: Array, boxes: Floats) -> tuple[Floats, Floats]:
 
 @njit(cache=True)
 def _taps(start: float, end: float, length: int) -> tuple[Array, Array, Floats]:
-    """Return the two pixels beside each of 51 even positions, and the second one's weight."""
+    """Return the two pixel indices and the interpolation weight for each of 51 even positions."""
     positions = np.clip(np.linspace(start, end, _SIDE + 1) - 0.5, 0, length - 1)
     before = positions.astype(np.uint32)
     after = np.minimum(before + 1, length - 1).astype(np.uint32)
@@ -92,7 +92,7 @@ def _taps(start: float, end: float, length: int) -> tuple[Array, Array, Floats]:
 
 @njit(cache=True, fastmath=True)
 def _sum_blocks(magnitudes: Array, angles: Array, bins_per_radian: np.float32) -> Floats:
-    """Return (N, 81, 32) sums of the strengths, by block and by nearest direction."""
+    """Return (N, 81, 32) sums of the magnitudes, by block and by nearest direction."""
     blocks = ((np.arange(_SIDE) + 0.5) * _FINE_BLOCKS / _SIDE).astype(np.int32)
     starts = ((blocks.reshape(-1, 1) * _FINE_BLOCKS + blocks) * _FINE_DIRECTIONS).ravel()
     sums = np.zeros((len(magnitudes), _FINE_BLOCKS**2 * _FINE_DIRECTIONS), np.float32)

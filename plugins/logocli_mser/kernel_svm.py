@@ -1,4 +1,4 @@
-"""One-against-the-rest SVMs that share one RBF kernel."""
+"""One-vs-rest SVMs that share one RBF kernel matrix."""
 
 from concurrent.futures import ThreadPoolExecutor
 
@@ -31,7 +31,7 @@ def solve(kernel: Floats, signs: Floats, cost: float, start: Floats) -> Floats:
 
 @njit(cache=True, nogil=True, fastmath=True)
 def _descend(kernel: Floats, signs: Floats, cost: np.float32, coefficients: Floats) -> Floats:
-    """Coordinate descent on the dual. Each sweep takes the larger violations of the optimum."""
+    """Dual coordinate descent. A sweep updates the coefficients with the largest KKT violations."""
     errors = signs + np.float32(1)
     for index in np.flatnonzero(coefficients):
         _subtract(errors, kernel[index], coefficients[index])

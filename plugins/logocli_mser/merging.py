@@ -10,7 +10,7 @@ _REMOVED = np.float32(-1e30)
 
 @njit(cache=True, fastmath=True)
 def merge_regions(boxes: Floats, histograms: Floats, sizes: Floats, near: bool) -> Floats:
-    """Merge the most alike pair of regions until one is left; return the N - 1 new boxes in order.
+    """Merge the most similar pair until one region is left; return the (N - 1, 4) new boxes.
 
     Args:
         boxes: (N, 4) corners.
@@ -23,7 +23,7 @@ def merge_regions(boxes: Floats, histograms: Floats, sizes: Floats, near: bool) 
     corners, shares, sizes = boxes.T.copy(), histograms.T.copy(), sizes.copy()
     penalties = np.zeros(count, np.float32)
     similarities = np.empty(count, np.float32)
-    # Each region's best partner when last looked at, and that partner's age then.
+    # Best partners are cached. A merge raises a region's version, which marks the cache as stale.
     partners, partner_versions = np.zeros(count, np.int64), np.zeros(count, np.int64)
     best = np.empty(count, np.float32)
     versions = np.zeros(count, np.int64)
@@ -60,7 +60,7 @@ def merge_regions(boxes: Floats, histograms: Floats, sizes: Floats, near: bool) 
 def _similarities(
     corners: Floats, shares: Floats, penalties: Floats, region: int, near: bool, out: Floats
 ) -> None:
-    """Fill `out` with one region's likeness to each other. Arrays have a column a region."""
+    """Write one region's similarity to all N into `out`. Regions are the arrays' columns."""
     for other in range(len(out)):
         out[other] = penalties[other]
     for level in range(len(shares)):
@@ -85,7 +85,7 @@ def _similarities(
 
 @njit(cache=True)
 def _argmax(values: Floats) -> int:
-    """`argmax`, where it is not negative. Such floats sort as their bits do, which vectorises."""
+    """A vectorisable `argmax` for a non-negative maximum: such floats sort as their bits do."""
     bits = values.view(np.int32)
     top = np.int64(-1 << 63)
     for index in range(len(bits)):

@@ -1,4 +1,4 @@
-"""How much a box stands out, which decides the regions kept when a photo has too many."""
+"""An objectness score, which ranks the regions when a photo has too many."""
 
 import cv2
 import numpy as np
@@ -10,7 +10,7 @@ _NOISE = 10
 
 
 class Salience:
-    """Scores boxes by their edges: a logo has strong ones, and a calm ground around it."""
+    """Scores boxes by edge energy: high inside a logo, and low in the ring around it."""
 
     def __init__(self, pixels: Array) -> None:
         edges = np.max(cv2.split(cv2.morphologyEx(pixels, cv2.MORPH_GRADIENT, np.ones((3, 3)))), 0)

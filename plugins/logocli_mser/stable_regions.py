@@ -22,20 +22,20 @@ def smooth(pixels: Pixels, diameter: int) -> Array:
 def planes_of(pixels: Array, grey: bool) -> Sequence[Array]:
     """Return the R, G and B planes, or the grey one, each with its histogram equalised."""
     planes = [cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)] if grey else cv2.split(pixels)
-    # Unlimited, a flat ground takes nearly all the levels, and a mark on it is no longer stable.
+    # Without a clip limit, a flat background takes most grey levels and a logo on it is unstable.
     equaliser = cv2.createCLAHE(_CLIP_LIMIT, (1, 1))
     return [equaliser.apply(plane) for plane in planes]
 
 
 def make_detector(delta: int, min_area: int, max_area: int, max_variation: float) -> Any:
-    # OpenCV 5 loses regions at any diversity above 0, so near copies are pruned afterwards.
+    # OpenCV 5 loses regions at any diversity above 0, so NMS removes duplicates afterwards.
     return cv2.MSER.create(delta, min_area, max(max_area, min_area), max_variation, min_diversity=0)
 
 
 def histograms(plane: Array, regions: Sequence[Array]) -> Floats:
-    """Return (regions, 16) shares of the plane's values within regions given as (x, y) rows.
+    """Return (regions, 16) normalised intensity histograms of regions given as (x, y) points.
 
-    A large region is sampled at even steps.
+    Large regions are subsampled.
     """
     samples = [points[:: max(1, len(points) // _SAMPLED_PIXELS)] for points in regions]
     lengths = np.fromiter(map(len, samples), int, len(samples))
