@@ -13,7 +13,6 @@ from logocli._jobs.evaluation import Evaluation, compare
 from logocli._jobs.paths import PathLike, Paths, as_paths
 from logocli._metrics.pairing import pair_photos
 from logocli._report.accuracy_page import Run, write_accuracy_page
-from logocli._report.page import check_page
 
 
 def evaluate(
@@ -31,7 +30,7 @@ def evaluate(
     Args:
         truth: Annotation files, or folders that each hold one.
         results: A results file, or a plain COCO results list with the ids of `truth`.
-        iou: The overlap at which a detection is right.
+        iou: The IoU from which a detection is correct.
         aliases: Pairs of names for one brand.
         json_file: Where to write the measures.
         report: Where to write a page of curves, confusions and the worst mistakes.
@@ -83,20 +82,26 @@ def evaluate_each(
             raise LogocliError("No labelled photo is in all of these results. Score them apart.")
         dataset = dataset.only(kept)
         pairs = {name: list(compress(photos, kept)) for name, photos in pairs.items()}
-    evaluations = {}
-    for name, run in loaded.items():
-        run_aliases = _aliases_for(run, loaded.values(), dataset, aliases or {})
-        evaluations[name] = compare(dataset, run, pairs[name], iou, run_aliases)
+    evaluations = {
+        name: compare(
+            dataset,
+            run,
+            pairs[name],
+            iou,
+            aliases=_aliases_for(run, loaded.values(), dataset, aliases or {}),
+        )
+        for name, run in loaded.items()
+    }
     if json_file is not None:
         measures = {name: evaluation.as_json() for name, evaluation in evaluations.items()}
         document = measures if len(measures) > 1 else next(iter(measures.values()))
         with publishing(Path(json_file)) as temporary:
             temporary.write_text(json.dumps(document, indent=2))
     if report is not None:
-        title = ", ".join(_title(path.resolve()) for path in as_paths(truth))
         unsought = {brand for scored in evaluations.values() for brand in scored.not_sought}
         runs = [_as_run(name, evaluation, unsought) for name, evaluation in evaluations.items()]
         truth_paths = [path.resolve() for path in as_paths(truth)]
+        title = ", ".join(map(_title, truth_paths))
         job = digest([truth_paths, *map(file_digest, files.values())])
         write_accuracy_page(Path(report), job, title, dataset.examples, runs, iou, progress)
     return evaluations
@@ -115,7 +120,11 @@ def _check_outputs(json_file: PathLike | None, report: PathLike | None, inputs: 
     if json_file is not None:
         check_output(Path(json_file), inputs)
     if report is not None:
-        check_page(Path(report), inputs)
+        if Path(report).suffix.lower() not in (".html", ".htm"):
+            raise UsageError(
+                f"A report is a web page. Give a name that ends in .html, not {Path(report)}."
+            )
+        check_output(Path(report), inputs)
         if json_file is not None and Path(json_file).resolve() == Path(report).resolve():
             raise UsageError(f"The measures and the report are both {report}. Give two names.")
 
@@ -126,8 +135,7 @@ def _aliases_for(
     """Return the aliases without those that name a brand which only other files have."""
     elsewhere = {brand_key(brand) for run in all_results for brand in run.brands}
     elsewhere -= {brand_key(brand) for brand in (*results.brands, *truth.brands)}
-    pairs = aliases.items()
-    return dict(pair for pair in pairs if elsewhere.isdisjoint(map(brand_key, pair)))
+    return dict(pair for pair in aliases.items() if elsewhere.isdisjoint(map(brand_key, pair)))
 
 
 def _title(truth: Path) -> str:
@@ -135,13 +143,19 @@ def _title(truth: Path) -> str:
 
 
 def _as_run(name: str, evaluation: Evaluation, unsought: set[str]) -> Run:
-    remarks = {
-        "Photos that the model was trained on": evaluation.trained_on,
-        "Unknown logos, scored apart": evaluation.unknown,
-        "Detections of unlabelled brands, left out": sum(evaluation.other_brands.values()),
-        "Photos without results, counted as missed": evaluation.without_results,
-        "Photos without labels, left out": evaluation.without_labels,
-    }
-    scored = evaluation.overall, evaluation.per_brand, evaluation.comparisons
-    shared = evaluation.scores_without(unsought) if unsought else None
-    return Run(name, *scored, evaluation.unscored, remarks, evaluation.not_sought, shared)
+    return Run(
+        name=name,
+        overall=evaluation.overall,
+        per_brand=evaluation.per_brand,
+        comparisons=evaluation.comparisons,
+        unscored=evaluation.unscored,
+        remarks={
+            "Photos that the model was trained on": evaluation.trained_on,
+            "Unknown logos, scored apart": evaluation.unknown,
+            "Detections of unlabelled brands, left out": sum(evaluation.other_brands.values()),
+            "Photos without results, counted as missed": evaluation.without_results,
+            "Photos without labels, left out": evaluation.without_labels,
+        },
+        not_sought=evaluation.not_sought,
+        shared=evaluation.scores_without(unsought) if unsought else None,
+    )

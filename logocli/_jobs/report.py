@@ -17,7 +17,7 @@ from logocli._jobs.paths import PathLike, Paths, as_paths
 from logocli._jobs.review import load_marks
 from logocli._pipeline.brand_names import brands_by_key
 from logocli._plugins import Parts, Registry
-from logocli._report.clustering import Embedder, edge_embedder, model_embedder
+from logocli._report.clustering import EDGE_EMBEDDER, Embedder, model_embedder
 from logocli._report.request import Report, Request
 from logocli._report.sponsor_page import write_sponsor_page
 from logocli._report.visibility_page import write_visibility_page
@@ -91,7 +91,7 @@ def report(
             return model_embedder(parts)
         except LogocliError as error:
             _log.warning("Unknown logos are grouped by their edges alone. %s", error)
-            return edge_embedder()
+            return EDGE_EMBEDDER
 
     is_for_review = brand is None and not is_workbook
     loaded = loaded if is_for_review else corrected(loaded, review)

@@ -1,1 +1,1 @@
-"""HTML pages that open offline: what was found, and how right it was."""
+"""Offline HTML pages of brand visibility and of accuracy, and the Excel workbook."""

@@ -10,9 +10,16 @@ from logocli._base import Example, PhotoError, Regions, to_xywh
 from logocli._batch.progress import progress_bar
 from logocli._metrics.comparison import Comparison
 from logocli._metrics.scores import Scores
-from logocli._report import breakdowns, pictures
+from logocli._report import pictures
+from logocli._report.error_analysis import (
+    SIZE_TITLES,
+    Verdict,
+    Verdicts,
+    confusion,
+    counts_by_size,
+    judge,
+)
 from logocli._report.page import write_page
-from logocli._report.verdicts import Verdict, Verdicts, judge
 
 _GALLERY_LENGTH = 18
 _NOT_SOUGHT = "Not looked for"
@@ -74,10 +81,10 @@ def write_accuracy_page(
         runs=runs,
         brands=sorted(brands, key=str.casefold),
         remarks=[name for name in runs[0].remarks if any(run.remarks[name] for run in runs)],
-        size_titles=breakdowns.SIZE_TITLES,
-        recalls=[breakdowns.by_size(verdicts.logos) for verdicts in run_verdicts],
-        precisions=[breakdowns.by_size(verdicts.detections) for verdicts in run_verdicts],
-        confusions=[breakdowns.confusion(verdicts) for verdicts in run_verdicts],
+        size_titles=SIZE_TITLES,
+        recalls=[counts_by_size(verdicts.logos) for verdicts in run_verdicts],
+        precisions=[counts_by_size(verdicts.detections) for verdicts in run_verdicts],
+        confusions=[confusion(verdicts) for verdicts in run_verdicts],
         galleries=galleries,
         previews=previews,
         view_of=lambda verdict: views.get(_view_key(verdict)),
@@ -86,7 +93,8 @@ def write_accuracy_page(
 
 
 def _verdicts(run: Run, iou: float) -> Verdicts:
-    verdicts, unsought = judge(run.comparisons, run.unscored, iou), set(run.not_sought)
+    verdicts = judge(run.comparisons, run.unscored, iou)
+    unsought = set(run.not_sought)
     logos = [
         replace(logo, cause=_NOT_SOUGHT) if logo.brand in unsought else logo
         for logo in verdicts.logos
@@ -110,7 +118,7 @@ def _galleries(verdicts: Verdicts, baseline: Verdicts, baseline_name: str) -> li
             "most confident",
             len(false_positives),
             _diverse_sample(false_positives),
-            True,
+            of_detections=True,
         ),
     ]
     if verdicts is not baseline:
@@ -129,7 +137,7 @@ def _galleries(verdicts: Verdicts, baseline: Verdicts, baseline_name: str) -> li
 
 
 def _diverse_sample(ordered: Sequence[Verdict]) -> list[Verdict]:
-    """Return the first few, with no photo taking more than two places while others wait."""
+    """Return a gallery's worth, in order, but with any beyond two of one photo moved last."""
     per_photo: Counter[int] = Counter()
 
     def is_surplus(verdict: Verdict) -> bool:
@@ -142,6 +150,7 @@ def _diverse_sample(ordered: Sequence[Verdict]) -> list[Verdict]:
 def _pictures(
     examples: Sequence[Example], shown: Iterable[Verdict], progress: bool
 ) -> tuple[dict[int, str], dict[Any, tuple[str, list[int]]]]:
+    """Return previews by photo index, and context crops with their windows by `_view_key`."""
     by_photo = defaultdict(list)
     for verdict in shown:
         by_photo[verdict.photo].append(verdict)
@@ -152,7 +161,7 @@ def _pictures(
             try:
                 photo = examples[index].load()
             except PhotoError:
-                continue  # Its header was read, but not its pixels. Its cards say so.
+                continue  # Only its header could be read. The gallery says so.
             previews[index] = pictures.data_url(pictures.preview(photo, _PREVIEW_SIDE))
             for verdict in verdicts:
                 jpeg, window = pictures.context_crop(photo, verdict.box, _VIEW_SIDE)

@@ -35,7 +35,7 @@ def model_embedder(parts: Parts) -> Embedder:
         parts, features=tuple(feature for feature in parts.features if feature.gives_appearance)
     )
     if not visual_parts.features:
-        return edge_embedder()
+        return EDGE_EMBEDDER
     for feature in visual_parts.features:
         feature.prepare()
 
@@ -46,11 +46,6 @@ def model_embedder(parts: Parts) -> Embedder:
         return visual_parts.appearance(extraction.features)
 
     return Embedder(embed, 0.4)
-
-
-def edge_embedder() -> Embedder:
-    """Return the fallback without a model. It is cruder, so its threshold is stricter."""
-    return Embedder(_embed_edges, 0.25)
 
 
 def select_crops(images: Sequence[ReportImage]) -> None:
@@ -108,3 +103,7 @@ def _orientation_histograms(crop: Photo) -> Array:
     magnitudes = np.hypot(dy, dx)[..., None] * np.cos(angles) ** 16
     smoothed = cv2.GaussianBlur(magnitudes, (0, 0), 2)
     return np.sqrt(cv2.resize(smoothed, (_CELLS, _CELLS), interpolation=cv2.INTER_AREA).ravel())
+
+
+# The fallback without a model. It is cruder, so its threshold is stricter.
+EDGE_EMBEDDER = Embedder(_embed_edges, 0.25)

@@ -1,18 +1,20 @@
-"""The table of brands that a sponsor's page and a workbook share."""
+"""The table of brands and the file names that a sponsor's page and a workbook share."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from logocli._base import UNKNOWN
 from logocli._exposure.totals import Totals, shares_of_seconds, totals_by_brand
+from logocli._formats.results.entries import PhotoResult
 from logocli._formats.results.reader import Results
 
 _PRICED_SECONDS = 30
 
 
 class Measure(NamedTuple):
-    """A column. `unit` is count, seconds or share."""
+    """A column: `of` gives its value for a brand. `unit` is count, seconds or share."""
 
     title: str
     unit: str
@@ -28,7 +30,7 @@ class Figures:
 
 
 def figures_of(results: Results, price: float | None) -> Figures:
-    """`price` is that of 30 seconds of advertising."""
+    """Return the table. `price`, that of 30 seconds of advertising, adds a media value."""
     totals = {brand: Totals() for brand in results.listed_brands} | totals_by_brand(results.photos)
     totals.pop(UNKNOWN, None)
     stills = [photo for photo in results.photos if photo.timestamp is None]
@@ -37,26 +39,29 @@ def figures_of(results: Results, price: float | None) -> Figures:
         for brand, total in totals_by_brand(stills).items()
         if brand != UNKNOWN
     }
-    area, shares = sum(areas.values()) or 1, shares_of_seconds(totals)
+    total_area = sum(areas.values()) or 1
+    shares = shares_of_seconds(totals)
 
     def media_value(brand: str) -> float:
         weighted = sum(appearance.weighted_seconds for appearance in totals[brand].appearances)
         return weighted * (price or 0) / _PRICED_SECONDS
 
-    of_video = [
-        Measure("On screen", "seconds", lambda brand: totals[brand].seconds),
-        Measure("Share of seconds", "share", shares.__getitem__),
-        Measure("Appearances", "count", lambda brand: len(totals[brand].appearances)),
-        Measure("Weighted", "seconds", lambda brand: totals[brand].weighted_seconds),
-        *[Measure("Media value", "count", media_value)] * (price is not None),
-    ]
-    of_photos = [
-        Measure("Photos", "count", lambda brand: totals[brand].photos),
-        Measure("Share in photos", "share", lambda brand: areas.get(brand, 0) / area),
-    ]
-    measures = [
-        *of_video * results.is_timed,
-        *of_photos * bool(stills),
+    measures = []
+    if results.is_timed:
+        measures += [
+            Measure("On screen", "seconds", lambda brand: totals[brand].seconds),
+            Measure("Share of seconds", "share", lambda brand: shares[brand]),
+            Measure("Appearances", "count", lambda brand: len(totals[brand].appearances)),
+            Measure("Weighted", "seconds", lambda brand: totals[brand].weighted_seconds),
+        ]
+        if price is not None:
+            measures.append(Measure("Media value", "count", media_value))
+    if stills:
+        measures += [
+            Measure("Photos", "count", lambda brand: totals[brand].photos),
+            Measure("Share in photos", "share", lambda brand: areas.get(brand, 0) / total_area),
+        ]
+    measures += [
         Measure("Logos", "count", lambda brand: totals[brand].logos),
         Measure("Size", "share", lambda brand: totals[brand].mean_share),
         Measure("Centrality", "share", lambda brand: totals[brand].mean_centrality),
@@ -71,3 +76,14 @@ def figures_of(results: Results, price: float | None) -> Figures:
         ),
     )
     return Figures({brand: totals[brand] for brand in ranked}, measures)
+
+
+def base_names(photos: Iterable[PhotoResult]) -> dict[str, str]:
+    """Map paths to base names, which hide folders from a sponsor. Duplicates become `a.mp4 (2)`."""
+    names = {}
+    counts = Counter[str]()
+    for path in dict.fromkeys(photo.name for photo in photos):
+        name = path.rpartition("/")[2]
+        counts[name] += 1
+        names[path] = name if counts[name] == 1 else f"{name} ({counts[name]})"
+    return names

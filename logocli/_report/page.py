@@ -1,30 +1,22 @@
-"""Writing a page. Its styles and scripts go inside it, and all that fills it is escaped."""
+"""Writing an HTML page, with its styles and scripts inline and all content escaped."""
 
 import hashlib
-from collections.abc import Iterable
-from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import jinja2
 
-from logocli._base import UsageError
-from logocli._formats.outputs import check_output, publishing, stamp_of
+from logocli._formats.outputs import publishing, stamp_of
 
-
-def check_page(path: Path, inputs: Iterable[Path]) -> None:
-    """Refuse, before any work is done, a place where a page cannot or should not go."""
-    if path.suffix.lower() not in (".html", ".htm"):
-        raise UsageError(f"A report is a web page. Give a name that ends in .html, not {path}.")
-    check_output(path, inputs)
+_FOLDER = Path(__file__).parent
 
 
 def write_page(path: Path, job: str, template: str, **content: Any) -> None:
     """Write a page. It replaces an earlier one only if that was of the same `job`."""
-    page = _environment().get_template(f"templates/{template}")
+    page = _ENVIRONMENT.get_template(f"templates/{template}")
     with publishing(path, stamp=stamp_of(path) if _is_unmodified(path, job) else "") as temporary:
-        # A file name that is not valid Unicode is shown with its odd bytes spelt out.
+        # A file name that is not valid Unicode is shown with backslash escapes.
         page.stream(version=version("logocli"), **content).dump(
             str(temporary), "utf-8", "backslashreplace"
         )
@@ -45,25 +37,24 @@ def _checksum_comment(page: bytes, job: str) -> bytes:
 
 
 def _clock(time: float) -> str:
+    """Format seconds as `m:ss` or `h:mm:ss`, with tenths if there are any."""
     minutes, tenths = divmod(round(time * 10), 600)
     start = f"{minutes // 60}:{minutes % 60:02}" if minutes >= 60 else minutes
-    return f"{start}:{'0' * (tenths < 100)}{tenths / 10:g}"
+    return f"{start}:{'0' if tenths < 100 else ''}{tenths / 10:g}"
 
 
-@cache
-def _environment() -> jinja2.Environment:
-    folder = Path(__file__).parent
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(folder),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.globals["source"] = lambda name: (folder / name).read_text("utf-8")
-    environment.filters["count"] = "{:,}".format
-    environment.filters["percent"] = "{:.1%}".format
-    environment.filters["seconds"] = lambda time: f"{round(time, 1):,.10g} s"
-    environment.filters["clock"] = _clock
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    return environment
+_ENVIRONMENT = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(_FOLDER),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_ENVIRONMENT.globals["source"] = lambda name: (_FOLDER / name).read_text("utf-8")
+_ENVIRONMENT.filters.update(
+    count="{:,}".format,
+    percent="{:.1%}".format,
+    seconds=lambda time: f"{round(time, 1):,.10g} s",
+    clock=_clock,
+)
+_ENVIRONMENT.policies["json.dumps_kwargs"] = {"separators": (",", ":")}

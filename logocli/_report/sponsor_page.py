@@ -11,8 +11,7 @@ from logocli._exposure.totals import covered_area, totals_by_file
 from logocli._formats.results.entries import PhotoResult
 from logocli._formats.results.reader import Results
 from logocli._report import pictures
-from logocli._report.client_names import client_names
-from logocli._report.figures import figures_of
+from logocli._report.figures import base_names, figures_of
 from logocli._report.page import write_page
 from logocli._report.rendering import ReportImage, images_with_detections, render_images
 from logocli._report.request import Report, Request
@@ -27,7 +26,7 @@ def write_sponsor_page(request: Request, results: Results, brand: str) -> Report
     info = {**results.info, "listed": True}
     listed = replace(results, brands=[*results.listed_brands, brand], info=info)
     figures = figures_of(listed, request.price)
-    names = client_names(results.photos)
+    names = base_names(results.photos)
     images = _best_images(images_with_detections(results.photos, brand))
     rendered = render_images(request, images, "best", min(request.picture_size, _MAX_SIDE))
     best = [

@@ -15,7 +15,7 @@ from logocli._formats.results.corrections import marks_by_photo, reviewed_logos
 from logocli._formats.results.reader import Results
 from logocli._formats.storage import shown
 from logocli._report import pictures
-from logocli._report.clustering import Embedder, cluster_unknown, edge_embedder, select_crops
+from logocli._report.clustering import EDGE_EMBEDDER, Embedder, cluster_unknown, select_crops
 from logocli._report.page import write_page
 from logocli._report.picture_folder import move_pictures, remove_stale_pictures
 from logocli._report.rendering import ReportImage, render_images
@@ -34,7 +34,7 @@ def write_visibility_page(
     ]
     select_crops(images)
     embedder = (
-        get_embedder() if sum(len(image.unknown_rows) for image in images) > 1 else edge_embedder()
+        get_embedder() if sum(len(image.unknown_rows) for image in images) > 1 else EDGE_EMBEDDER
     )
     original_root = shown(results.root or request.root)
     by_photo = marks_by_photo(results.photos, marks)

@@ -17,8 +17,7 @@ from logocli._formats.results.reader import Results
 from logocli._formats.results.writer import box_rows
 from logocli._formats.scratch import cannot_write
 from logocli._report import pictures
-from logocli._report.client_names import client_names
-from logocli._report.figures import figures_of
+from logocli._report.figures import base_names, figures_of
 from logocli._report.rendering import ReportImage, images_with_detections, render_images
 from logocli._report.request import Report, Request
 
@@ -76,9 +75,12 @@ def write_workbook(request: Request, results: Results, brand: str | None) -> Rep
         index: pictures.sprite_cells(request.scratch / f"logos-{index}-crops.jpg", chosen[index])
         for index in rendered.indices
     }
-    photos = results.photos
     figures = figures_of(results, request.price)
-    names = client_names(photos) if brand else {photo.name: photo.name for photo in photos}
+    names = (
+        base_names(results.photos)
+        if brand
+        else {photo.name: photo.name for photo in results.photos}
+    )
     titles = {
         (f"{measure.title} (s)" if measure.unit == "seconds" else measure.title): measure.unit
         for measure in figures.measures
@@ -93,7 +95,7 @@ def write_workbook(request: Request, results: Results, brand: str | None) -> Rep
     book = xlsxwriter.Workbook(buffer, options)
     _add_sheet(book, "Totals", {"Brand": "text", **titles}, totals)
     if not results.are_matches:
-        _add_sheet(book, "Appearances", _APPEARANCES, _appearances(photos, names, brand))
+        _add_sheet(book, "Appearances", _APPEARANCES, _appearances(results.photos, names, brand))
     _add_sheet(book, "Detections", _DETECTIONS, _detections(images, names, thumbnails))
     if results.skipped and not brand:
         skipped = ([item.name, item.reason] for item in results.skipped)
