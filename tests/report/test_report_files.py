@@ -115,7 +115,7 @@ def test_a_feature_chooses_the_columns_that_say_what_is_alike():
     photo, box = logocli.Photo(toy_pixels([])), logocli.Regions([[0, 0, 9, 9]])
     for features, width in ((MeanColour(),), 3), ((MeanColour(), Choosy()), 5):
         embedder = model_embedder(logocli.Parts(Blobs(), features, NearestMean()))
-        assert embedder.embed(photo, box, "a.png").shape == (1, width)
+        assert embedder.embed(photo, box).shape == (1, width)
 
 
 @pytest.mark.parametrize(
