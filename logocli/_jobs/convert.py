@@ -62,7 +62,8 @@ def convert(
         aliases: Pairs of names for one brand, in `data` and in `truth`.
         marks: Files of a review's corrections to the results, or pages that were saved with them.
     """
-    to, output = to.lower(), Path(output)
+    to = to.lower()
+    output = Path(output)
     _check_request(to, output, truth)
     source, dataset = _read(Path(data), min_score, as_paths(marks))
     labelled = dataset if truth is None else read_dataset([truth])
@@ -75,8 +76,14 @@ def convert(
 
     inputs = [path for known in (dataset, labelled) if known for path in known.files()]
     check_output(output, [Path(data), *inputs, *as_paths(marks)])
-    if to != "coco-results" and source.root:
-        check_unchanged(_present(source.photos, source.root), source.root)
+    if to != "coco-results" and isinstance(root := source.root, Path):
+        # Labels alone can be written without the photos, so only those at hand are checked.
+        present = [
+            photo
+            for photo in source.photos
+            if photo.digest and Path(split_page(root / photo.name)[0]).is_file()
+        ]
+        check_unchanged(present, root)
     moved: dict[Path, Path] = {}
     with publishing(output, moved) as temporary:
         if to == "coco":
@@ -87,17 +94,6 @@ def convert(
             ids = _coco_ids(source, labelled, aliases or {}, is_required=truth is not None)
             boxes = write_results_list(temporary, *ids)
     return Converted(len(source.photos), boxes, moved.get(output))
-
-
-def _present(photos: Sequence[PhotoResult], root: Location) -> list[PhotoResult]:
-    """Labels alone may be written while the photos are away, or at a URL."""
-    if not isinstance(root, Path):
-        return []
-    return [
-        photo
-        for photo in photos
-        if photo.digest and Path(split_page(root / photo.name)[0]).is_file()
-    ]
 
 
 def _check_request(to: str, output: Path, truth: PathLike | None) -> None:
@@ -153,7 +149,7 @@ def _root(source: Results) -> Location:
 
 
 def _relative_to(folder: Path, source: Results) -> list[PhotoResult]:
-    """A table has no place for a root, so its names start from its own folder."""
+    """Return the photos named relative to `folder`, since a CSV table has no root field."""
     root = _root(source)
     if isinstance(root, str):
         raise UsageError("A table cannot point to photos at URLs. Give a folder as the output.")
@@ -168,7 +164,8 @@ def _write_folder(
         raise UsageError(f"{output} exists and holds other files. Give a new or empty folder.")
     with replacing(output.resolve()) as folder:
         mark_folder(folder)
-        subfolder, exported = {"voc": PHOTO_FOLDER, "yolo": "images"}.get(to, ""), {}
+        photo_folder = folder / {"voc": PHOTO_FOLDER, "yolo": "images"}.get(to, "")
+        exported = {}
         for split in dict.fromkeys(splits) or [""]:
             photos = [
                 photo
@@ -178,10 +175,10 @@ def _write_folder(
             shared_parts = (
                 shared_start(photo.name.split("/")[:-1] for photo in photos) if splits else []
             )
-            prefix, root = "".join(f"{step}/" for step in shared_parts), _root(source)
+            prefix = "".join(f"{part}/" for part in shared_parts)
             photos = [replace(photo, name=photo.name.removeprefix(prefix)) for photo in photos]
             exported[split] = export_photos(
-                photos, locate(root, prefix), folder / subfolder, f"{split}/"
+                photos, locate(_root(source), prefix), photo_folder, f"{split}/"
             )
         _write_labels(folder, to, exported, source.brands, has_scores)
         if output.exists():
@@ -196,7 +193,7 @@ def _write_labels(
     brands: Sequence[str],
     has_scores: bool,
 ) -> None:
-    """Each photo's name starts with its split, if there are any."""
+    """Write the label files. Each photo's name starts with its split, if there are any."""
     photos = [photo for members in splits.values() for photo in members]
     if to == "yolo":
         write_yolo(folder, photos, brands, list(filter(None, splits)))
@@ -222,9 +219,8 @@ def _coco_ids(
     if truth is None or not truth.photo_ids:
         if is_required:
             raise UsageError("Only COCO labels have ids. Convert the ground truth to COCO first.")
-        return list(enumerate(source.photos, 1)), {
-            brand: number for number, brand in enumerate(source.brands, 1)
-        }
+        brand_ids = {brand: number for number, brand in enumerate(source.brands, 1)}
+        return list(enumerate(source.photos, 1)), brand_ids
     pairs = pair_photos(truth, source)
     photo_ids = {number: key for key, number in reversed(truth.photo_ids.items())}
     true_ids = {name: key for key, name in truth.annotation_files[0].brand_ids.items()}

@@ -21,8 +21,14 @@ from logocli._training.recipe import make_recipe
 from logocli._training.trainer import Trainer
 
 _MEASURES = (
-    *("paper_recall", "paper_precision", "paper_f"),
-    *("recall", "precision", "f1", "map50", "map"),
+    "paper_recall",
+    "paper_precision",
+    "paper_f",
+    "recall",
+    "precision",
+    "f1",
+    "map50",
+    "map",
 )
 
 
@@ -84,10 +90,12 @@ def crossval(
     """Train and test on random folds. Arguments are as for `train`; `negatives` only train."""
     registry = registry or Registry.installed()
     recipe = make_recipe(registry, method, proposer, features, classifier, settings or {})
-    labelled, negative_set = read_dataset(as_paths(data)), read_negatives(as_paths(negatives))
+    labelled = read_dataset(as_paths(data))
+    negative_set = read_negatives(as_paths(negatives))
     if json_file is not None:
         check_output(Path(json_file), [*labelled.files(), *negative_set.files()])
-    count, scores = len(labelled.examples), []
+    count = len(labelled.examples)
+    scores = []
     with open_store() as store, Pool(jobs, progress) as pool:
         trainer = Trainer(
             recipe,
@@ -107,8 +115,9 @@ def crossval(
         folds = min(folds, groups)
         with progress_bar("Cross-validating", folds * repeats, progress, "fold") as bar:
             for repeat in range(repeats):
-                rng, compared = np.random.default_rng([seed, repeat]), []
+                rng = np.random.default_rng([seed, repeat])
                 fold_of = trainer.splitter.deal(range(count), folds, rng)
+                compared = []
                 for fold in range(folds):
                     compared += _test_fold(trainer, np.flatnonzero(fold_of == fold).tolist())
                     bar.update()

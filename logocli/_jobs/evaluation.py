@@ -1,4 +1,4 @@
-"""One results file set against the ground truth."""
+"""Scoring one results file against the ground truth."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -29,7 +29,7 @@ class Evaluation:
         unknown: Detections labelled `unknown`, which are scored apart.
         unknown_on_logos: Those of them that lie on a labelled logo.
         other_brands: Detections of brands that the truth does not list, and so cannot judge.
-        trained_on: The labelled photos that the model has learned from, which flatter it.
+        trained_on: The labelled photos that were in the model's training set.
         not_sought: The labelled brands that the results never looked for.
         likely_aliases: Of those, each that may be another name of a brand in the results.
         comparisons: What was scored for each labelled photo.
@@ -83,10 +83,10 @@ def compare(
     iou: float,
     aliases: Mapping[str, str],
 ) -> Evaluation:
-    """`pairs` has the result for each labelled photo, as `pair_photos` gives it."""
+    """Score `results`. `pairs` has the result for each labelled photo, from `pair_photos`."""
     names = _brand_names(truth, results, aliases)
-    comparisons, unscored, empty = [], [], Regions.empty()
-    left_out: Counter[str] = Counter()
+    empty = Regions.empty()
+    comparisons, unscored = [], []
     unknown_on_logos = 0
     for example, crowds, photo in zip(truth.examples, truth.crowds, pairs, strict=True):
         logos = example.truth[~are_unknown(example.truth.labels)]
@@ -96,11 +96,11 @@ def compare(
         )
         others = [row for row, label in enumerate(detections.labels.tolist()) if label not in names]
         unscored.append(detections[others] if others else empty)
-        left_out.update(unscored[-1].labels.tolist())
         if UNKNOWN in detections.labels:
             unnamed = detections[detections.labels == UNKNOWN]
             unknown_on_logos += int((best_overlaps(unnamed, example.truth) >= iou).sum())
 
+    left_out = Counter(label for regions in unscored for label in regions.labels.tolist())
     overall, per_brand = score_photos(comparisons, iou)
     if results.are_proposals:
         per_brand.pop(PROPOSAL_LABEL, None)
@@ -130,7 +130,7 @@ def compare(
 
 
 def _brand_names(truth: Dataset, results: Results, aliases: Mapping[str, str]) -> dict[str, str]:
-    """Return the name under which each scored brand of the results is scored."""
+    """Map each scored brand of the results to its name in the ground truth."""
     found = [brand for brand in results.brands if brand != UNKNOWN]
     # In photos that are declared free of logos, a detection of any brand is wrong.
     if results.are_proposals or not (truth.brands and found):

@@ -1,4 +1,4 @@
-"""Taking a review's marks into a command."""
+"""Loading a review's marks (its corrections) for a results file."""
 
 import logging
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from logocli._formats.results.reader import Results
 
 
 def load_marks(paths: Sequence[Path], results: Results) -> tuple[Marks, int]:
-    """Return the marks in the files, and how many of the results' pictures they are about."""
+    """Return the marks in the files, and how many of the results' pictures they apply to."""
     marks = read_marks(paths)
     used = marks_by_photo(results.photos, marks).values()
     if paths and not used and (marks.pictures or not (marks.renames and marks.renames.pairs)):
@@ -19,11 +19,11 @@ def load_marks(paths: Sequence[Path], results: Results) -> tuple[Marks, int]:
         raise LogocliError(
             f"The marks in {paths[0]} {cause}. In the reviewed page, use 'Download marks'."
         )
-    keys = [
+    all_keys, used_keys = (
         {(picture.name, picture.timestamp) for picture in pictures}
         for pictures in (marks.pictures, used)
-    ]
-    if unused := len(keys[0] - keys[1]):
+    )
+    if unused := len(all_keys - used_keys):
         logging.getLogger("logocli").warning(
             "Marked pictures that these results lack, or that have changed since: %d.", unused
         )

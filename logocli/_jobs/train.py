@@ -65,10 +65,8 @@ def train(
     else:
         old = model if isinstance(model, Model) else info(model, registry=registry)
         recipe = continue_recipe(registry, old, settings or {})
-    labelled, negative_set = (
-        read_dataset(as_paths(data), split="train"),
-        read_negatives(as_paths(negatives)),
-    )
+    labelled = read_dataset(as_paths(data), split="train")
+    negative_set = read_negatives(as_paths(negatives))
     if output is not None:
         earlier = [Path(model)] if isinstance(model, PathLike) else []
         check_output(Path(output), [*labelled.files(), *negative_set.files(), *earlier])
@@ -85,11 +83,11 @@ def train(
 
 
 def _with_frame_digests(model: Model, labelled: Dataset) -> Model:
-    """Results know a frame by its video and time, and not by its pixels, so record those too."""
+    """Record each training frame by video digest and time, which is how results identify it."""
     frames = [
-        pair
-        for pair in zip(labelled.paths, labelled.timestamps, strict=True)
-        if pair[1] is not None
+        (location, time)
+        for location, time in zip(labelled.paths, labelled.timestamps, strict=True)
+        if time is not None
     ]
     videos = {}
     for location in {location for location, _ in frames}:
