@@ -58,7 +58,7 @@ def _root(
 
 
 def _without_flag_types(command: Any) -> Any:
-    """Typer shows `<bool>` after a flag, as if it took a value."""
+    """Hide the `<bool>` that Typer shows after a flag, as if it took a value."""
     list_parameters = command.get_params
 
     def get_params(context: Any) -> Any:

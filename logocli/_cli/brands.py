@@ -61,7 +61,8 @@ def add(
         registry=installed_plugins(),
     )
     print_crop_notice(edited)
-    source = plural(len(artwork), "picture") if artwork else "its name" + "s" * bool(other_names)
+    names = "its names" if other_names else "its name"
+    source = plural(len(artwork), "picture") if artwork else names
     echo(f"Added {name} from {source}. {model} now has {plural(len(edited.brands), 'brand')}.")
 
 

@@ -1,16 +1,12 @@
-"""Printing. Names come from users' files, so nothing printed is read as markup or as a control."""
+"""Printing. Names come from users' files, so markup is off and control characters are escaped."""
 
 import re
 import sys
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
-from typing import TYPE_CHECKING
 
 import logocli
 from logocli._base import redacted
-
-if TYPE_CHECKING:
-    from logocli import Registry
 
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _MAX_RICH_ROWS = 200
@@ -37,11 +33,17 @@ def print_table(
     *,
     text_columns: int = 1,
     total: Sequence[object] = (),
+    limit: int | None = None,
 ) -> None:
-    """Print a table whose columns after the first `text_columns` hold figures."""
+    """Print at most `limit` rows. Columns after the first `text_columns` are right-aligned."""
     rows = list(rows)
+    if limit and len(rows) > limit:
+        title += f" (the first {limit})"
+        del rows[limit:]
     if len(rows) > _MAX_RICH_ROWS:
-        _print_long_table(title, [headers, *rows, *[total] * bool(total)], text_columns)
+        _print_long_table(
+            title, [headers, *rows, total] if total else [headers, *rows], text_columns
+        )
         return
     from rich import box
     from rich.console import Console
@@ -67,7 +69,7 @@ def print_table(
 
 
 def _print_long_table(title: str, rows: Sequence[Sequence[object]], text_columns: int) -> None:
-    """Rich takes a millisecond a row."""
+    """Print a table with plain padding, since Rich takes a millisecond a row."""
     from rich.cells import cell_len
 
     def padded(column: int, cells: Sequence[object]) -> list[str]:
@@ -84,7 +86,7 @@ def _print_long_table(title: str, rows: Sequence[Sequence[object]], text_columns
 
 
 def join_names(names: Sequence[str], limit: int = 40) -> str:
-    """Return names joined by commas, with a count in place of any beyond `most`."""
+    """Return names joined by commas, with a count in place of any beyond `limit`."""
     shown = ", ".join(names[:limit])
     return shown if len(names) <= limit else f"{shown} and {len(names) - limit} more"
 
@@ -93,7 +95,7 @@ def plural(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def installed_plugins() -> "Registry":
+def installed_plugins() -> "logocli.Registry":
     """Return the installed plugins, after naming any that could not be loaded."""
     registry = logocli.Registry.installed()
     for origin, reason in registry.failures.items():

@@ -36,9 +36,14 @@ def convert(
     marks: parameters.Marks = None,
 ) -> None:
     """Write labels or detections in another format."""
-    pairs = parameters.parse_aliases(aliases)
     done = logocli.convert(
-        data, output, to=to, min_score=min_score, truth=truth, aliases=pairs, marks=marks or ()
+        data,
+        output,
+        to=to,
+        min_score=min_score,
+        truth=truth,
+        aliases=parameters.parse_aliases(aliases),
+        marks=marks or (),
     )
     echo(f"Converted {plural(done.boxes, 'logo')} in {plural(done.photos, 'picture')}.")
-    print_written(output, done.moved_aside)
+    print_written(output, {output: done.moved_aside})

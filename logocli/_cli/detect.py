@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
 import logocli
-from logocli._cli import parameters, run_parameters
+from logocli._cli import parameters
 from logocli._cli.console import (
     echo,
     echo_error,
@@ -18,15 +18,12 @@ from logocli._cli.console import (
 )
 from logocli._cli.run_summary import describe_inputs, finish, resumable
 
-if TYPE_CHECKING:
-    from logocli import Summary
-
 _UNLISTED_SHOWN = 10
 
 
 @resumable()
 def detect(
-    paths: run_parameters.Inputs,
+    paths: parameters.Inputs,
     model: Annotated[
         Path | None, Option(metavar="FILE", help="A trained model.", show_default="a bundled one")
     ] = None,
@@ -56,23 +53,23 @@ def detect(
         Path | None,
         Option("--summary", metavar="FILE.csv", help="Write the totals by brand and file."),
     ] = None,
-    draw: run_parameters.Draw = None,
+    draw: parameters.Draw = None,
     maps: Annotated[
         bool, Option("--maps", help="With --draw, write the proposer's score maps too.")
     ] = False,
-    crops: run_parameters.Crops = None,
+    crops: parameters.Crops = None,
     assignments: parameters.Assignments = None,
     config: parameters.Config = None,
     jobs: parameters.Jobs = None,
-    fps: run_parameters.Fps = 1.0,
-    max_megapixels: run_parameters.MaxMegapixels = 200.0,
-    timeout: run_parameters.Timeout = 600.0,
-    fresh: run_parameters.Fresh = False,
-    scheduler: run_parameters.Scheduler = None,
+    fps: parameters.Fps = 1.0,
+    max_megapixels: parameters.MaxMegapixels = 200.0,
+    timeout: parameters.Timeout = 600.0,
+    fresh: parameters.Fresh = False,
+    scheduler: parameters.Scheduler = None,
 ) -> None:
     """Find and name the logos in photos and videos."""
     listed = None if brands is None else logocli.read_brands(brands)
-    if listed:  # Before a long run, and not only after it.
+    if listed:  # So that a misread list is noticed before a long run.
         echo_error(
             f"Read {plural(len(listed), 'brand')}: "
             f"{join_names([brand.name for brand in listed], 100)}."
@@ -104,7 +101,7 @@ def detect(
     finish(summary)
 
 
-def _print_brands(summary: "Summary") -> None:
+def _print_brands(summary: "logocli.Summary") -> None:
     echo(f"Model: {summary.model}, for {plural(len(summary.brands), 'brand')}.")
     echo(f"Brands: {join_names(summary.brands)}.")
     echo("")
@@ -114,7 +111,7 @@ def _print_brands(summary: "Summary") -> None:
         echo(f"{title}.")
         return
     brands = sorted(totals, key=lambda name: (-totals[name].seconds, -totals[name].logos, name))
-    ranked, shares = [totals[brand] for brand in brands], logocli.shares_of_seconds(totals)
+    ranked = [totals[brand] for brand in brands]
     columns: dict[str, Sequence[object]] = {"Brand": brands}
     if summary.photos:
         columns["Photos"] = [f"{total.photos:,}" for total in ranked]
@@ -125,6 +122,7 @@ def _print_brands(summary: "Summary") -> None:
     columns["Mean score"] = [f"{total.mean_score:.2f}" for total in ranked]
     columns["Share of picture"] = [f"{total.mean_share:.1%}" for total in ranked]
     if summary.videos:
+        shares = logocli.shares_of_seconds(totals)
         columns["Centrality"] = [f"{total.mean_centrality:.2f}" for total in ranked]
         columns["Weighted seconds"] = [f"{total.weighted_seconds:,.1f}" for total in ranked]
         columns["Share of seconds"] = [
@@ -133,7 +131,7 @@ def _print_brands(summary: "Summary") -> None:
     print_table(title, list(columns), zip(*columns.values(), strict=True))
 
 
-def _print_unlisted(summary: "Summary") -> None:
+def _print_unlisted(summary: "logocli.Summary") -> None:
     ranked = sorted(summary.unlisted.values(), key=lambda group: (-group.seconds, -group.logos))
     if not (shown := ranked[:_UNLISTED_SHOWN]):
         return

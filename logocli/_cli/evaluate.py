@@ -2,16 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
 import logocli
 from logocli._cli import parameters
 from logocli._cli.console import echo, join_names, plural, print_table
-
-if TYPE_CHECKING:
-    from logocli import Evaluation, Scores
 
 MEASURE_TITLES = {
     "map50": "mAP@0.5",
@@ -81,17 +78,18 @@ def evaluate(
         echo(f"Wrote {report}.")
 
 
-def _main_measures(evaluation: "Evaluation") -> list[str]:
+def _main_measures(evaluation: "logocli.Evaluation") -> list[str]:
     if evaluation.proposals:
         return ["abo", "coverage"]
-    return ["map50", "map", *["map_at_iou"] * (evaluation.iou != 0.5), "precision", "recall", "f1"]
+    at_iou = [] if evaluation.iou == 0.5 else ["map_at_iou"]
+    return ["map50", "map", *at_iou, "precision", "recall", "f1"]
 
 
-def _scope(evaluation: "Evaluation") -> str:
+def _scope(evaluation: "logocli.Evaluation") -> str:
     return f"{plural(evaluation.photos, 'photo')}, IoU {evaluation.iou:g}"
 
 
-def _print_evaluation(evaluation: "Evaluation") -> None:
+def _print_evaluation(evaluation: "logocli.Evaluation") -> None:
     if evaluation.proposals:
         per_photo = evaluation.overall.detections / evaluation.photos
         title = f"{_scope(evaluation)}, {per_photo:.0f} regions a photo"
@@ -104,11 +102,11 @@ def _print_evaluation(evaluation: "Evaluation") -> None:
         _print_measures(evaluation, "Weighted by overlap, as in Aoki et al.", weighted)
 
 
-def _print_side_by_side(evaluations: Mapping[str, "Evaluation"]) -> None:
+def _print_side_by_side(evaluations: Mapping[str, "logocli.Evaluation"]) -> None:
     runs = list(evaluations.values())
     first = runs[0]
 
-    def cells(scores: list["Scores"], measure: str) -> list[str]:
+    def cells(scores: list["logocli.Scores"], measure: str) -> list[str]:
         base, *others = (round(getattr(run, measure), 3) for run in scores)
         return [f"{base:.3f}", *(f"{value:.3f} ({value - base:+z.3f})" for value in others)]
 
@@ -129,7 +127,7 @@ def _print_side_by_side(evaluations: Mapping[str, "Evaluation"]) -> None:
     print_table(f"{title} by brand", ["Brand", "Logos", *evaluations], by_brand)
 
 
-def _remarks(evaluation: "Evaluation") -> Iterator[str]:
+def _remarks(evaluation: "logocli.Evaluation") -> Iterator[str]:
     if evaluation.trained_on:
         yield (
             f"The model was trained on {evaluation.trained_on:,} of these "
@@ -154,17 +152,13 @@ def _remarks(evaluation: "Evaluation") -> Iterator[str]:
         )
 
 
-def _print_measures(evaluation: "Evaluation", title: str, measures: list[str]) -> None:
+def _print_measures(evaluation: "logocli.Evaluation", title: str, measures: list[str]) -> None:
     counts = ["logos"] if evaluation.proposals else ["logos", "detections"]
 
-    def row(name: str, scores: "Scores") -> list[object]:
+    def row(name: str, scores: "logocli.Scores") -> list[object]:
         cells = [f"{getattr(scores, measure):.3f}" for measure in measures]
         return [name, *(getattr(scores, count) for count in counts), *cells]
 
-    headers = [
-        "Brand",
-        *["Logos", "Detections"][: len(counts)],
-        *map(MEASURE_TITLES.__getitem__, measures),
-    ]
+    headers = ["Brand", *map(str.title, counts), *(MEASURE_TITLES[name] for name in measures)]
     rows = [row(brand, scores) for brand, scores in evaluation.per_brand.items()]
     print_table(title, headers, rows, total=row("All", evaluation.overall))

@@ -1,14 +1,11 @@
 """`logocli info`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument
 
 import logocli
 from logocli._cli.console import echo, installed_plugins, plural, print_table
-
-if TYPE_CHECKING:
-    from logocli import Model
 
 
 def info(
@@ -29,7 +26,7 @@ def info(
     print_table("Options", ["Option", "Value"], rows, text_columns=2)
 
 
-def print_crop_notice(model: "Model") -> None:
+def print_crop_notice(model: "logocli.Model") -> None:
     if count := model.count_pictures():
         echo(
             f"The model holds {plural(count, 'small crop')} of your pictures, cut at the boxes or "
@@ -37,7 +34,7 @@ def print_crop_notice(model: "Model") -> None:
         )
 
 
-def print_training_summary(model: "Model") -> None:
+def print_training_summary(model: "logocli.Model") -> None:
     echo(f"Method: {model.method} ({', '.join(part.name for part in model.parts)}).")
     record = model.training
     if "photos" in record and "logos" in record:

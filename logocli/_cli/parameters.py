@@ -44,7 +44,7 @@ Config = Annotated[
     Option("--config", metavar="FILE", help="A TOML file of options, a table a plugin."),
 ]
 Iou = Annotated[
-    float, Option("--iou", min=0.01, max=1, help="The overlap at which a detection is right.")
+    float, Option("--iou", min=0.01, max=1, help="The IoU from which a detection is correct.")
 ]
 JsonFile = Annotated[
     Path | None, Option("--json", metavar="FILE", help="Also write the measures, as fractions.")
@@ -56,6 +56,35 @@ Jobs = Annotated[
 ]
 Aliases = Annotated[
     list[str] | None, Option("--alias", metavar="NAME=NAME", help="Two names of one brand.")
+]
+
+# For a run over a folder.
+_PANEL = "Large jobs"
+Inputs = Annotated[
+    list[str],
+    Argument(metavar="PATH...", help="Photos, videos, folders at any depth, or URLs (s3://...)."),
+]
+Draw = Annotated[
+    Path | None, Option(metavar="DIR", help="Write each photo and video with its boxes drawn.")
+]
+Crops = Annotated[
+    Path | None, Option(metavar="DIR", help="Write each logo's crop, in a folder a brand.")
+]
+Fps = Annotated[float, Option(metavar="N", help="Frames to search in each second of video.")]
+MaxMegapixels = Annotated[
+    float, Option(metavar="N", help="Skip larger photos.", rich_help_panel=_PANEL)
+]
+Timeout = Annotated[
+    float,
+    Option(metavar="SECONDS", help="Skip a photo that takes longer.", rich_help_panel=_PANEL),
+]
+Fresh = Annotated[
+    bool,
+    Option("--fresh", help="Search everything again, without the store.", rich_help_panel=_PANEL),
+]
+Scheduler = Annotated[
+    str | None,
+    Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.", rich_help_panel=_PANEL),
 ]
 
 

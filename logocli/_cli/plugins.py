@@ -38,7 +38,12 @@ def plugins(
     for entry in catalogue.plugins:
         title = f"{entry.name} ({entry.kind}, from {entry.package}): {entry.summary}"
         options = [
-            (f"{entry.name}.{item.name}{'*' * item.tunable}", item.type, item.default, item.help)
+            (
+                f"{entry.name}.{item.name}{'*' if item.tunable else ''}",
+                item.type,
+                item.default,
+                item.help,
+            )
             for item in entry.options
         ]
         if options:

@@ -6,14 +6,14 @@ from typing import Annotated
 from typer import Option
 
 import logocli
-from logocli._cli import parameters, run_parameters
+from logocli._cli import parameters
 from logocli._cli.console import echo, installed_plugins, plural
 from logocli._cli.run_summary import describe_inputs, finish, resumable
 
 
 @resumable()
 def propose(
-    paths: run_parameters.Inputs,
+    paths: parameters.Inputs,
     proposer: Annotated[str, Option(metavar="NAME", help="The plugin that finds regions.")],
     model: Annotated[
         Path | None, Option(metavar="FILE", help="The model to take a trained proposer from.")
@@ -22,11 +22,11 @@ def propose(
     assignments: parameters.Assignments = None,
     config: parameters.Config = None,
     jobs: parameters.Jobs = None,
-    fps: run_parameters.Fps = 1.0,
-    max_megapixels: run_parameters.MaxMegapixels = 200.0,
-    timeout: run_parameters.Timeout = 600.0,
-    fresh: run_parameters.Fresh = False,
-    scheduler: run_parameters.Scheduler = None,
+    fps: parameters.Fps = 1.0,
+    max_megapixels: parameters.MaxMegapixels = 200.0,
+    timeout: parameters.Timeout = 600.0,
+    fresh: parameters.Fresh = False,
+    scheduler: parameters.Scheduler = None,
 ) -> None:
     """Write a proposer's regions, without naming them."""
     summary = logocli.propose(
@@ -44,9 +44,8 @@ def propose(
         progress=True,
         registry=installed_plugins(),
     )
-    regions = summary.regions
     echo(
-        f"{proposer} proposed {plural(regions, 'region')} in {describe_inputs(summary)}, "
-        f"{regions / max(summary.photos + summary.frames, 1):.0f} a photo."
+        f"{proposer} proposed {plural(summary.regions, 'region')} in {describe_inputs(summary)}, "
+        f"{summary.regions / max(summary.photos + summary.frames, 1):.0f} a photo."
     )
     finish(summary)

@@ -3,8 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 import logocli
 from logocli._cli import parameters
@@ -73,4 +72,4 @@ def report(
     opening = "" if output.suffix.lower() == ".xlsx" else " Open it in a browser."
     echo(f"Wrote {output}.{beside}{opening}")
     if written.unread:
-        raise typer.Exit(ExitCode.SKIPPED)
+        raise Exit(ExitCode.SKIPPED)

@@ -1,23 +1,21 @@
 """The last lines of a run over a folder."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import typer
 
+import logocli
 from logocli._cli.console import ExitCode, echo, echo_error, plural, print_table
-
-if TYPE_CHECKING:
-    from logocli import Summary
 
 _SKIPPED_SHOWN = 20
 
 
-def print_written(output: Path, moved_aside: Path | None) -> None:
-    if moved_aside:
-        echo(f"The earlier {output} is kept as {moved_aside}.")
+def print_written(output: Path, moved_aside: Mapping[Path, Path | None]) -> None:
+    for path, aside in moved_aside.items():
+        if aside:
+            echo(f"The earlier {path} is kept as {aside}.")
     echo(f"Wrote {output}.")
 
 
@@ -30,7 +28,7 @@ def resumable() -> Iterator[None]:
         raise
 
 
-def describe_inputs(summary: "Summary") -> str:
+def describe_inputs(summary: "logocli.Summary") -> str:
     """Return the photos and the videos of a run, in words."""
     photos = plural(summary.photos, "photo")
     if not summary.videos:
@@ -40,22 +38,19 @@ def describe_inputs(summary: "Summary") -> str:
     return f"{photos} and {videos}" if summary.photos else videos
 
 
-def finish(summary: "Summary") -> None:
+def finish(summary: "logocli.Summary") -> None:
     """List the skipped files, say where the results are, and set the exit status."""
     skipped = summary.skipped
     if skipped:
-        more = f" (the first {_SKIPPED_SHOWN})" if len(skipped) > _SKIPPED_SHOWN else ""
-        rows = [(item.name, item.reason) for item in skipped[:_SKIPPED_SHOWN]]
-        title = f"Skipped {plural(len(skipped), 'file')}{more}"
-        print_table(title, ["File", "Reason"], rows, text_columns=2)
+        rows = [(item.name, item.reason) for item in skipped]
+        title = f"Skipped {plural(len(skipped), 'file')}"
+        print_table(title, ["File", "Reason"], rows, text_columns=2, limit=_SKIPPED_SHOWN)
     if summary.reused:
         echo(
             f"An earlier run had done {plural(summary.reused, 'picture')}; --fresh does all again."
         )
     if summary.stored:
         echo(f"The store held {plural(summary.stored, 'picture')}; --fresh looks at all again.")
-    for path, aside in summary.moved_aside.items():
-        echo(f"The earlier {path} is kept as {aside}.")
-    echo(f"Wrote {summary.output}.")
+    print_written(summary.output, summary.moved_aside)
     if skipped:
         raise typer.Exit(ExitCode.SKIPPED)

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 import logocli
-from logocli._cli import parameters, run_parameters
+from logocli._cli import parameters
 from logocli._cli.console import echo, installed_plugins, plural, print_table
 from logocli._cli.run_summary import finish, resumable
 
@@ -15,15 +15,15 @@ _SHOWN = 20
 
 @resumable()
 def search(
-    paths: run_parameters.Inputs,
+    paths: parameters.Inputs,
     like: Annotated[
         Path | None, Option(metavar="PICTURE", help="A crop or the artwork of a logo to find.")
     ] = None,
     text: Annotated[str | None, Option(metavar="WORDS", help="Words to find.")] = None,
     top: Annotated[int, Option(metavar="N", min=1, help="How many pictures to give.")] = 50,
     output: parameters.Results = Path("matches.json"),
-    draw: run_parameters.Draw = None,
-    crops: run_parameters.Crops = None,
+    draw: parameters.Draw = None,
+    crops: parameters.Crops = None,
     model: Annotated[
         Path | None,
         Option(
@@ -31,11 +31,11 @@ def search(
         ),
     ] = None,
     jobs: parameters.Jobs = None,
-    fps: run_parameters.Fps = 1.0,
-    max_megapixels: run_parameters.MaxMegapixels = 200.0,
-    timeout: run_parameters.Timeout = 600.0,
-    fresh: run_parameters.Fresh = False,
-    scheduler: run_parameters.Scheduler = None,
+    fps: parameters.Fps = 1.0,
+    max_megapixels: parameters.MaxMegapixels = 200.0,
+    timeout: parameters.Timeout = 600.0,
+    fresh: parameters.Fresh = False,
+    scheduler: parameters.Scheduler = None,
 ) -> None:
     """Rank the regions of photos and videos by their similarity to a picture, or by their text."""
     found = logocli.search(
@@ -64,11 +64,12 @@ def search(
             f"{match.detections.scores[0]:.2f}",
             len(match.detections),
         )
-        for match in found.matches[:_SHOWN]
+        for match in found.matches
     ]
     if rows:
-        more = f" (the first {_SHOWN})" if len(found.matches) > _SHOWN else ""
-        print_table(title + more, ["Picture", "Text", "Score", "Regions"], rows, text_columns=2)
+        print_table(
+            title, ["Picture", "Text", "Score", "Regions"], rows, text_columns=2, limit=_SHOWN
+        )
     else:
         echo(f"{title}.")
     finish(found.summary)

@@ -7,7 +7,9 @@ from typer import Argument, Typer
 import logocli
 from logocli._cli.console import echo, plural
 
-app = Typer(no_args_is_help=True, help="Show or empty the store of what was seen in each picture.")
+app = Typer(
+    no_args_is_help=True, help="Show or empty the store, a cache of the work on each picture."
+)
 
 
 @app.command()

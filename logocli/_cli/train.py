@@ -1,7 +1,7 @@
 """`logocli train`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
@@ -10,9 +10,6 @@ from logocli._cli import parameters
 from logocli._cli.console import echo, installed_plugins, join_names, plural, print_table
 from logocli._cli.info import print_crop_notice, print_training_summary
 from logocli._cli.run_summary import print_written
-
-if TYPE_CHECKING:
-    from logocli import Assessment
 
 ONE_SHOT = "All the labelled photos are of a single shot, so these figures hold for that shot only."
 _UNBOXED_SHOWN = 15
@@ -56,10 +53,10 @@ def train(
     if kept := [name for name in trained.model.brands if name not in trained.assessment.brands]:
         echo(f"Kept from {model}: {join_names(kept)}.")
     print_crop_notice(trained.model)
-    print_written(output, trained.moved_aside)
+    print_written(output, {output: trained.moved_aside})
 
 
-def _print_brands(assessment: "Assessment") -> None:
+def _print_brands(assessment: "logocli.Assessment") -> None:
     def percent(value: float | None) -> str:
         return "-" if value is None else f"{value:.0%}"
 
@@ -82,12 +79,15 @@ def _print_brands(assessment: "Assessment") -> None:
         echo(f"These need more examples: {join_names(weak)}.")
 
 
-def _print_unboxed(assessment: "Assessment") -> None:
+def _print_unboxed(assessment: "logocli.Assessment") -> None:
     if unboxed := assessment.unboxed:
-        more = f" (the first {_UNBOXED_SHOWN})" if len(unboxed) > _UNBOXED_SHOWN else ""
-        title = f"Met {plural(len(unboxed), 'unboxed logo')}, not learned as background{more}"
-        rows = [(logo.photo, logo.brand, *logo.box) for logo in unboxed[:_UNBOXED_SHOWN]]
+        title = f"Met {plural(len(unboxed), 'unboxed logo')}, not learned as background"
+        rows = [(logo.photo, logo.brand, *logo.box) for logo in unboxed]
         echo("")
         print_table(
-            title, ["Photo", "Brand", "Left", "Top", "Right", "Bottom"], rows, text_columns=2
+            title,
+            ["Photo", "Brand", "Left", "Top", "Right", "Bottom"],
+            rows,
+            text_columns=2,
+            limit=_UNBOXED_SHOWN,
         )
