@@ -1,13 +1,16 @@
 import json
+import re
 import shutil
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
 
 import logocli
+import logocli.testing
 from logocli import Example, Photo, Regions
 from logocli._training.augmented_photos import plan_augmentations
 from logocli._training.options import TrainingOptions

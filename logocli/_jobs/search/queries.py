@@ -80,7 +80,7 @@ class PictureQuery:
 
 
 def _with_surroundings(artwork: Pixels) -> tuple[Photo, Array]:
-    """Return a picture on more of its own background, as regions are seen in a photo, and its box."""
+    """Return a picture on more of its background, as regions are in a photo, and its box."""
     left, top, width, height = cv2.boundingRect((artwork[..., 3] > 32).astype(np.uint8))
     cut = artwork[top : top + height, left : left + width] if width else artwork
     colours, alpha = cut[..., :3], cut[..., 3:] / 255
