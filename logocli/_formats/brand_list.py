@@ -36,15 +36,7 @@ _TITLE_LINES = 5
 _NOTHING = "n/a", "#n/a"
 _OTHER_NAMES = re.compile(r"((other|alternat(iv)?e)names?|alias(es)?|aka|alsoknownas)\d*")
 _ARTWORK = re.compile(r"(artworks?|(artwork|logo)files?)\d*")
-_LIST_SUFFIXES = (
-    ".txt",
-    ".csv",
-    ".tsv",
-    ".lst",
-    ".json",
-    *workbooks.SUFFIXES,
-    *workbooks.OTHER_SUFFIXES,
-)
+_LIST_SUFFIXES = (".txt", ".csv", ".tsv", ".lst", ".json", *workbooks.SUFFIXES)
 # The comma of "Acme, Inc." does not end a name.
 _COMMA = re.compile(r"[,\uff0c\u3001](?!\s*(?:inc|ltd|llc|plc|co|corp|s\.?a)\.?\s*(?:,|$))", re.I)
 _BREAK = re.compile(r"[;\uff1b|\n]")
@@ -102,7 +94,7 @@ def _read_rows(text_or_path: str | Path) -> list[_Row]:
     elif isinstance(text_or_path, Path) or text.lower().endswith(_LIST_SUFFIXES):
         raise UsageError(f"There is no file of brands {text}. Check the path.")
     else:
-        rows = [_Row(name) for line in text.splitlines() for name in _cells(line, _separator(line))]
+        rows = [_Row(name) for line in text.splitlines() for name in _cells(line)]
     by_brand: dict[str, list[_Row]] = {}
     for row in rows:
         if row.name:
@@ -131,7 +123,7 @@ def _joined(rows: Sequence[_Row]) -> _Row:
 def _rows_in_file(path: Path) -> list[_Row]:
     if path.stat().st_size > _LARGEST_FILE:
         raise UsageError(f"{path} is over {_LARGEST_FILE // 10**6} MB. Give a list of names.")
-    if path.suffix.lower() in workbooks.SUFFIXES + workbooks.OTHER_SUFFIXES:
+    if path.suffix.lower() in workbooks.SUFFIXES:
         return _rows_in_workbook(path)
     advice = "Save it as UTF-8 text, with one name a line."
     try:
@@ -140,8 +132,7 @@ def _rows_in_file(path: Path) -> list[_Row]:
         raise UsageError(f"{path} is not UTF-8 text. {advice}") from None
     if "\0" in text or text.lstrip().startswith(("[", "{")):
         raise UsageError(f"{path} is not a plain list of names. {advice}")
-    lines = _Lines([line.strip(" ") for line in text.splitlines()], str(path), path.parent)
-    return lines.rows()
+    return _Lines([line.strip(" ") for line in text.splitlines()], str(path), path.parent).rows()
 
 
 def _rows_in_workbook(path: Path) -> list[_Row]:
@@ -155,20 +146,24 @@ def _rows_in_workbook(path: Path) -> list[_Row]:
         return [row for sheet in sheets.values() for row in sheet.rows()]
     headed = {name: found for name, sheet in sheets.items() if (found := sheet.headed())}
     # Beside a sheet of sponsors, one that is only headed "Name" lists people or files.
-    telling = {name: found for name, found in headed.items() if not found.is_headed_name}
+    telling = {
+        name: found for name, found in headed.items() if found.heading not in ("name", "names")
+    }
     if not (chosen := telling or headed):
         raise UsageError(
             f"{path} has several sheets ({', '.join(sheets)}), and none has a heading. Head each "
             "column of names 'brand'."
         )
     if others := [name for name in sheets if name not in chosen]:
-        note = "Left out the sheets of %s that have no column of brands: %s."
-        logging.getLogger("logocli").warning(note, path, ", ".join(others))
+        logging.getLogger("logocli").warning(
+            "Left out the sheets of %s that have no column of brands: %s.", path, ", ".join(others)
+        )
     return [row for found in chosen.values() for row in found.rows]
 
 
 def _as_lines(rows: Iterable[tuple[int, list[str]]]) -> list[str]:
-    text, last = io.StringIO(), 0
+    text = io.StringIO()
+    last = 0
     for number, cells in rows:
         if number > last + 1:
             text.write("\n")
@@ -179,14 +174,16 @@ def _as_lines(rows: Iterable[tuple[int, list[str]]]) -> list[str]:
 
 class _Headed(NamedTuple):
     rows: list[_Row]
-    is_headed_name: bool
+    heading: str
 
 
 class _Lines:
     """A file's or a sheet's lines. Those that are not empty or remarks are known by an index."""
 
     def __init__(self, every: Sequence[str], source: str, folder: Path) -> None:
-        self._every, self._source, self._folder = every, source, folder
+        self._every = every
+        self._source = source
+        self._folder = folder
         self._places = [
             place
             for place, line in enumerate(every)
@@ -201,17 +198,18 @@ class _Lines:
         """Return the rows below the heading, if there is one. A title may stand above it."""
         lines = self._lines
         for index, line in enumerate(lines[:_TITLE_LINES]):
-            cells = _cells(line, separator := _separator(line))
+            cells = _cells(line)
             if (column := _brand_column(cells)) is None:
                 continue
             keys = [brand_key(cell) for cell in cells]
-            is_headed_name = keys[column] in ("name", "names")
             if sum(map(bool, cells)) > 1:
                 has_columns = any(_OTHER_NAMES.fullmatch(x) or _ARTWORK.fullmatch(x) for x in keys)
                 if has_columns or index + 1 < len(lines):
                     below = self._every[self._places[index] + 1 :]
-                    table = _table(below, separator, keys, column, self._source, self._folder)
-                    return _Headed(list(table), is_headed_name)
+                    table = _table(
+                        below, _separator(line), keys, column, self._source, self._folder
+                    )
+                    return _Headed(list(table), keys[column])
             elif any(map(_heads_a_table, lines[index + 1 : _TITLE_LINES])):
                 continue  # It is a title, such as "Sponsors".
             elif (
@@ -219,8 +217,8 @@ class _Lines:
             ):
                 names = [_only_name(row, self._source) for row in lines[index + 1 :]]
                 # "Sponsors" too may be a title above "Brand".
-                start = 1 if names and _brand_column(names[:1]) is not None else 0
-                return _Headed([_Row(name) for name in names[start:]], is_headed_name)
+                start = 0 if _brand_column(names[:1]) is None else 1
+                return _Headed([_Row(name) for name in names[start:]], keys[column])
             elif index == 1 and len(lines) > 2:
                 raise UsageError(
                     f"{self._source}: '{lines[0][:60]}' may be a brand, or a title above the "
@@ -243,8 +241,7 @@ class _Lines:
                 "'brand' just above the first brand."
             )
         if len(lines) == 1:
-            cells = _cells(lines[0], _separator(lines[0]))
-            return [_Row(workbooks.checked_cell(cell, self._source)) for cell in cells]
+            return [_Row(workbooks.checked_cell(cell, self._source)) for cell in _cells(lines[0])]
         return [_Row(_only_name(line, self._source)) for line in lines]
 
     def _stands_apart(self, index: int) -> bool:
@@ -264,7 +261,7 @@ def _brand_column(cells: Sequence[str]) -> int | None:
 
 
 def _heads_a_table(line: str) -> bool:
-    cells = _cells(line, _separator(line))
+    cells = _cells(line)
     return sum(map(bool, cells)) > 1 and _brand_column(cells) is not None
 
 
@@ -314,7 +311,7 @@ def _files(cell: str, folder: Path) -> list[Path]:
 
 
 def _only_name(line: str, source: str) -> str:
-    cells = [cell for cell in _cells(line, _separator(line)) if cell]
+    cells = [cell for cell in _cells(line) if cell]
     if len(cells) > 1:
         raise UsageError(
             f"{source}: '{line[:60]}' may be one name or several columns. Put a name that holds "
@@ -327,9 +324,12 @@ def _separator(line: str) -> str:
     return max(_SEPARATORS, key=lambda separator: len(_cells(line, separator)))
 
 
-def _cells(line: str, separator: str) -> list[str]:
+def _cells(line: str, separator: str | None = None) -> list[str]:
+    """Split a CSV line; by default, at whichever separator gives the most cells."""
     try:
-        row = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+        row = next(
+            csv.reader([line], delimiter=separator or _separator(line), skipinitialspace=True)
+        )
     except csv.Error as error:
         raise UsageError(f"Cannot read the brands: {error}. Give one name a line.") from None
     return [cell.strip() for cell in row]

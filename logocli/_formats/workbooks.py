@@ -9,9 +9,10 @@ from zipfile import ZipFile
 
 from logocli._base import LogocliError, UsageError
 
-SUFFIXES = ".xlsx", ".xlsm"
-OTHER_SUFFIXES = ".xls", ".xlsb", ".ods", ".numbers"
-_MOST_BYTES, _MOST_COLUMNS = 200_000_000, 100
+_UNSUPPORTED_SUFFIXES = ".xls", ".xlsb", ".ods", ".numbers"
+SUFFIXES = ".xlsx", ".xlsm", *_UNSUPPORTED_SUFFIXES
+_MOST_BYTES = 200_000_000
+_MOST_COLUMNS = 100
 _STRICT = b"purl.oclc.org/ooxml/spreadsheetml"
 _NOT_CALCULATED = "#UNCALCULATED!"
 _ERRORS = "#N/A", "#REF!", "#NAME?", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"
@@ -21,7 +22,7 @@ def read_sheets(path: Path) -> dict[str, list[tuple[int, list[str]]]]:
     """Return the rows that hold anything, with their numbers, of each sheet that is not hidden."""
     import openpyxl
 
-    if path.suffix.lower() in OTHER_SUFFIXES:
+    if path.suffix.lower() in _UNSUPPORTED_SUFFIXES:
         raise LogocliError(
             f"{path} is a kind of workbook that is not read. Save it as .xlsx or CSV."
         )
@@ -60,8 +61,8 @@ def checked_cell(cell: str, place: str) -> str:
 
 def _rows(values: Any, formulas: Any) -> list[tuple[int, list[str]]]:
     """The two are one sheet, read with the formulas' stored values and with the formulas."""
-    for sheet in values, formulas:
-        sheet.reset_dimensions()  # Many programs state them wrongly.
+    values.reset_dimensions()  # Many programs state them wrongly.
+    formulas.reset_dimensions()
     rows = []
     for number, (cells, sources) in enumerate(zip(values.rows, formulas.rows, strict=True), 1):
         pairs = zip(cells[:_MOST_COLUMNS], sources, strict=False)

@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -128,8 +128,18 @@ def read_json(path: Path) -> Any:
     try:
         return json.loads(read_text(path))
     except MALFORMED as error:
-        cause = what_is_malformed(error)
-        raise LogocliError(f"{path} is not whole JSON ({cause}). Export it again.") from None
+        raise LogocliError(
+            f"{path} is not whole JSON ({what_is_malformed(error)}). Export it again."
+        ) from None
+
+
+def read_lines(path: Path, min_cells: int = 1) -> Iterator[tuple[str, list[str]]]:
+    """Yield each non-blank line's place, for messages, and its whitespace-separated cells."""
+    for position, line in enumerate(read_text(path).splitlines(), 1):
+        if 0 < len(cells := line.split()) < min_cells:
+            raise LogocliError(f"{path}: line {position} has under {min_cells} values. Correct it.")
+        if cells:
+            yield f"{path}: line {position}", cells
 
 
 def not_a_box(place: str, shape: str) -> LogocliError:
@@ -168,17 +178,11 @@ def turned(corners: Corners, degrees: float, pivot: tuple[float, float] | None =
 def around_ellipse(corners: Corners, degrees: float) -> Corners:
     """Return the upright box around the ellipse in a box, once that is turned about its centre."""
     left, top, right, bottom = corners
-    x, y, across, down = (
-        (left + right) / 2,
-        (top + bottom) / 2,
-        (right - left) / 2,
-        (bottom - top) / 2,
-    )
+    x, y = (left + right) / 2, (top + bottom) / 2
+    across, down = (right - left) / 2, (bottom - top) / 2
     cosine, sine = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
-    width, height = (
-        math.hypot(across * cosine, down * sine),
-        math.hypot(across * sine, down * cosine),
-    )
+    width = math.hypot(across * cosine, down * sine)
+    height = math.hypot(across * sine, down * cosine)
     return x - width, y - height, x + width, y + height
 
 
@@ -231,5 +235,7 @@ def home_of(folder: Path) -> Path:
 
 
 def _has_photos(folder: Path) -> bool:
-    names = (path.name for path in folder.iterdir())
-    return any(name in PHOTO_FOLDERS or suffix_of(name) in PHOTO_SUFFIXES for name in names)
+    return any(
+        path.name in PHOTO_FOLDERS or suffix_of(path.name) in PHOTO_SUFFIXES
+        for path in folder.iterdir()
+    )

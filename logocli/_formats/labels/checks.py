@@ -11,9 +11,8 @@ _SMALLEST_SIDE = 0.01
 
 def check_size(photo: LabelledPhoto, size: tuple[int, int], is_upright: bool) -> None:
     """With `is_upright`, the boxes are known to be upright, whichever way the size is stated."""
-    if photo.size in (None, size) or (is_upright and photo.size == size[::-1]):
+    if photo.size is None or photo.size == size or (is_upright and photo.size == size[::-1]):
         return
-    assert photo.size
     if photo.size == size[::-1]:
         remedy = "They were drawn without its EXIF rotation: turn it for good, and label it again."
     else:
@@ -28,10 +27,12 @@ def fits_only_upright(photo: LabelledPhoto) -> bool:
     """Return whether a box lies beyond the stated size, but would not with the sides swapped."""
     if not photo.size:
         return False
-    longer, shorter = int(photo.size[0] > photo.size[1]), min(photo.size)
-    ends = (box.corners[2 + longer] for box in photo.boxes if not box.is_relative)
+    width, height = photo.size
+    # The far edge of each box along the shorter side.
+    ends = (box.corners[3 if width > height else 2] for box in photo.boxes if not box.is_relative)
     return any(
-        shorter * (1 + _OVERHANG_SHARE) < end <= max(photo.size) + _OVERHANG_PIXELS for end in ends
+        min(width, height) * (1 + _OVERHANG_SHARE) < end <= max(width, height) + _OVERHANG_PIXELS
+        for end in ends
     )
 
 

@@ -99,7 +99,11 @@ def read_coco(path: Path) -> AnnotationFile:
         photos[image].boxes.append(LabelledBox(names[category], corners, place, is_crowd=is_crowd))
 
     # Roboflow's first category is only a heading over the others.
-    headings = {x.get("supercategory") for x in file["categories"] if _has_heading(x)}
+    headings = {
+        parent
+        for entry in file["categories"]
+        if isinstance(parent := entry.get("supercategory"), str) and parent != entry["name"]
+    }
     photo_ids = {str(image["id"]): image["id"] for image in file["images"]}
     return AnnotationFile(
         path,
@@ -121,24 +125,39 @@ def write_coco(
 ) -> None:
     """Write labels. Without a `root`, the photos' names start from the file's own folder."""
     categories = {brand: key for key, brand in enumerate(brands, 1)}
-    images, annotations = [], []
+    images = []
+    annotations: list[dict[str, Any]] = []
     for image_id, photo in enumerate(photos, 1):
-        size = {"width": photo.width, "height": photo.height}
         time = {} if photo.timestamp is None else {"timestamp": photo.timestamp}
         split = {"split": splits[image_id - 1]} if splits else {}
-        images.append({"id": image_id, "file_name": photo.name, **size, **time, **split})
+        images.append(
+            {
+                "id": image_id,
+                "file_name": photo.name,
+                "width": photo.width,
+                "height": photo.height,
+                **time,
+                **split,
+            }
+        )
         for label, _, box in box_rows(photo.detections):
-            ids = {"image_id": image_id, "category_id": categories[label]}
-            annotations.append({**ids, "bbox": box, "area": round(box[2] * box[3], 2)})
+            annotations.append(
+                {
+                    "id": len(annotations) + 1,
+                    "image_id": image_id,
+                    "category_id": categories[label],
+                    "bbox": box,
+                    "area": round(box[2] * box[3], 2),
+                    "iscrowd": 0,
+                    "segmentation": [],
+                }
+            )
     document = {
         "info": {} if root is None else {"root": shown(root)},
         "licenses": [],
         "categories": [{"id": key, "name": brand} for brand, key in categories.items()],
         "images": images,
-        "annotations": [
-            {"id": key, **entry, "iscrowd": 0, "segmentation": []}
-            for key, entry in enumerate(annotations, 1)
-        ],
+        "annotations": annotations,
     }
     path.write_text(json.dumps(document))
 
@@ -172,22 +191,23 @@ def _by_id(path: Path, kind: str, entries: Sequence[tuple[Id, T]]) -> dict[str, 
 
 
 def _photo(path: Path, image: _Image) -> LabelledPhoto:
-    size, place = (
-        stated_size(image.get("width"), image.get("height")),
-        f"{path}: image {image['id']}",
-    )
     # Other tools put the date of a photo there.
     time = re.fullmatch(r"\d{1,9}(\.\d*)?", str(image.get("timestamp")).strip())
-    split = split_in_column(str(image.get("split")))
-    return LabelledPhoto(image["file_name"], size, place, [], time and float(time[0]), split)
+    return LabelledPhoto(
+        image["file_name"],
+        stated_size(image.get("width"), image.get("height")),
+        f"{path}: image {image['id']}",
+        timestamp=float(time[0]) if time else None,
+        split=split_in_column(str(image.get("split"))),
+    )
 
 
 def _corners(entry: _Annotation, place: str) -> Corners:
-    box, outlines = entry.get("bbox") or [], entry.get("segmentation")
-    if len(box) == 4:
+    if box := entry.get("bbox"):
+        if len(box) != 4:
+            raise LogocliError(f"{place} has a bbox of {len(box)} numbers, not 4. Correct it.")
         return turned(from_corner(*box), _rotation(entry.get("attributes"), place))
-    if box:
-        raise LogocliError(f"{place} has a bbox of {len(box)} numbers, not 4. Correct it.")
+    outlines = entry.get("segmentation")
     if not (
         isinstance(outlines, list)
         and outlines
@@ -197,11 +217,6 @@ def _corners(entry: _Annotation, place: str) -> Corners:
             place, "mask without a bbox" if outlines else "key point or a tag without a bbox"
         )
     return around([number(str(value), place, "a point") for own in outlines for value in own])
-
-
-def _has_heading(category: _Category) -> bool:
-    heading = category.get("supercategory")
-    return isinstance(heading, str) and heading != category["name"]
 
 
 def _rotation(attributes: Any, place: str) -> float:

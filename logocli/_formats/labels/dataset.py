@@ -2,8 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import compress
@@ -94,17 +93,22 @@ def read_dataset(sources: Iterable[Path | str], split: Split | None = None) -> D
     for own in annotation_files:
         is_upright = own.is_upright or any(map(fits_only_upright, own.photos))
         for entry, (name, location) in zip(own.photos, find_photos(own), strict=True):
-            with _reading(entry, location):
+            try:
                 for photo in labelled_frames(entry, location) if entry.tracks else [entry]:
                     photo_split = photo.split or own.split
                     numbers.append(collector.add(photo, name, location, photo_split, is_upright))
+            except PhotoError as error:
+                raise LogocliError(
+                    f"{entry.place} labels {location}: {error}. Restore the photo, or remove its "
+                    "labels."
+                ) from None
     pictures = collector.pictures
     if crowds := sum(len(picture.crowds) for picture in pictures):
-        note = "Crowd regions (iscrowd), which count neither as logos nor as background: %d."
-        logging.getLogger("logocli").warning(note, crowds)
-    examples = [picture.example() for picture in pictures]
+        logging.getLogger("logocli").warning(
+            "Crowd regions (iscrowd), which count neither as logos nor as background: %d.", crowds
+        )
     return Dataset(
-        examples,
+        [picture.example() for picture in pictures],
         [picture.location for picture in pictures],
         list(collector.spellings.values()),
         annotation_files,
@@ -152,15 +156,12 @@ class _Picture:
     crowds: _Boxes = field(default_factory=list)
 
     def example(self) -> Example:
-        truth, load = (
-            _regions(self.logos),
-            partial(read_picture, self.location, self.timestamp, self.size),
-        )
+        load = partial(read_picture, self.location, self.timestamp, self.size)
         if self.crowds:
             load = partial(_without_crowds, load, self.crowds, self.logos)
         title = picture_title(self.name, self.timestamp)
         source = canonical_name(split_page(self.location)[0])
-        return Example(title, *self.size, truth, load, source=source)
+        return Example(title, *self.size, _regions(self.logos), load, source=source)
 
 
 class _Collector:
@@ -212,16 +213,6 @@ def _shape(photo: LabelledPhoto, location: Location) -> tuple[Sequence[Size], bo
         return [photo_size(location)], photo.timestamp is not None and is_animation(location)
     except IsVideoError:
         return video_sizes(location), True
-
-
-@contextmanager
-def _reading(photo: LabelledPhoto, location: Location) -> Iterator[None]:
-    try:
-        yield
-    except PhotoError as error:
-        raise LogocliError(
-            f"{photo.place} labels {location}: {error}. Restore the photo, or remove its labels."
-        ) from None
 
 
 def _regions(boxes: _Boxes) -> Regions:

@@ -46,10 +46,11 @@ def export_photos(
         return path
 
     for name, group in groupby(photos, lambda photo: photo.name):
-        location, entries = locate(root, name), list(group)
+        location = locate(root, name)
+        entries = list(group)
         file, page = split_page(name)
         suffix = PurePosixPath(file).suffix
-        stem = str(file).removesuffix(suffix) + f"-page-{page}" * (page > 1)
+        stem = str(file).removesuffix(suffix) + (f"-page-{page}" if page > 1 else "")
         try:
             if entries[0].timestamp is None and is_plain(location):
                 check_unchanged(entries[:1], root)

@@ -1,7 +1,7 @@
 """The three FlickrLogos sets, as their authors publish them."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from logocli._base import LogocliError
@@ -10,6 +10,7 @@ from logocli._formats.labels.annotation_file import (
     LabelledBox,
     LabelledPhoto,
     number,
+    read_lines,
     read_text,
     split_of,
 )
@@ -21,8 +22,9 @@ _NO_LOGO = "no-logo"
 
 def read_flickr27(path: Path) -> AnnotationFile:
     """Each line has a photo, its brand, a subset and two corners."""
-    photos, empty = [], 0
-    for place, cells in _lines(path, 7):
+    photos = []
+    empty = 0
+    for place, cells in read_lines(path, 7):
         left, top, right, bottom = (number(cell, place, "a corner") for cell in cells[-4:])
         box = LabelledBox(" ".join(cells[1:-5]), (left, top, right, bottom), place)
         if right > left and bottom > top:
@@ -46,9 +48,10 @@ def read_flickr32(files: Sequence[Path]) -> AnnotationFile:
     }
     photos = []
     for photo in _photos(classes / "jpg", "*/*"):
-        brand, boxes = photo.parent.name, []
+        brand = photo.parent.name
+        boxes = []
         if path := boxed.pop((brand.lower(), photo.name), None):
-            for place, cells in _lines(path, 4):
+            for place, cells in read_lines(path, 4):
                 if cells[0] != "x":
                     x, y, width, height = (number(cell, place, "a measure") for cell in cells[:4])
                     boxes.append(LabelledBox(brand, (x, y, x + width, y + height), place))
@@ -70,11 +73,11 @@ def read_flickr47(files: Sequence[Path], top: Path) -> AnnotationFile:
     names = next(filter(Path.is_file, (x / NAMES_47 for x in files[0].parents[:3])), None)
     if names is None:
         raise LogocliError(f"{files[0]} numbers its brands, but there is no {NAMES_47} above it.")
-    brands = {cells[-1]: " ".join(cells[:-1]) for _, cells in _lines(names, 2)}
+    brands = {cells[-1]: " ".join(cells[:-1]) for _, cells in read_lines(names, 2)}
     labelled = {photo: list[LabelledBox]() for photo in _photos(top, f"**/{_NO_LOGO}/*")}
     for path in files:
         boxes = labelled.setdefault(path.with_name(path.name.removesuffix(BOXES_47) + ".png"), [])
-        for place, cells in _lines(path, 5):
+        for place, cells in read_lines(path, 5):
             if cells[4] not in brands:
                 raise LogocliError(f"{place} has class {cells[4]}, which {names} lacks. Add it.")
             left, upper, right, lower = (number(cell, place, "a corner") for cell in cells[:4])
@@ -91,11 +94,3 @@ def read_flickr47(files: Sequence[Path], top: Path) -> AnnotationFile:
 def _photos(folder: Path, pattern: str) -> list[Path]:
     found = (path for path in folder.glob(pattern) if not path.name.startswith("."))
     return sorted(path for path in found if path.suffix.lower() in PHOTO_SUFFIXES)
-
-
-def _lines(path: Path, least: int) -> Iterator[tuple[str, list[str]]]:
-    for position, line in enumerate(read_text(path).splitlines(), 1):
-        if 0 < len(cells := line.split()) < least:
-            raise LogocliError(f"{path}: line {position} has under {least} values. Correct it.")
-        if cells:
-            yield f"{path}: line {position}", cells

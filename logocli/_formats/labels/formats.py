@@ -8,14 +8,17 @@ from enum import Enum, auto
 from pathlib import Path
 
 from logocli._formats import workbooks
-from logocli._formats.labels import flickr_logos, table
+from logocli._formats.labels import (
+    coco,
+    cvat,
+    flickr_logos,
+    label_studio,
+    labelme,
+    table,
+    voc,
+    yolo,
+)
 from logocli._formats.labels.annotation_file import AnnotationFile
-from logocli._formats.labels.coco import read_coco
-from logocli._formats.labels.cvat import read_cvat
-from logocli._formats.labels.label_studio import read_label_studio
-from logocli._formats.labels.labelme import read_labelme
-from logocli._formats.labels.voc import read_voc
-from logocli._formats.labels.yolo import read_yolo
 
 NAMES = "COCO, Pascal VOC, YOLO, CSV, Excel, CVAT, Label Studio, LabelMe or FlickrLogos labels"
 _START_CHARACTERS = 1 << 16
@@ -51,17 +54,13 @@ def _holding(pattern: str) -> Callable[[Path, str], object]:
     return lambda _, start: re.search(pattern, start, re.MULTILINE)
 
 
-def _with_column(column: str) -> Callable[[Path, str], object]:
-    def test(_: Path, start: str) -> bool:
-        try:
-            # Most text files here are YOLO's, which hold only numbers.
-            return bool(re.search(r"[^\d\s.eE+-]", start)) and column in getattr(
-                table.find_header(start), "columns", ()
-            )
-        except csv.Error:
-            return False
-
-    return test
+def _has_column(start: str, column: str) -> bool:
+    try:
+        # Most text files here are YOLO's, which hold only numbers.
+        header = table.find_header(start) if re.search(r"[^\d\s.eE+-]", start) else None
+    except csv.Error:
+        return False
+    return header is not None and column in header.columns
 
 
 def _one(
@@ -73,39 +72,45 @@ def _one(
 def _is_coco(path: Path, start: str) -> object:
     is_emptied = "annotations" in path.name.lower() and not start
     # Categories alone are a list of classes, unless the rest may lie beyond the start.
-    keys = "images|annotations" + "|categories" * (path.stat().st_size > _START_CHARACTERS)
+    is_long = path.stat().st_size > _START_CHARACTERS
+    keys = "images|annotations|categories" if is_long else "images|annotations"
     return is_emptied or re.search(rf'"({keys})"\s*:\s*\[', start)
 
 
 _JSON, _XML, _TABLE = r".*\.json", r".*\.xml", r".*\.(csv|tsv|txt)"
-_WORKBOOK = ".*({})".format("|".join(map(re.escape, workbooks.SUFFIXES + workbooks.OTHER_SUFFIXES)))
+_WORKBOOK = ".*({})".format("|".join(map(re.escape, workbooks.SUFFIXES)))
 _ANY = _holding("")
 
 # The first that fits a file reads it. For a file that the user names and whose start fits none, the
 # last that fits its name says what is wrong with it.
 FORMATS = [
     Format(
-        _JSON, _holding(r'"kind":\s*"(detections|proposals)"'), _one(read_coco), is_results=True
+        _JSON,
+        _holding(r'"kind":\s*"(detections|proposals)"'),
+        _one(coco.read_coco),
+        is_results=True,
     ),
     Format(
         _JSON,
         _holding(r'\A\{[\s\S]*"(shapes"\s*:\s*\[|imagePath")'),
-        lambda files, _: [read_labelme(files)],
+        lambda files, _: [labelme.read_labelme(files)],
         Scope.FOLDER,
     ),
     Format(
         _JSON,
         _holding(r'\A\[[\s\S]*"(annotations|\w+labels|sequence|annotation_id|image_id)"\s*:'),
-        _one(read_label_studio),
+        _one(label_studio.read_label_studio),
     ),
-    Format(_JSON, _is_coco, _one(read_coco)),
-    Format(_XML, _holding(r"<annotations[\s>]"), lambda files, _: read_cvat(files[0])),
-    Format(_XML, _holding(r"<annotation[\s>]"), lambda files, _: [read_voc(files)], Scope.FOLDER),
-    Format(r".*\.ya?ml", _holding(r"^names\s*:"), lambda files, _: read_yolo(files[0])),
+    Format(_JSON, _is_coco, _one(coco.read_coco)),
+    Format(_XML, _holding(r"<annotations[\s>]"), lambda files, _: cvat.read_cvat(files[0])),
+    Format(
+        _XML, _holding(r"<annotation[\s>]"), lambda files, _: [voc.read_voc(files)], Scope.FOLDER
+    ),
+    Format(r".*\.ya?ml", _holding(r"^names\s*:"), lambda files, _: yolo.read_yolo(files[0])),
     Format(
         r"classes\.txt|.*\.names|_darknet\.labels",
         _ANY,
-        lambda files, _: read_yolo(files[0]),
+        lambda files, _: yolo.read_yolo(files[0]),
         is_class_list=True,
     ),
     Format(
@@ -122,8 +127,13 @@ FORMATS = [
         _holding(r"\A\S+\.jpg [^\d\n].*( -?\d+){5}\s*$"),
         _one(flickr_logos.read_flickr27),
     ),
-    Format(_TABLE, _with_column("skipped"), _one(table.read_table), is_results=True),
-    Format(_TABLE, _with_column("file"), _one(table.read_table)),
+    Format(
+        _TABLE,
+        lambda _, start: _has_column(start, "skipped"),
+        _one(table.read_table),
+        is_results=True,
+    ),
+    Format(_TABLE, lambda _, start: _has_column(start, "file"), _one(table.read_table)),
     Format(
         _WORKBOOK,
         lambda path, _: table.holds_labels(path),

@@ -56,9 +56,9 @@ def read_tasks(path: Path, tasks: Iterable[tuple[str, Any]]) -> AnnotationFile:
                 if key not in photos or annotation > photos[key][0]:
                     photos[key] = annotation, photo
         except MALFORMED as error:
-            cause = what_is_malformed(error)
             raise LogocliError(
-                f"{place} is not a Label Studio task with boxes ({cause}). Export it as COCO."
+                f"{place} is not a Label Studio task with boxes ({what_is_malformed(error)}). "
+                "Export it as COCO."
             ) from None
     return AnnotationFile(path, [photo for _, photo in photos.values()], is_upright=True)
 
@@ -84,7 +84,8 @@ def _photo(data: Mapping[str, Any], regions: list[Any], place: str) -> LabelledP
         if "x" in region or "points" in region:
             geometry = [region.get(key) for key in ("x", "y", "width", "height", "points")]
             shapes.setdefault(str(geometry), []).append(region)
-    boxes, size = [], None
+    boxes = []
+    size = None
     for own in shapes.values():
         sides = (own[0].get(f"original_{side}") or 0 for side in ("width", "height"))
         size = stated_size(*(number(str(side), place, "a size") for side in sides)) or size
@@ -150,12 +151,12 @@ def _box(region: Mapping[str, Any], brand: str, place: str) -> LabelledBox:
         raise not_a_box(f"{place} has a region that", "key point")
     angle = number(str(region.get("rotation") or 0), place, "rotation")
     if "radiusX" in region:
-        x, y, across, down = shares(*map(region.__getitem__, ("x", "y", "radiusX", "radiusY")))
+        x, y, across, down = shares(region["x"], region["y"], region["radiusX"], region["radiusY"])
         corners = x - across, y - down, x + across, y + down
         return LabelledBox(
             brand, corners, place, True, outline=partial(around_ellipse, degrees=angle)
         )
-    x, y, width, height = shares(*map(region.__getitem__, ("x", "y", "width", "height")))
+    x, y, width, height = shares(region["x"], region["y"], region["width"], region["height"])
 
     def outline(corners: Corners) -> Corners:
         """A box turns about the corner where the drag began, even if it went up or left."""

@@ -37,10 +37,9 @@ def read_labelme(files: Sequence[Path]) -> AnnotationFile:
 
 
 def _photo(document: Mapping[str, Any], path: Path) -> LabelledPhoto:
-    shapes = enumerate(document["shapes"], 1)
     boxes = joined_groups(
         (shape.get("group_id"), _box(shape, f"{path}: shape {position}"))
-        for position, shape in shapes
+        for position, shape in enumerate(document["shapes"], 1)
     )
     sides = (
         number(str(document.get(key) or 0), str(path), key) for key in ("imageWidth", "imageHeight")

@@ -25,10 +25,9 @@ def find_photos(annotations: AnnotationFile) -> list[tuple[str, Location]]:
     if isinstance(annotations.root, str):
         return [(photo.name, locate(annotations.root, photo.name)) for photo in annotations.photos]
     names = {photo.name: _SEPARATOR.sub("/", photo.name) for photo in annotations.photos}
-    home = home_of(annotations.path.parent)
-    base = home
+    base = home_of(annotations.path.parent)
     found: dict[str, tuple[str, Path]] = {}
-    for folder in filter(Path.is_dir, _bases(annotations, home)):
+    for folder in filter(Path.is_dir, _bases(annotations, base)):
         here = {
             stated: (name, folder / name)
             for stated, plain in names.items()
@@ -40,7 +39,8 @@ def find_photos(annotations: AnnotationFile) -> list[tuple[str, Location]]:
             return [found[photo.name] for photo in annotations.photos]
 
     # Once some photos are where the labels say, a namesake elsewhere is a different photo.
-    index, is_anchored = _Index(base), bool(found)
+    is_anchored = bool(found)
+    index = _Index(base)
     owners: dict[Path, str] = {}
     for photo in annotations.photos:
         if photo.name not in found:
@@ -58,13 +58,10 @@ def find_photos(annotations: AnnotationFile) -> list[tuple[str, Location]]:
 
 
 def _bases(annotations: AnnotationFile, home: Path) -> list[Path]:
-    subset, images = annotations.path.stem.removeprefix("instances_"), home / "images"
+    subset = annotations.path.stem.removeprefix("instances_")
     stated = [annotations.root] if isinstance(annotations.root, Path) else []
-    return [
-        *dict.fromkeys(
-            [*stated, annotations.path.parent, images / subset, home / subset, images, home]
-        )
-    ]
+    usual = annotations.path.parent, home / "images" / subset, home / subset, home / "images", home
+    return list(dict.fromkeys([*stated, *usual]))
 
 
 def _existing(folder: Path, *names: str) -> str | None:
@@ -108,12 +105,12 @@ class _Index:
         choices = next((self._names[key] for key in spellings if key in self._names), [])
         if is_anchored and not is_foreign:
             choices = [choice for choice in choices if _key(choice).split("/")[:-1] == folders]
-
-        def shared_folders(choice: str) -> int:
-            return len(shared_start([folders[::-1], _key(choice).split("/")[-2::-1]]))
-
-        most = max(map(shared_folders, choices), default=0)
-        best = sorted(choice for choice in choices if shared_folders(choice) == most)
+        shared_folders = {
+            choice: len(shared_start([folders[::-1], _key(choice).split("/")[-2::-1]]))
+            for choice in choices
+        }
+        most = max(shared_folders.values(), default=0)
+        best = sorted(choice for choice in choices if shared_folders[choice] == most)
         if len(best) > 1:
             raise _ambiguous(photo, f"it may be {best[0]} or {best[1]}")
         return best[0] if best else None

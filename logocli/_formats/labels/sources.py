@@ -13,11 +13,12 @@ from typing import Literal
 from logocli._base import LogocliError
 from logocli._formats.labels.annotation_file import (
     AnnotationFile,
+    LabelledBox,
+    LabelledPhoto,
     home_of,
     may_hold_labels,
     split_of,
 )
-from logocli._formats.labels.crops import read_crops
 from logocli._formats.labels.formats import NAMES, Format, Scope, format_of, formats_by_name
 from logocli._formats.labels.yolo import LABEL_LINE, YAML_SUFFIXES, read_yolo
 from logocli._formats.media.discovery import head_of, walk
@@ -25,6 +26,9 @@ from logocli._formats.media.signatures import PHOTO_SUFFIXES, is_photo, suffix_o
 from logocli._formats.outputs import OUTPUT_MARKER, job_of
 
 Split = Literal["train", "val"]
+
+_NO_BRANDS = {"images", "image", "jpegimages", "photos", "pictures", "img", "imgs", "data", "dcim"}
+_SPLIT_FOLDERS = {"train", "val", "valid", "validation", "test"}
 
 
 def read_annotation_files(source: Path, split: Split | None) -> list[AnnotationFile]:
@@ -38,8 +42,9 @@ def read_annotation_files(source: Path, split: Split | None) -> list[AnnotationF
     if split is None or len(present) < 2:
         return found
     wanted = split if split in present else {"train": "val", "val": "test"}[split]
-    note = "Of the splits in %s (%s), reading %s."
-    logging.getLogger("logocli").warning(note, source, ", ".join(sorted(present)), wanted)
+    logging.getLogger("logocli").warning(
+        "Of the splits in %s (%s), reading %s.", source, ", ".join(sorted(present)), wanted
+    )
     return [part for own in found if (part := _only(own, wanted)).photos]
 
 
@@ -50,11 +55,11 @@ def is_results_file(path: Path) -> bool:
 
 def _only(annotations: AnnotationFile, split: str) -> AnnotationFile:
     kept = [(photo.split or annotations.split or "train") == split for photo in annotations.photos]
-    photos, ids = (
-        list(compress(annotations.photos, kept)),
-        list(compress(annotations.photo_ids, kept)),
+    return replace(
+        annotations,
+        photos=list(compress(annotations.photos, kept)),
+        photo_ids=list(compress(annotations.photo_ids, kept)),
     )
-    return replace(annotations, photos=photos, photo_ids=ids)
 
 
 def _read_file(path: Path) -> list[AnnotationFile]:
@@ -110,7 +115,7 @@ def _read_folder(folder: Path) -> list[AnnotationFile]:
             "this is a folder of crops, move such files out."
         )
     photos = [x for x in names if suffix_of(x) in PHOTO_SUFFIXES or is_photo(head_of(entries[x]))]
-    if found := read_crops(folder, photos):
+    if found := _read_crops(folder, photos):
         return found
     raise LogocliError(
         f"{folder} holds no annotation file. Give {NAMES}, or a folder of crops for each brand."
@@ -123,32 +128,31 @@ def _groups(labels: Mapping[Path, Format]) -> list[list[Path]]:
         not (own.is_class_list or x.suffix.lower() in YAML_SUFFIXES) for x, own in labels.items()
     )
     homes: dict[Path, list[Path]] = defaultdict(list)
-    home_for, trees = cache(home_of), list[Path]()
+    home_for = cache(home_of)
     for path, own in labels.items():
-        if own.scope is Scope.TREE:
-            trees.append(path)
-        elif not (others and own.is_class_list):
+        if own.scope is not Scope.TREE and not (others and own.is_class_list):
             homes[home_for(path.parent)].append(path)
     # A photo's own file speaks for it alone, so those in the folders below are part of its set.
     whole = {home for home, files in homes.items() if labels[files[0]].scope is Scope.FILE}
     groups = [files for home, files in homes.items() if whole.isdisjoint(home.parents)]
-    return groups or [trees]
+    return groups or [[path for path in labels if labels[path].scope is Scope.TREE]]
 
 
 def _read_group(
     top: Path, files: Sequence[Path], labels: Mapping[Path, Format], unknown: Sequence[Path]
 ) -> Iterator[AnnotationFile]:
-    def split_at(path: Path) -> str | None:
-        return split_of(path.relative_to(top).as_posix())
-
     # A list of classes may be repeated beside YOLO's settings, and in each split's folder.
     chosen = [path for path in files if not labels[path].is_class_list] or files[:1]
-    own, parts = labels[chosen[0]], dict[Path, list[Path]]()
+    own = labels[chosen[0]]
+    parts: dict[Path, list[Path]] = {}
     for path in chosen:
         parts.setdefault(
             {Scope.FILE: path, Scope.FOLDER: path.parent, Scope.TREE: top}[own.scope], []
         ).append(path)
-    splits = [None if own.is_class_list and files[1:] else split_at(place) for place in parts]
+    splits = [
+        None if own.is_class_list and files[1:] else split_of(place.relative_to(top).as_posix())
+        for place in parts
+    ]
     are_splits = own.scope is not Scope.FILE or (
         None not in splits and len(set(splits)) == len(splits)
     )
@@ -172,3 +176,24 @@ def _part_of_yolo(folder: Path) -> list[AnnotationFile]:
                 if own and (own.is_class_list or path.suffix.lower() in YAML_SUFFIXES):
                     return [one for one in read_yolo(path, folder) if one.photos]
     return []
+
+
+def _read_crops(folder: Path, photos: Sequence[str]) -> list[AnnotationFile]:
+    """Return an annotation file for each split, or none if the photos are not laid out by brand."""
+    splits = defaultdict(list)
+    for name in photos:
+        folders = name.split("/")[:-1]
+        split = (
+            split_of(folders.pop(0)) if folders and folders[0].lower() in _SPLIT_FOLDERS else None
+        )
+        if not folders or folders[0].lower() in _NO_BRANDS:
+            return []
+        box = LabelledBox(folders[0], (0, 0, 1, 1), str(folder / name), is_relative=True)
+        splits[split].append(LabelledPhoto(name, None, str(folder), [box]))
+    if splits:
+        logging.getLogger("logocli").warning(
+            "%s has no annotation file, so each folder in it is taken for a brand's crops.", folder
+        )
+    return [
+        AnnotationFile(folder, crops, root=folder, split=split) for split, crops in splits.items()
+    ]

@@ -114,23 +114,22 @@ def write_table(
     path: Path, photos: Sequence[PhotoResult], has_scores: bool, splits: Sequence[str | None] = ()
 ) -> None:
     """Write the columns of `detect`'s table, and any `splits`."""
-    score = RESULT_COLUMNS.index("score")
-    with writing_table(path, [*RESULT_COLUMNS, *["split"] * bool(splits)]) as add:
+    with writing_table(path, [*RESULT_COLUMNS, "split"] if splits else RESULT_COLUMNS) as add:
         for index, photo in enumerate(photos):
-            rows = [[*row, *splits[index : index + 1]] for row in result_rows(photo)]
             add(
-                [*row[:score], row[score] if has_scores else None, *row[score + 1 :]]
-                for row in rows
+                [file, brand, score if has_scores else None, *rest, *splits[index : index + 1]]
+                for file, brand, score, *rest in result_rows(photo)
             )
 
 
 def _header(rows: Rows, delimiter: str) -> Header | None:
     for row, titles in islice(rows, _TITLE_ROWS):
         keys = [brand_key(re.sub(r"[(\[].*?[)\]]", "", title)) for title in titles]
-        columns = {}
-        for column, spellings in _COLUMNS.items():
-            if known := [keys.index(key) for key in spellings.split() if key in keys]:
-                columns[column] = known[0]
+        columns = {
+            column: keys.index(known[0])
+            for column, spellings in _COLUMNS.items()
+            if (known := [key for key in spellings.split() if key in keys])
+        }
         shape = next((shape for shape in _SHAPES if columns.keys() >= {*shape}), ())
         if "file" in columns and ("task" in columns or (shape and "brand" in columns)):
             return Header(delimiter, row, titles, columns, shape)
@@ -238,7 +237,8 @@ class _Row:
         return from_text(checked_cell(cell, self.place))
 
     def _number(self, column: str) -> float:
-        text, title = self.text(column), self.header.titles[self.header.columns[column]]
+        text = self.text(column)
+        title = self.header.titles[self.header.columns[column]]
         is_doubtful = "," in text or self.header.delimiter == ";"
         if is_doubtful and _THOUSANDS.fullmatch(text):
             raise LogocliError(

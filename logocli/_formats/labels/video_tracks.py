@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from logocli._base import LogocliError
 from logocli._formats.labels.annotation_file import (
-    Corners,
     LabelledBox,
     LabelledPhoto,
     LabelledTrack,
@@ -23,7 +22,7 @@ def labelled_frames(video: LabelledPhoto, location: Location) -> Iterator[Labell
     Those are the frames that somebody drew on, and those that `detect` samples by default.
     """
     times = frame_times(location)
-    tracks = [_by_frame(track, times, video) for track in video.tracks]
+    tracks = [_by_frame(track, times, video) for track in video.tracks if track.boxes]
     keyframes = {int(box.position) for track in tracks for box in track if box.is_keyframe}
     seconds = {bisect_left(times, second - TOLERANCE) for second in range(int(times[-1]) + 1)}
     for frame in sorted(keyframes | seconds):
@@ -33,8 +32,6 @@ def labelled_frames(video: LabelledPhoto, location: Location) -> Iterator[Labell
 
 def _by_frame(track: LabelledTrack, times: Sequence[float], video: LabelledPhoto) -> list[TrackBox]:
     """Return a track's boxes with the numbers of the frames that they lie on."""
-    if not track.boxes:
-        return []
     end = times[-1] + 1 if track.is_in_seconds else len(times) - 1
     if track.boxes[0].position < 0 or track.boxes[-1].position > end:
         raise LogocliError(
@@ -58,9 +55,8 @@ def _box_at(track: Sequence[TrackBox], frame: int) -> LabelledBox | None:
         return before.box
     after = track[index + 1]
     share = (frame - before.position) / (after.position - before.position)
-    return before.box._replace(corners=_between(before.box.corners, after.box.corners, share))
-
-
-def _between(first: Corners, second: Corners, share: float) -> Corners:
-    left, top, right, bottom = (a + share * (b - a) for a, b in zip(first, second, strict=True))
-    return left, top, right, bottom
+    left, top, right, bottom = (
+        start + share * (end - start)
+        for start, end in zip(before.box.corners, after.box.corners, strict=True)
+    )
+    return before.box._replace(corners=(left, top, right, bottom))

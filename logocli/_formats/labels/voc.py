@@ -27,9 +27,14 @@ from logocli._formats.results.entries import PhotoResult
 
 PHOTO_FOLDER = PHOTO_FOLDERS[0]
 
-_SETS = {"train": "train", "trainval": "train", "test": "test"}
-_SETS |= dict.fromkeys(("val", "valid", "validation"), "val")
-_CORNERS = ("xmin", "ymin", "xmax", "ymax")
+_SETS = {
+    "train": "train",
+    "trainval": "train",
+    "val": "val",
+    "valid": "val",
+    "validation": "val",
+    "test": "test",
+}
 _NOT_IN_XML = re.compile(r"[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -46,7 +51,7 @@ def read_voc(files: Sequence[Path]) -> AnnotationFile:
     home = home_of(folder)
     below = Path(*folder.relative_to(home).parts[1:])
     places = folder, *(home / name / below for name in PHOTO_FOLDERS)
-    for root in (place for place in places if place.is_dir()):
+    for root in filter(Path.is_dir, places):
         photos = [path for path in root.iterdir() if path.suffix.lower() in PHOTO_SUFFIXES]
         if namesakes := {path.stem: path.name for path in photos}:
             break
@@ -88,8 +93,13 @@ def write_voc(folder: Path, photos: Sequence[PhotoResult]) -> None:
             left, top = min(left + 1, photo.width), min(top + 1, photo.height)
             entry = SubElement(document, "object")
             _fill(entry, name=label, pose="Unspecified", truncated=0, difficult=0)
-            far = {"xmax": max(left, right), "ymax": max(top, bottom)}
-            _fill(SubElement(entry, "bndbox"), xmin=left, ymin=top, **far)
+            _fill(
+                SubElement(entry, "bndbox"),
+                xmin=left,
+                ymin=top,
+                xmax=max(left, right),
+                ymax=max(top, bottom),
+            )
         ElementTree.indent(document)
         path = (folder / "Annotations" / photo.name).with_suffix(".xml")
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -102,7 +112,7 @@ def _fill(parent: Element, **values: object) -> None:
 
 
 def _photo(path: Path, namesake: str | None, root: Path) -> LabelledPhoto:
-    document, place = parse_xml(path), str(path)
+    document = parse_xml(path)
     if document.tag != "annotation":
         raise LogocliError(f"{path} is not a Pascal VOC file. Move it out of the labels' folder.")
     stated = (document.findtext("filename") or "").strip()
@@ -113,14 +123,14 @@ def _photo(path: Path, namesake: str | None, root: Path) -> LabelledPhoto:
     elif Path(name).stem != path.stem or not os.path.isfile(root / name):  # noqa: PTH113
         name = namesake
     sides = [
-        number((document.findtext(f"size/{side}") or "").strip() or "0", place, side)
+        number((document.findtext(f"size/{side}") or "").strip() or "0", str(path), side)
         for side in ("width", "height")
     ]
     boxes = [
         _box(entry, f"{path}: object {position}")
         for position, entry in enumerate(document.findall("object"), 1)
     ]
-    return LabelledPhoto(name, stated_size(*sides), place, boxes)
+    return LabelledPhoto(name, stated_size(*sides), str(path), boxes)
 
 
 def _box(entry: Element, place: str) -> LabelledBox:
@@ -134,7 +144,7 @@ def _box(entry: Element, place: str) -> LabelledBox:
     elif entry.find("bndbox") is None:
         raise not_a_box(place, "shape without a bndbox")
     else:
-        left, top, right, bottom = numbers("bndbox", *_CORNERS)
+        left, top, right, bottom = numbers("bndbox", "xmin", "ymin", "xmax", "ymax")
         rotation = entry.findtext("attributes/attribute[name='rotation']/value") or "0"
         if degrees := number(rotation, place, "rotation"):  # Only CVAT, which counts from 0.
             corners = turned((left, top, right, bottom), degrees)

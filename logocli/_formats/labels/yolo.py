@@ -20,6 +20,7 @@ from logocli._formats.labels.annotation_file import (
     home_of,
     may_hold_labels,
     number,
+    read_lines,
     read_text,
     split_of,
 )
@@ -41,8 +42,8 @@ def read_yolo(path: Path, within: Path | None = None) -> list[AnnotationFile]:
     listed = settings["names"]
     names = listed if isinstance(listed, dict) else dict(enumerate(listed))
     home = path.parent if is_yaml else home_of(path.parent)
-    tops = (Path(os.path.normpath(home / str(settings.get("path", ".")))), home)
-    top = next(folder for folder in tops if folder.is_dir())
+    stated = Path(os.path.normpath(home / str(settings.get("path", "."))))
+    top = stated if stated.is_dir() else home
     photos, labels = _pair_files(top)
     groups = _listed_splits(settings, top, photos) or _named_splits(photos, labels)
     if within:
@@ -50,22 +51,26 @@ def read_yolo(path: Path, within: Path | None = None) -> list[AnnotationFile]:
         chosen = [x for x in photos if x.startswith(inside) or labels.get(x, "").startswith(inside)]
         groups = {None: chosen}
 
-    brands, annotation_files = {str(key): name.strip() for key, name in names.items()}, []
+    brands = {str(key): name.strip() for key, name in names.items()}
+    are_poses = "kpt_shape" in settings
+    annotation_files = []
     for split, members in groups.items():
         # Ultralytics takes a photo without a file for background; LabelImg, for one still to do.
         kept = [name for name in members if is_yaml or name in labels]
         if len(kept) < len(members):
-            note = "Left out %d photos with no label file; an empty one would mean no logos."
-            logging.getLogger("logocli").warning(note, len(members) - len(kept))
+            logging.getLogger("logocli").warning(
+                "Left out %d photos with no label file; an empty one would mean no logos.",
+                len(members) - len(kept),
+            )
         files = {name: top / labels[name] for name in kept if name in labels}
-        lines = {name: list(_lines(file)) for name, file in files.items()}
-        are_poses = "kpt_shape" in settings
+        lines = {name: _lines(file) for name, file in files.items()}
         every = [values for own in lines.values() for _, values in own]
         are_tracked = not are_poses and _are_tracked(every)
-        labelled = [LabelledPhoto(name, None, str(path)) for name in kept]
-        for photo in labelled:
-            for place, values in lines.get(photo.name, ()):
-                photo.boxes.append(_box(values, brands, place, are_poses, are_tracked))
+        boxes = {
+            name: [_box(values, brands, place, are_poses, are_tracked) for place, values in rows]
+            for name, rows in lines.items()
+        }
+        labelled = [LabelledPhoto(name, None, str(path), boxes.get(name, [])) for name in kept]
         annotation_files.append(
             AnnotationFile(path, labelled, [*brands.values()], top, split, [*files.values()])
         )
@@ -99,8 +104,9 @@ def _settings(path: Path) -> dict[str, Any]:
         # This loader builds only text, lists and tables: the brand `On` does not become true.
         settings = yaml.load(read_text(path), yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError) as error:
-        cause = what_is_malformed(error)
-        raise LogocliError(f"{path} is not valid YAML ({cause}). Correct it.") from None
+        raise LogocliError(
+            f"{path} is not valid YAML ({what_is_malformed(error)}). Correct it."
+        ) from None
     names = settings.get("names") if isinstance(settings, dict) else None
     values = list(names.values()) if isinstance(names, dict) else names
     if not (isinstance(values, list) and all(isinstance(name, str) for name in values)):
@@ -150,7 +156,11 @@ def _listed_splits(
     for split in "train", "val", "test":
         value = settings.get(split) or []
         places = set(_places(top, [value] if isinstance(value, str) else map(str, value)))
-        members = [x for x in photos if x in places or not places.isdisjoint(_folders_of(x))]
+        members = [
+            x
+            for x in photos
+            if x in places or not places.isdisjoint(map(str, PurePosixPath(x).parents))
+        ]
         if members and members not in groups.values():
             groups[split] = members
     return groups
@@ -168,10 +178,6 @@ def _places(top: Path, entries: Iterable[str], are_lists: bool = True) -> Iterat
             yield place
 
 
-def _folders_of(name: str) -> Iterator[str]:
-    return map(str, PurePosixPath(name).parents)
-
-
 def _named_splits(photos: Sequence[str], labels: Mapping[str, str]) -> dict[str | None, list[str]]:
     groups: dict[str | None, list[str]] = defaultdict(list)
     in_use = {name.rpartition("/")[0] for name in labels}
@@ -181,11 +187,11 @@ def _named_splits(photos: Sequence[str], labels: Mapping[str, str]) -> dict[str 
     return groups
 
 
-def _lines(path: Path) -> Iterator[tuple[str, list[float]]]:
-    for position, line in enumerate(read_text(path).splitlines(), 1):
-        place = f"{path}: line {position}"
-        if values := [number(text.replace(",", "."), place, "a value") for text in line.split()]:
-            yield place, values
+def _lines(path: Path) -> list[tuple[str, list[float]]]:
+    return [
+        (place, [number(cell.replace(",", "."), place, "a value") for cell in cells])
+        for place, cells in read_lines(path)
+    ]
 
 
 def _are_tracked(lines: Sequence[Sequence[float]]) -> bool:
