@@ -71,11 +71,8 @@ def _logos(
     spellings: Mapping[str, str],
     min_score: float | None,
 ) -> Regions:
-    def spelt(labels: Sequence[str]) -> list[str]:
-        return [spellings[brand_key(label)] for label in labels]
-
     def renamed(logos: Regions) -> Regions:
-        labels = spelt([names[label] for label in logos.labels.tolist()])
+        labels = [spellings[brand_key(names[label])] for label in logos.labels.tolist()]
         return Regions(logos.boxes, logos.scores, labels, logos.data)
 
     if own is None:
@@ -88,15 +85,18 @@ def _logos(
     logos = [renamed(found[stays])]
     for number, mark in enumerate(own.logos):
         if not mark.wrong:
-            box, row = _corners([mark.box]), claims.get(number)
-            origin = Regions(box, [1.0]) if row is None else found[[row]]
-            logos.append(Regions(box, origin.scores, spelt([mark.brand]), origin.data))
+            box = _corners([mark.box])
+            origin = found[[claims[number]]] if number in claims else Regions(box, [1.0])
+            logos.append(
+                Regions(box, origin.scores, [spellings[brand_key(mark.brand)]], origin.data)
+            )
     return Regions.merge(logos)
 
 
 def _claims(marks: Sequence[Mark], found: Regions, detected: Array) -> dict[int, int]:
     """Return the row of `found` that each mark is about. Another model may have moved it."""
-    keys, pairs = [brand_key(label) for label in found.labels.tolist()], []
+    keys = [brand_key(label) for label in found.labels.tolist()]
+    pairs = []
     for number, mark in enumerate(marks):
         before, after = box_overlaps(_corners([mark.at or mark.box, mark.box]), found.boxes)
         called, brand = brand_key(mark.called or ""), brand_key(mark.brand)

@@ -49,11 +49,9 @@ class Drafts:
             own = name if PurePosixPath(name).suffixes == [".jpg"] else f"{name}.jpg"
             _save(draw_regions(photo, regions), self.draw / own)
         for number, (box, label) in enumerate(zip(regions.boxes, regions.labels, strict=True), 1):
-            (left, top), (right, bottom) = (
-                np.floor(box[:2]).astype(int),
-                np.ceil(box[2:]).astype(int),
-            )
             if self.crops:
+                left, top = np.floor(box[:2]).astype(int)
+                right, bottom = np.ceil(box[2:]).astype(int)
                 path = self.crops / _file_safe(label) / f"{name}.{number}.jpg"
                 _save(photo.pixels[top:bottom, left:right], path)
 

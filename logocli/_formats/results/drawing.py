@@ -2,21 +2,32 @@
 
 import colorsys
 import zlib
+from contextlib import suppress
+from functools import cache, lru_cache
 
 import cv2
 import numpy as np
+from anyascii import anyascii
+from PIL import Image, ImageDraw, ImageFont
 
 from logocli._base import TEXT, Array, Photo, Pixels, Regions, brand_key
-from logocli._formats.results.lettering import lettering
 
 _LONGEST_DRAWN = 2400
+# Pillow looks for these in the font folders of Linux, macOS and Windows.
+_FONT_FILES = (
+    *("DejaVuSans.ttf", "NotoSansCJK-Regular.ttc", "wqy-zenhei.ttc", "wqy-microhei.ttc"),
+    *("Arial Unicode.ttf", "Hiragino Sans GB.ttc", "AppleSDGothicNeo.ttc"),
+    *("arial.ttf", "msyh.ttc", "malgun.ttf", "Nirmala.ttf"),
+)
+_NO_LETTER = "\U0010fffd"
+
+Font = ImageFont.FreeTypeFont | ImageFont.ImageFont
 
 
-def brand_colour(brand: str) -> tuple[int, int, int]:
+def brand_colour(brand: str) -> tuple[int, ...]:
     """Return the RGB colour that a brand has in every picture, dark enough for white text."""
     hue = zlib.crc32(brand_key(brand).encode()) / 2**32
-    red, green, blue = (round(255 * value) for value in colorsys.hsv_to_rgb(hue, 0.95, 0.68))
-    return red, green, blue
+    return tuple(round(255 * value) for value in colorsys.hsv_to_rgb(hue, 0.95, 0.68))
 
 
 def draw_regions(photo: Photo, regions: Regions, longest: int = _LONGEST_DRAWN) -> Pixels:
@@ -29,10 +40,11 @@ def draw_regions(photo: Photo, regions: Regions, longest: int = _LONGEST_DRAWN) 
     for box, score, label, read in zip(
         boxes, drawn.scores, drawn.labels, drawn.column(TEXT), strict=True
     ):
-        colour, name = brand_colour(label), f"{read[:20]}?" if read else label
+        colour = brand_colour(label)
+        name = f"{read[:20]}?" if read else label
         # Large captions would hide the neighbours of a small logo.
         size = max(12, min(8 * line, round((box[3] - box[1]) / 3)))
-        ink = np.pad(lettering(f"{name} {score:.2f}", size), ((0, 0), (line, line)))
+        ink = np.pad(_lettering(f"{name} {score:.2f}", size), ((0, 0), (line, line)))
         x, y = max(0, min(box[0], pixels.shape[1] - ink.shape[1])), max(0, box[1] - len(ink))
         cv2.rectangle(pixels, box[:2], box[2:], colour, line)
         plate = pixels[y : y + len(ink), x : x + ink.shape[1]]
@@ -47,3 +59,30 @@ def draw_map(photo: Photo, scores: Array) -> Array:
     reach = float(np.percentile(np.abs(scores), 99)) or 1.0
     grey = np.clip(127.5 * (1 + scores / reach), 0, 255).astype(np.uint8)
     return cv2.resize(grey, (width, height), interpolation=cv2.INTER_NEAREST)
+
+
+@lru_cache(maxsize=1024)
+def _lettering(text: str, size: int) -> Array:
+    """Return a line of text as an alpha mask. If no font has it all, it is in Latin letters."""
+    installed = () if text.isascii() else _installed(size)
+    font: Font | None = next((own for own in installed if _has_letters(own, text)), None)
+    if font is None:
+        font, text = ImageFont.load_default(size), anyascii(text)
+    text = " ".join(text.split())
+    mask = Image.new("L", (round(font.getlength(text)) + 1, size * 5 // 4))
+    ImageDraw.Draw(mask).text((0, size), text, 255, font, anchor="ls")
+    return np.asarray(mask)
+
+
+@cache
+def _installed(size: int) -> list[Font]:
+    fonts: list[Font] = []
+    for name in _FONT_FILES:
+        with suppress(OSError):
+            fonts.append(ImageFont.truetype(name, size))
+    return fonts
+
+
+def _has_letters(font: Font, text: str) -> bool:
+    missing = bytes(font.getmask(_NO_LETTER))
+    return all(bytes(font.getmask(letter)) != missing for letter in text if not letter.isspace())

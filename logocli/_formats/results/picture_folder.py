@@ -38,7 +38,9 @@ class PictureFolder:
     """
 
     def __init__(self, folder: Path, kinds: Sequence[str], database: sqlite3.Connection) -> None:
-        self.folder, self._kinds, self._run = folder, kinds, database.execute
+        self.folder = folder
+        self._kinds = kinds
+        self._run = database.execute
 
     def has(self, source: str, version: str) -> bool:
         drawn = self._files(source, DRAW)
@@ -47,8 +49,9 @@ class PictureFolder:
 
     def publish(self, source: str, version: str, moved: dict[Path, Path]) -> None:
         """Put a source's drafts in place."""
+        name = os.fsencode(source)
         for kind in self._kinds:
-            drafts, name = draft_folder(self.folder, kind, source), os.fsencode(source)
+            drafts = draft_folder(self.folder, kind, source)
             if kind == DRAW or self._version(source, kind) != version:
                 written = sorted(filter(Path.is_file, drafts.rglob("*")))
                 for draft in written:
@@ -82,14 +85,12 @@ class PictureFolder:
                 f"({min(others).relative_to(self.folder)}). Give a new folder."
             )
         aside = free_name(self.folder.resolve()) if ours else None
-        for path in sorted(ours) if aside else ():
-            assert aside
-            (target := aside / path.relative_to(self.folder)).parent.mkdir(
-                parents=True, exist_ok=True
-            )
-            shutil.move(path, target)
-            self._prune(path)
         if aside:
+            for path in sorted(ours):
+                target = aside / path.relative_to(self.folder)
+                target.parent.mkdir(parents=True, exist_ok=True)
+                shutil.move(path, target)
+                self._prune(path)
             inherit_permissions(aside, self.folder)
             mark_folder(aside)
         self._run("DELETE FROM files")

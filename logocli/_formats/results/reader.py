@@ -46,7 +46,8 @@ class Results:
     @property
     def listed_brands(self) -> list[str]:
         """The brands that were asked for, as opposed to all those of a bundled model."""
-        return [name for name in self.brands if name != UNKNOWN] * (self.info.get("listed") is True)
+        is_listed = self.info.get("listed") is True
+        return [name for name in self.brands if name != UNKNOWN] if is_listed else []
 
     @property
     def other_names(self) -> dict[str, list[str]]:
@@ -94,9 +95,9 @@ def read_results(path: Path | str, truth: Dataset | None = None) -> Results:
             document = _with_ids_of(truth, document, path)
         return _parse(document, boxes, path)
     except (*MALFORMED, OSError) as error:
-        cause = what_is_malformed(error)
         raise LogocliError(
-            f"{path} is not a whole COCO results file ({cause}). Run 'logocli detect' again."
+            f"{path} is not a whole COCO results file ({what_is_malformed(error)}). "
+            "Run 'logocli detect' again."
         ) from None
 
 
@@ -135,15 +136,18 @@ class _Boxes:
             raise ValueError("an entry lacks 'image_id' or 'category_id'")
         if not rows:
             return {}
-        table, ids = np.frombuffer(self._values).reshape(-1, 7)[rows], list(self._ids)
+        table = np.frombuffer(self._values).reshape(-1, 7)[rows]
+        ids = list(self._ids)
         owners, categories = table[:, 5:].T.astype(int)
         is_image, is_brand = (np.array([key in known for key in ids]) for known in (images, brands))
         if not (listed := is_image[owners] & is_brand[categories]).all():
-            number = listed.argmin() + 1
-            raise ValueError(f"entry {number} has an image or a category that is not listed")
+            raise ValueError(
+                f"entry {listed.argmin() + 1} has an image or a category that is not listed"
+            )
         # A box of no area overlaps nothing, but it still counts as a detection.
         table[:, 2:4] = table[:, 2:4].clip(min=0.01)
-        corners, order = from_xywh(table[:, :4]), np.argsort(owners, kind="stable")
+        corners = from_xywh(table[:, :4])
+        order = np.argsort(owners, kind="stable")
         return {
             ids[owners[own[0]]]: Regions(
                 corners[own],

@@ -48,7 +48,8 @@ def result_rows(entry: Entry, further: Sequence[str] = ()) -> list[Row]:
     blanks = [None] * (2 + len(further))
     if isinstance(entry, Skipped):
         return [[entry.name, *[None] * RESULT_COLUMNS.index("timestamp"), entry.reason, *blanks]]
-    picture, rows = (entry.width, entry.height, entry.timestamp), list[Row]()
+    picture = entry.width, entry.height, entry.timestamp
+    rows: list[Row] = []
     for index, (label, score, box) in enumerate(box_rows(entry.detections)):
         values = entry.detections.column_values(index)
         cells = values.get(TEXT), values.get(TRACK) or None, *map(values.get, further)

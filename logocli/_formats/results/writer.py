@@ -24,25 +24,12 @@ _LISTS = (
 )
 
 
-class _SpooledList:
-    """A JSON list that grows on disk."""
-
-    def __init__(self, file: IO[str]) -> None:
-        self._file = file
-        self.count = 0
-
-    def append(self, text: str) -> None:
-        self._file.write((",\n" if self.count else "\n") + text)
-        self.count += 1
-
-    def copy_to(self, file: IO[str]) -> None:
-        self._file.seek(0)
-        shutil.copyfileobj(self._file, file)
-
-
 class CocoWriter:
-    def __init__(self, lists: Mapping[str, _SpooledList], brands: Sequence[str]) -> None:
+    """Appends the items of each top-level JSON list to that list's temporary file."""
+
+    def __init__(self, lists: Mapping[str, IO[str]], brands: Sequence[str]) -> None:
         self._lists = lists
+        self._counts = dict.fromkeys(lists, 0)
         self.category_ids = {brand: number for number, brand in enumerate(brands, 1)}
         for brand, number in self.category_ids.items():
             self.append("categories", id=number, name=brand)
@@ -51,28 +38,40 @@ class CocoWriter:
         if isinstance(entry, Skipped):
             self.append("skipped", file_name=entry.name, reason=entry.reason)
             return
-        image_id = self._lists["images"].count + 1
-        size = {"width": entry.width, "height": entry.height}
-        times = {"timestamp": entry.timestamp, "duration": entry.duration, "shot": entry.shot}
-        origin = {"digest": entry.digest or None, "trained_on": entry.trained_on or None}
-        known = {key: value for key, value in (times | origin).items() if value is not None}
-        self.append("images", id=image_id, file_name=entry.name, **size, **known)
-        self._add_boxes(self._lists["annotations"], image_id, entry.detections)
-        self._add_boxes(self._lists["candidates"], image_id, entry.candidates)
+        image_id = self._counts["images"] + 1
+        image = {
+            "id": image_id,
+            "file_name": entry.name,
+            "width": entry.width,
+            "height": entry.height,
+            "timestamp": entry.timestamp,
+            "duration": entry.duration,
+            "shot": entry.shot,
+            "digest": entry.digest or None,
+            "trained_on": entry.trained_on or None,
+        }
+        self.append("images", **{key: value for key, value in image.items() if value is not None})
+        self._add_boxes("annotations", image_id, entry.detections)
+        self._add_boxes("candidates", image_id, entry.candidates)
 
     def append(self, key: str, **entry: Any) -> None:
         """Add an entry to one of the file's lists."""
-        self._lists[key].append(json.dumps(entry))
+        self._write(key, json.dumps(entry))
 
-    def _add_boxes(self, entries: _SpooledList, image_id: int, regions: Regions) -> None:
+    def _write(self, key: str, text: str) -> None:
+        self._lists[key].write((",\n" if self._counts[key] else "\n") + text)
+        self._counts[key] += 1
+
+    def _add_boxes(self, key: str, image_id: int, regions: Regions) -> None:
         # Formatted by hand, since there may be a thousand of these for each photo.
         rows = zip(box_rows(regions), _further_keys(regions), strict=True)
         for (label, score, (x, y, width, height)), further in rows:
-            entries.append(
-                f'{{"id": {entries.count + 1}, "image_id": {image_id}, '
+            self._write(
+                key,
+                f'{{"id": {self._counts[key] + 1}, "image_id": {image_id}, '
                 f'"category_id": {self.category_ids[label]}, '
                 f'"bbox": [{x}, {y}, {width}, {height}], '
-                f'"score": {score}, "area": {round(width * height, 2)}, "iscrowd": 0{further}}}'
+                f'"score": {score}, "area": {round(width * height, 2)}, "iscrowd": 0{further}}}',
             )
 
 
@@ -82,7 +81,7 @@ def writing_coco(
 ) -> Iterator[CocoWriter]:
     with ExitStack() as stack:
         lists = {
-            name: _SpooledList(stack.enter_context(tempfile.TemporaryFile("w+", dir=path.parent)))
+            name: stack.enter_context(tempfile.TemporaryFile("w+", dir=path.parent))
             for name in _LISTS
         }
         yield CocoWriter(lists, brands)
@@ -90,7 +89,8 @@ def writing_coco(
             file.write(f'{{"info": {json.dumps({"format_version": FORMAT_VERSION, **info})}')
             for name, entries in lists.items():
                 file.write(f',\n"{name}": [')
-                entries.copy_to(file)
+                entries.seek(0)
+                shutil.copyfileobj(entries, file)
                 file.write("]")
             file.write("}\n")
 
