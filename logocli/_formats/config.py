@@ -17,8 +17,9 @@ def _read_file(path: Path) -> Settings:
     try:
         tables = tomllib.loads(path.read_text("utf-8-sig"))
     except (OSError, ValueError, RecursionError) as error:
-        cause = what_is_malformed(error)
-        raise UsageError(f"Cannot read {path}: {cause}. Give a TOML file in UTF-8.") from None
+        raise UsageError(
+            f"Cannot read {path}: {what_is_malformed(error)}. Give a TOML file in UTF-8."
+        ) from None
     for name, table in tables.items():
         if not isinstance(table, dict):
             raise UsageError(

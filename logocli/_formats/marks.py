@@ -109,11 +109,13 @@ def _from_version_1(marks: Mapping[str, Any], data: Mapping[str, Any]) -> Iterat
             for index in sorted(marked)
             if index < len(found) or index not in own["wrong"]
         ]
-        place = {"root": data["root"], "name": name, "timestamp": timestamp, "digest": ""}
-        confirmed = own["confirmed"] is not None
-        yield place | {
+        yield {
+            "root": data["root"],
+            "name": name,
+            "timestamp": timestamp,
+            "digest": "",
             "size": (width, height),
             "changed": 0,
-            "confirmed": confirmed,
+            "confirmed": own["confirmed"] is not None,
             "logos": logos,
         }

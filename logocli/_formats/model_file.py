@@ -75,9 +75,9 @@ def load_model(path: Path | str, registry: Registry | None = None) -> Model:
             )
         return _decode(_Header.model_validate_json(text), arrays, registry or Registry.installed())
     except (*MALFORMED, OSError, SafetensorError) as error:
-        cause = what_is_malformed(error)
         raise LogocliError(
-            f"{path} is damaged or is not a logocli model ({cause}). Copy or train it again."
+            f"{path} is damaged or is not a logocli model ({what_is_malformed(error)}). "
+            "Copy or train it again."
         ) from None
 
 
@@ -93,12 +93,10 @@ def encode_model(model: Model, registry: Registry) -> bytes:
             else:
                 arrays[f"{plugin.name}.{key}"] = array
         origin = registry.plugin_origins.get(plugin.name)
-        package = origin.package if origin else type(plugin).__module__.partition(".")[0]
-        options = plugin.options.model_dump(mode="json")
         return _Part(
             name=plugin.name,
-            package=package,
-            options=options,
+            package=origin.package if origin else type(plugin).__module__.partition(".")[0],
+            options=plugin.options.model_dump(mode="json"),
             texts=texts,
             state_version=plugin.state_version,
         )

@@ -18,7 +18,6 @@ Location = Path | str
 _URL = re.compile(r"[a-z][a-z0-9+]+://", re.IGNORECASE)
 _ARCHIVES = "zip://", "tar://"
 _OUTER_URL = re.compile(f"::{_URL.pattern}", re.IGNORECASE)
-_EXTRAS = {"s3": "s3", "s3a": "s3"}
 _BLOCK_BYTES = 4 << 20
 
 
@@ -122,14 +121,16 @@ def file_system(url: str) -> tuple[Any, str]:
         if inner.lower().startswith(_ARCHIVES):
             if not container:
                 raise ValueError(f"write it as {protocol}://FOLDER::ARCHIVE")
-            archive, top = _archive(protocol, container[2:])
+            location = as_location(container[2:])
+            archive, top = _opened_archive(protocol, location, version_of(location))
             return archive, top + path
         # `fsspec.url_to_fs` would take a :: within a name for a chain of URLs.
         kind = fsspec.get_filesystem_class(protocol)
         return kind(**kind._get_kwargs_from_urls(url)), kind._strip_protocol(url)
     except ImportError as error:
-        extra = _EXTRAS.get(protocol)
-        cause = f"it needs logocli's '{extra}' extra. Install that" if extra else error
+        cause = (
+            "it needs logocli's 's3' extra. Install that" if protocol in ("s3", "s3a") else error
+        )
         raise LogocliError(f"Cannot open {url}: {str(cause).rstrip('.')}.") from None
     except (OSError, ValueError, BadZipFile, TarError) as error:
         raise LogocliError(f"Cannot open {url}: {cause_of(error)}") from None
@@ -144,15 +145,12 @@ def cause_of(error: Exception) -> str:
     return f"{str(error).rstrip('.') or type(error).__name__}."
 
 
-def _archive(protocol: str, place: str) -> tuple[Any, str]:
-    """Return an archive's file system, and what all of its names start with."""
-    location = as_location(place)
-    return _opened_archive(protocol, location, version_of(location))
-
-
 @lru_cache(maxsize=2)
 def _opened_archive(protocol: str, location: Location, version: object) -> tuple[Any, str]:
-    """Reading its index again for each photo would take time in the square of their number."""
+    """Return an archive's file system, and the prefix of all its member names.
+
+    Cached by `version`, since reading the index for each photo would take quadratic time.
+    """
     import fsspec
 
     archive = fsspec.filesystem(protocol, fo=open_file(location), skip_instance_cache=True)

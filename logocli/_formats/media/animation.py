@@ -14,13 +14,17 @@ _SHORTEST_MILLISECONDS, _USUAL_MILLISECONDS = 10, 100
 class Animation:
     """It is played once. `end` is the time up to which the frames read so far are shown."""
 
-    frame_count, failures, is_key_frame = 0.0, 0, True
+    frame_count = 0.0
+    failures = 0
+    is_key_frame = True
 
     def __init__(self, location: Location) -> None:
         self._resources = ExitStack()
         self._image = self._resources.enter_context(opened_image(location, _ANY_SIZE))
         self.size = self.stored_size = self._image.size
-        self.rate, self.end, self._next = 1000 / _USUAL_MILLISECONDS, 0.0, 0
+        self.rate = 1000 / _USUAL_MILLISECONDS
+        self.end = 0.0
+        self._next = 0
         self.is_cut_short = False
 
     def close(self) -> None:
@@ -38,7 +42,8 @@ class Animation:
             return None
         stated = self._image.info.get("duration") or 0
         shown = stated if stated > _SHORTEST_MILLISECONDS else _USUAL_MILLISECONDS
-        time, self.end, self._next = self.end, round(self.end + shown / 1000, 3), self._next + 1
+        time, self.end = self.end, round(self.end + shown / 1000, 3)
+        self._next += 1
         return time
 
     def pixels(self) -> Pixels:

@@ -13,7 +13,9 @@ from logocli._base import LogocliError, Pixels
 from logocli._formats.media.colours import rgb_converter
 
 _SIDE, _CROP_SIDE = 512, 1280
-_LARGEST_SVG, _DEEPEST_SVG, _SVG_SECONDS = 20_000_000, 200, 5
+_LARGEST_SVG = 20_000_000
+_DEEPEST_SVG = 200
+_SVG_SECONDS = 5
 _RENDERER = f"""
 import sys, resvg_py
 svg = sys.stdin.buffer.read().decode()
@@ -73,12 +75,11 @@ def _rendered(path: Path) -> bytes:
             links = (value for key, value in element.items() if key.endswith("href"))
             if not all(link.lstrip().startswith(("data:", "#")) for link in links):
                 raise ValueError("it links to another file, which must be embedded")
-    text = ElementTree.tostring(root, "unicode")
     # The renderer can crash or run for hours, so it gets a process of its own.
     try:
         done = subprocess.run(
             [sys.executable, "-P", "-c", _RENDERER],
-            input=text.encode(),
+            input=ElementTree.tostring(root, "unicode").encode(),
             capture_output=True,
             timeout=_SVG_SECONDS,
             check=False,

@@ -40,7 +40,7 @@ def _range(levels: np.ndarray, is_float: bool) -> tuple[float, float]:
         return least, most
     if is_float and most <= _OVEREXPOSED:
         return 0, 1
-    return 0, next((white for white in _WHITES if most <= white * (1 + 0.1 * is_float)), most)
+    return 0, next((white for white in _WHITES if most <= white * (1.1 if is_float else 1)), most)
 
 
 def _ground(image: Image.Image) -> int:
@@ -61,7 +61,7 @@ def _through_profile(image: Image.Image) -> Image.Image:
     from PIL import ImageCms
 
     try:
-        inks, screen = io.BytesIO(image.info["icc_profile"]), ImageCms.createProfile("sRGB")
-        return ImageCms.profileToProfile(image, inks, screen, outputMode="RGB") or image
+        embedded, srgb = io.BytesIO(image.info["icc_profile"]), ImageCms.createProfile("sRGB")
+        return ImageCms.profileToProfile(image, embedded, srgb, outputMode="RGB") or image
     except ImageCms.PyCMSError:
         return image.convert("RGB")

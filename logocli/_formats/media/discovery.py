@@ -128,12 +128,6 @@ def walk(top: Path) -> Iterator[tuple[str, os.DirEntry[str] | OSError]]:
             add((f"{prefix}{entry.name}/", Path(entry.path)))
 
 
-def holds_media(name: str, head: bytes) -> bool:
-    """Return whether a file with an unusual suffix is a photo or a video all the same."""
-    is_media = signatures.is_photo(head) or signatures.is_video(head)
-    return is_media and signatures.suffix_of(name) not in signatures.COMPANION_SUFFIXES
-
-
 def head_of(entry: os.DirEntry[str]) -> bytes:
     try:
         if entry.is_file():
@@ -145,7 +139,10 @@ def head_of(entry: os.DirEntry[str]) -> bytes:
 
 
 def _is_of_interest(name: str, head: bytes) -> bool:
-    return holds_media(name, head) or signatures.why_unreadable(name, head) is not None
+    """Return whether a file with an unusual suffix is media, of a supported kind or not."""
+    is_media = signatures.is_photo(head) or signatures.is_video(head)
+    is_companion = signatures.suffix_of(name) in signatures.COMPANION_SUFFIXES
+    return (is_media and not is_companion) or signatures.why_unreadable(name, head) is not None
 
 
 def _is_hidden(name: str) -> bool:
@@ -198,7 +195,10 @@ def _examined(name: str, path: Path | os.DirEntry[str]) -> File | Skipped:
 
 
 def _list_urls(urls: Sequence[str]) -> Listing:
-    folders, found, given, outer = [], [], [], set()
+    folders = []
+    found = []
+    given = []
+    outer = set()
     for whole in urls:
         url, container = split_chain(whole)
         if container and isinstance(archive := as_location(container[2:]), Path):
@@ -221,16 +221,15 @@ def _list_urls(urls: Sequence[str]) -> Listing:
             raise LogocliError(f"Cannot list {whole}: {cause_of(error)}") from None
         given.append(url)
         outer.add(container)
-        folders.append(
-            (url if is_folder else url.rpartition("/")[0] + "/" * (url.count("/") == 2)).split("/")
-        )
+        parent = url.rpartition("/")[0] + ("/" if url.count("/") == 2 else "")
+        folders.append((url if is_folder else parent).split("/"))
         start = url if url.endswith("://") else f"{url}/"
         found += [file._replace(name=f"{start}{file.name}".rstrip("/") + query) for file in files]
     steps = shared_start(folders)
-    root = "/".join(steps) + "/" * (len(steps) == 2 and any(outer))
+    root = "/".join(steps) + ("/" if len(steps) == 2 and any(outer) else "")
     if root.count("/") < 2 or len(outer) > 1:
         raise UsageError("These URLs have no folder in common. Run them apart.")
-    below = len(root) + (not root.endswith("://"))
+    below = len(root) if root.endswith("://") else len(root) + 1
     files = [file._replace(name=file.name[below:]) for file in _without_queries(found, {*urls})]
     return _listing(root + outer.pop(), [url[below:] or "." for url in given], files)
 
@@ -256,7 +255,8 @@ def _without_queries(files: Sequence[File], given: Container[str]) -> Iterator[F
 def _at_url(system: Any, top: str) -> Iterator[File]:
     details = system.find(top, detail=True)
     ours = {posixpath.dirname(path) for path in details if path.endswith(f"/{OUTPUT_MARKER}")}
-    excluded, unusual = tuple(f"{folder}/" for folder in ours - {top}), {}
+    excluded = tuple(f"{folder}/" for folder in ours - {top})
+    unusual = {}
     for path, detail in details.items():
         name = path[len(top) :].lstrip("/")
         if path.startswith(excluded) or path.endswith("/") or any(map(_is_hidden, name.split("/"))):

@@ -6,7 +6,7 @@ import os
 import re
 from contextlib import closing
 from pathlib import Path
-from typing import Any, BinaryIO, Protocol
+from typing import Any, BinaryIO
 
 from PIL import Image
 
@@ -34,19 +34,12 @@ def split_page(location: Location) -> tuple[Location, int]:
     return (found[1] + container, int(found[2])) if found else (location, 1)
 
 
-class Document(Protocol):
-    """The pages of an open file, counted from 1."""
-
-    def __len__(self) -> int: ...
-
-    def page(self, number: int) -> Image.Image: ...
-
-
 class Tiff:
     """`page` moves its one image to that page, of which only the header is then read."""
 
     def __init__(self, image: Any) -> None:
-        self._image, self._frames = image, []
+        self._image = image
+        self._frames = []
         for frame in range(image.n_frames):
             image.seek(frame)
             if not image.tag_v2.get(_SUBFILE_TYPE, 0) & _THUMBNAIL_OR_MASK:
@@ -89,6 +82,9 @@ class Pdf:
 
     def close(self) -> None:
         self._document.close()
+
+
+Document = Tiff | Pdf
 
 
 def _user_units(file: BinaryIO) -> dict[int, float]:

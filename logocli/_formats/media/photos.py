@@ -215,7 +215,8 @@ def _orientation(image: Image.Image) -> int | None:
 
 def upright_photo(image: Image.Image) -> Photo:
     image.load()
-    orientation, in_rgb = _orientation(image), rgb_converter(image)
+    orientation = _orientation(image)
+    in_rgb = rgb_converter(image)
     sideways = orientation in _SIDEWAYS
     width, height = image.size[::-1] if sideways else image.size
     pixels = np.empty((height, width, 3), np.uint8)
