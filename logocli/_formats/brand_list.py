@@ -15,11 +15,11 @@ from logocli._formats.media.artwork import read_artwork
 from logocli._pipeline.brand_names import names_beside
 from logocli._plugins import Brand
 
-MOST_BRANDS = 10_000
-_MOST_OTHER_NAMES = 50
-_MOST_ARTWORK = 500
-_LONGEST_NAME = 100
-_LARGEST_FILE = 5_000_000
+MAX_BRANDS = 10_000
+_MAX_OTHER_NAMES = 50
+_MAX_ARTWORK = 500
+_MAX_NAME_LENGTH = 100
+_MAX_FILE_BYTES = 5_000_000
 _SEPARATORS = ",;\t"
 _HEADINGS = [
     re.compile(rf"(?:{word})(?: ?names?)?\*?:?")
@@ -33,7 +33,7 @@ _TITLE = re.compile(
 _MAY_BE_TITLE = re.compile(r".*\b(19|20)\d\d\b.*|\S+(\s+\S+){2,}")
 _COMMENT = re.compile(r"#(\s|#|$)")
 _TITLE_LINES = 5
-_NOTHING = "n/a", "#n/a"
+_NULL_CELLS = "n/a", "#n/a"
 _OTHER_NAMES = re.compile(r"((other|alternat(iv)?e)names?|alias(es)?|aka|alsoknownas)\d*")
 _ARTWORK = re.compile(r"(artworks?|(artwork|logo)files?)\d*")
 _LIST_SUFFIXES = (".txt", ".csv", ".tsv", ".lst", ".json", *workbooks.SUFFIXES)
@@ -55,8 +55,8 @@ def read_brands(text_or_path: str | Path) -> list[Brand]:
     A table may have `other names` and `artwork` too; those files are found from its own folder.
     """
     rows = _read_rows(text_or_path)
-    if (count := sum(len(row.artwork) for row in rows)) > _MOST_ARTWORK:
-        raise UsageError(f"{count:,} files of artwork are too many. Give at most {_MOST_ARTWORK}.")
+    if (count := sum(len(row.artwork) for row in rows)) > _MAX_ARTWORK:
+        raise UsageError(f"{count:,} files of artwork are too many. Give at most {_MAX_ARTWORK}.")
     try:
         return [
             Brand(row.name, [*map(read_artwork, row.artwork)], other_names=row.other_names)
@@ -69,9 +69,9 @@ def read_brands(text_or_path: str | Path) -> list[Brand]:
 def checked_name(name: str) -> str:
     """Return a name without stray spaces, or refuse one that cannot be a brand's."""
     name = " ".join(name.split())
-    if not any(letter.isalnum() for letter in name) or len(name) > _LONGEST_NAME:
+    if not any(letter.isalnum() for letter in name) or len(name) > _MAX_NAME_LENGTH:
         raise UsageError(
-            f"'{name[:_LONGEST_NAME]}' is not a brand's name. Give up to {_LONGEST_NAME} "
+            f"'{name[:_MAX_NAME_LENGTH]}' is not a brand's name. Give up to {_MAX_NAME_LENGTH} "
             "characters, with a letter or a digit among them."
         )
     if brand_key(name) == UNKNOWN:
@@ -82,8 +82,8 @@ def checked_name(name: str) -> str:
 def checked_other_names(brand: str, names: Iterable[str]) -> list[str]:
     """Return a brand's other names, each once."""
     others = names_beside(brand, map(checked_name, names))
-    if len(others) > _MOST_OTHER_NAMES:
-        raise UsageError(f"'{brand}' has over {_MOST_OTHER_NAMES} other names. Give fewer.")
+    if len(others) > _MAX_OTHER_NAMES:
+        raise UsageError(f"'{brand}' has over {_MAX_OTHER_NAMES} other names. Give fewer.")
     return others
 
 
@@ -103,12 +103,12 @@ def _read_rows(text_or_path: str | Path) -> list[_Row]:
         raise UsageError(
             'No brand is named. Give names such as "Nike,Red Bull", or a file of them.'
         )
-    if len(by_brand) > MOST_BRANDS:
-        raise UsageError(f"{len(by_brand):,} brands are too many. Give at most {MOST_BRANDS:,}.")
-    return [_joined(own) for own in by_brand.values()]
+    if len(by_brand) > MAX_BRANDS:
+        raise UsageError(f"{len(by_brand):,} brands are too many. Give at most {MAX_BRANDS:,}.")
+    return [_merge_rows(group) for group in by_brand.values()]
 
 
-def _joined(rows: Sequence[_Row]) -> _Row:
+def _merge_rows(rows: Sequence[_Row]) -> _Row:
     name = checked_name(rows[0].name)
     for other in dict.fromkeys(
         row.name for row in rows if row.name.casefold() != rows[0].name.casefold()
@@ -121,8 +121,8 @@ def _joined(rows: Sequence[_Row]) -> _Row:
 
 
 def _rows_in_file(path: Path) -> list[_Row]:
-    if path.stat().st_size > _LARGEST_FILE:
-        raise UsageError(f"{path} is over {_LARGEST_FILE // 10**6} MB. Give a list of names.")
+    if path.stat().st_size > _MAX_FILE_BYTES:
+        raise UsageError(f"{path} is over {_MAX_FILE_BYTES // 10**6} MB. Give a list of names.")
     if path.suffix.lower() in workbooks.SUFFIXES:
         return _rows_in_workbook(path)
     advice = "Save it as UTF-8 text, with one name a line."
@@ -132,24 +132,24 @@ def _rows_in_file(path: Path) -> list[_Row]:
         raise UsageError(f"{path} is not UTF-8 text. {advice}") from None
     if "\0" in text or text.lstrip().startswith(("[", "{")):
         raise UsageError(f"{path} is not a plain list of names. {advice}")
-    return _Lines([line.strip(" ") for line in text.splitlines()], str(path), path.parent).rows()
+    return _Sheet([line.strip(" ") for line in text.splitlines()], str(path), path.parent).rows()
 
 
 def _rows_in_workbook(path: Path) -> list[_Row]:
     """Read the only sheet that holds anything, or else each that has a heading."""
     sheets = {
-        name: _Lines(_as_lines(rows), f"{path}, sheet '{name}'", path.parent)
+        name: _Sheet(_as_lines(rows), f"{path}, sheet '{name}'", path.parent)
         for name, rows in workbooks.read_sheets(path).items()
         if rows
     }
     if len(sheets) < 2:
         return [row for sheet in sheets.values() for row in sheet.rows()]
-    headed = {name: found for name, sheet in sheets.items() if (found := sheet.headed())}
+    headed = {name: found for name, sheet in sheets.items() if (found := sheet.headed_table())}
     # Beside a sheet of sponsors, one that is only headed "Name" lists people or files.
-    telling = {
+    brand_sheets = {
         name: found for name, found in headed.items() if found.heading not in ("name", "names")
     }
-    if not (chosen := telling or headed):
+    if not (chosen := brand_sheets or headed):
         raise UsageError(
             f"{path} has several sheets ({', '.join(sheets)}), and none has a heading. Head each "
             "column of names 'brand'."
@@ -172,29 +172,29 @@ def _as_lines(rows: Iterable[tuple[int, list[str]]]) -> list[str]:
     return text.getvalue().splitlines()
 
 
-class _Headed(NamedTuple):
+class _HeadedTable(NamedTuple):
     rows: list[_Row]
     heading: str
 
 
-class _Lines:
+class _Sheet:
     """A file's or a sheet's lines. Those that are not empty or remarks are known by an index."""
 
-    def __init__(self, every: Sequence[str], source: str, folder: Path) -> None:
-        self._every = every
+    def __init__(self, all_lines: Sequence[str], source: str, folder: Path) -> None:
+        self._all_lines = all_lines
         self._source = source
         self._folder = folder
-        self._places = [
-            place
-            for place, line in enumerate(every)
+        self._line_numbers = [
+            number
+            for number, line in enumerate(all_lines)
             if line.strip(_SEPARATORS) and not _COMMENT.match(line)
         ]
-        self._lines = [every[place] for place in self._places]
+        self._lines = [all_lines[number] for number in self._line_numbers]
 
     def rows(self) -> list[_Row]:
-        return found.rows if (found := self.headed()) else self._plain_rows()
+        return found.rows if (found := self.headed_table()) else self._plain_rows()
 
-    def headed(self) -> _Headed | None:
+    def headed_table(self) -> _HeadedTable | None:
         """Return the rows below the heading, if there is one. A title may stand above it."""
         lines = self._lines
         for index, line in enumerate(lines[:_TITLE_LINES]):
@@ -203,22 +203,26 @@ class _Lines:
                 continue
             keys = [brand_key(cell) for cell in cells]
             if sum(map(bool, cells)) > 1:
-                has_columns = any(_OTHER_NAMES.fullmatch(x) or _ARTWORK.fullmatch(x) for x in keys)
+                has_columns = any(
+                    _OTHER_NAMES.fullmatch(key) or _ARTWORK.fullmatch(key) for key in keys
+                )
                 if has_columns or index + 1 < len(lines):
-                    below = self._every[self._places[index] + 1 :]
+                    below = self._all_lines[self._line_numbers[index] + 1 :]
                     table = _table(
                         below, _separator(line), keys, column, self._source, self._folder
                     )
-                    return _Headed(list(table), keys[column])
-            elif any(map(_heads_a_table, lines[index + 1 : _TITLE_LINES])):
+                    return _HeadedTable(list(table), keys[column])
+            elif any(map(_is_table_header, lines[index + 1 : _TITLE_LINES])):
                 continue  # It is a title, such as "Sponsors".
             elif (
-                not index or self._stands_apart(index - 1) or any(map(self._is_title, range(index)))
+                not index
+                or self._is_followed_by_blank(index - 1)
+                or any(map(self._is_title, range(index)))
             ):
-                names = [_only_name(row, self._source) for row in lines[index + 1 :]]
+                names = [_single_name(row, self._source) for row in lines[index + 1 :]]
                 # "Sponsors" too may be a title above "Brand".
                 start = 0 if _brand_column(names[:1]) is None else 1
-                return _Headed([_Row(name) for name in names[start:]], keys[column])
+                return _HeadedTable([_Row(name) for name in names[start:]], keys[column])
             elif index == 1 and len(lines) > 2:
                 raise UsageError(
                     f"{self._source}: '{lines[0][:60]}' may be a brand, or a title above the "
@@ -232,8 +236,8 @@ class _Lines:
             lines = lines[1:]
         elif (
             len(lines) > 2
-            and self._stands_apart(0)
-            and not self._stands_apart(1)
+            and self._is_followed_by_blank(0)
+            and not self._is_followed_by_blank(1)
             and _MAY_BE_TITLE.fullmatch(lines[0])
         ):
             raise UsageError(
@@ -242,11 +246,11 @@ class _Lines:
             )
         if len(lines) == 1:
             return [_Row(workbooks.checked_cell(cell, self._source)) for cell in _cells(lines[0])]
-        return [_Row(_only_name(line, self._source)) for line in lines]
+        return [_Row(_single_name(line, self._source)) for line in lines]
 
-    def _stands_apart(self, index: int) -> bool:
-        is_last = index + 1 == len(self._places)
-        return not is_last and not self._every[self._places[index] + 1].strip(_SEPARATORS)
+    def _is_followed_by_blank(self, index: int) -> bool:
+        is_last = index + 1 == len(self._line_numbers)
+        return not is_last and not self._all_lines[self._line_numbers[index] + 1].strip(_SEPARATORS)
 
     def _is_title(self, index: int) -> bool:
         return bool(_TITLE.fullmatch(self._lines[index].strip(_SEPARATORS + ' "')))
@@ -254,13 +258,19 @@ class _Lines:
 
 def _brand_column(cells: Sequence[str]) -> int | None:
     """A heading is spelt as one: `BRAND'S` and `Name-It` are brands."""
-    plain = [" ".join(cell.lower().replace("_", " ").split()) for cell in cells]
+    normalised = [" ".join(cell.lower().replace("_", " ").split()) for cell in cells]
     return next(
-        (n for own in _HEADINGS for n, cell in enumerate(plain) if own.fullmatch(cell)), None
+        (
+            column
+            for heading in _HEADINGS
+            for column, cell in enumerate(normalised)
+            if heading.fullmatch(cell)
+        ),
+        None,
     )
 
 
-def _heads_a_table(line: str) -> bool:
+def _is_table_header(line: str) -> bool:
     cells = _cells(line)
     return sum(map(bool, cells)) > 1 and _brand_column(cells) is not None
 
@@ -274,9 +284,9 @@ def _table(
     folder: Path,
 ) -> Iterator[_Row]:
     # A quoted cell may run over several lines.
-    ended = (f"{line}\n" for line in lines)
+    terminated = (f"{line}\n" for line in lines)
     try:
-        rows = list(csv.reader(ended, delimiter=separator, skipinitialspace=True, strict=True))
+        rows = list(csv.reader(terminated, delimiter=separator, skipinitialspace=True, strict=True))
     except csv.Error as error:
         raise UsageError(f"Cannot read the table {source}: {error}. Check its quotes.") from None
     for row in (row for row in rows if len(row) > column and not _COMMENT.match(row[0])):
@@ -300,7 +310,9 @@ def _table(
 def _items(cell: str) -> list[str]:
     """Return what a cell lists. A dash or "n/a" is how people write that there is nothing."""
     items = (item.strip() for item in (_BREAK if _BREAK.search(cell) else _COMMA).split(cell))
-    return [item for item in items if item.strip("-\u2013\u2014") and item.lower() not in _NOTHING]
+    return [
+        item for item in items if item.strip("-\u2013\u2014") and item.lower() not in _NULL_CELLS
+    ]
 
 
 def _files(cell: str, folder: Path) -> list[Path]:
@@ -310,7 +322,7 @@ def _files(cell: str, folder: Path) -> list[Path]:
     return [folder / os.path.expanduser(name) for name in names]  # noqa: PTH111
 
 
-def _only_name(line: str, source: str) -> str:
+def _single_name(line: str, source: str) -> str:
     cells = [cell for cell in _cells(line) if cell]
     if len(cells) > 1:
         raise UsageError(

@@ -62,11 +62,11 @@ class Marks(BaseModel):
 
 def read_marks(paths: Iterable[Path]) -> Marks:
     """Return the marks of all the files. Of their new names for brands, the newest hold."""
-    every = [_read(path) for path in paths]
-    renames = (own.renames for own in every if own.renames)
+    files = [_read(path) for path in paths]
+    renames = (marks.renames for marks in files if marks.renames)
     return Marks(
-        pictures=[picture for own in every for picture in own.pictures],
-        renames=max(renames, key=lambda own: own.changed, default=None),
+        pictures=[picture for marks in files for picture in marks.pictures],
+        renames=max(renames, key=lambda entry: entry.changed, default=None),
     )
 
 
@@ -92,22 +92,22 @@ def _read(path: Path) -> Marks:
 
 def _from_version_1(marks: Mapping[str, Any], data: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
     """Those marks count the photos and logos of their own page."""
-    for number, own in marks.items():
+    for number, entry in marks.items():
         name, width, height, timestamp, _, _, rows = data["photos"][int(number)]
         found = [{"at": box, "called": data["brands"][brand]} for brand, _, *box in rows]
-        boxes = [*(logo["at"] for logo in found), *own["drawn"]]
-        origins = [*found, *[{}] * len(own["drawn"])]
-        marked = {*map(int, own["names"]), *own["wrong"], *(own["confirmed"] or ())}
+        boxes = [*(logo["at"] for logo in found), *entry["drawn"]]
+        origins = [*found, *[{}] * len(entry["drawn"])]
+        marked = {*map(int, entry["names"]), *entry["wrong"], *(entry["confirmed"] or ())}
         logos = [
             origins[index]
             | {
                 "box": boxes[index],
-                "brand": own["names"].get(str(index)) or origins[index]["called"],
-                "named": str(index) in own["names"],
-                "wrong": index in own["wrong"],
+                "brand": entry["names"].get(str(index)) or origins[index]["called"],
+                "named": str(index) in entry["names"],
+                "wrong": index in entry["wrong"],
             }
             for index in sorted(marked)
-            if index < len(found) or index not in own["wrong"]
+            if index < len(found) or index not in entry["wrong"]
         ]
         yield {
             "root": data["root"],
@@ -116,6 +116,6 @@ def _from_version_1(marks: Mapping[str, Any], data: Mapping[str, Any]) -> Iterat
             "digest": "",
             "size": (width, height),
             "changed": 0,
-            "confirmed": own["confirmed"] is not None,
+            "confirmed": entry["confirmed"] is not None,
             "logos": logos,
         }

@@ -18,7 +18,7 @@ from logocli._plugins import Classifier, Feature, Parts, Plugin, Proposer, Regis
 FORMAT_VERSION = 2
 _HEADER_KEY = "logocli"
 
-_Chance = Annotated[float, Field(ge=0, le=1)]
+_Probability = Annotated[float, Field(ge=0, le=1)]
 
 
 class _Version(BaseModel):
@@ -40,8 +40,8 @@ class _Header(_Version):
     further_proposers: list[_Part] = []
     features: list[_Part] = Field(min_length=1)
     classifier: _Part
-    thresholds: dict[str, _Chance]
-    default_threshold: _Chance
+    thresholds: dict[str, _Probability]
+    default_threshold: _Probability
     calibration: tuple[FiniteFloat, FiniteFloat]
     suppression: SuppressionOptions
     training: dict[str, Any]

@@ -1,7 +1,7 @@
 """The one rule for every output: logocli replaces only what the same job wrote and nobody changed.
 
 An input or a read-only file is refused, by `check_output`. Anything else is moved aside, by
-`put_in_place`.
+`move_into_place`.
 """
 
 import filecmp
@@ -24,7 +24,7 @@ OUTPUT_MARKER = ".logocli-output"
 """A file that marks a folder of pictures as ours, so that it is never read back as input."""
 
 _DRAFT = "draft"
-_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
+_OS_METADATA_FILES = {".DS_Store", "Thumbs.db", "desktop.ini"}
 
 
 @contextmanager
@@ -39,19 +39,19 @@ def publishing(
     """
     with scratch_folder(path) as folder:
         yield folder / _DRAFT
-        if aside := put_in_place(folder / _DRAFT, path, stamp):
+        if aside := move_into_place(folder / _DRAFT, path, stamp):
             if moved is None:
                 logging.getLogger("logocli").warning("The earlier %s is kept as %s.", path, aside)
             else:
                 moved[path] = aside
 
 
-def put_in_place(draft: Path, path: Path, stamp: str = "") -> Path | None:
+def move_into_place(draft: Path, path: Path, stamp: str = "") -> Path | None:
     """Rename `draft` to `path`, and return the new name of any file that had to make way."""
     is_foreign = os.path.lexists(path) and stamp_of(path) != stamp
-    is_twin = is_foreign and path.is_file() and filecmp.cmp(draft, path, shallow=False)
+    is_identical = is_foreign and path.is_file() and filecmp.cmp(draft, path, shallow=False)
     inherit_permissions(draft, path)
-    aside = path.rename(free_name(path)) if is_foreign and not is_twin else None
+    aside = path.rename(unused_name(path)) if is_foreign and not is_identical else None
     draft.replace(path)
     return aside
 
@@ -110,7 +110,9 @@ def job_of(folder: Path) -> str:
 
 
 def check_empty(folder: Path) -> None:
-    if os.path.lexists(folder) and (not folder.is_dir() or set(os.listdir(folder)) - _LITTER):  # noqa: PTH208
+    if os.path.lexists(folder) and (
+        not folder.is_dir() or set(os.listdir(folder)) - _OS_METADATA_FILES  # noqa: PTH208
+    ):
         raise UsageError(f"{folder} exists and holds other files. Give a new or empty folder.")
 
 
@@ -124,7 +126,7 @@ def file_digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def free_name(path: Path) -> Path:
+def unused_name(path: Path) -> Path:
     """Return the first free name among `name.1.ext`, `name.2.ext` and so on."""
     names = (path.with_name(f"{path.stem}.{n}{path.suffix}") for n in itertools.count(1))
     return next(name for name in names if not os.path.lexists(name))

@@ -16,7 +16,9 @@ from logocli._base import LogocliError
 
 _NAME = ".logocli-{}.partial"
 _CONTENTS = "contents"
-_SWEEP_SECONDS = 0.5  # Another run may hold a stopped run's lock while it removes that folder.
+_LOCK_TIMEOUT_SECONDS = (
+    0.5  # Another run may hold a stopped run's lock while it removes that folder.
+)
 
 
 @contextmanager
@@ -31,7 +33,7 @@ def scratch_folder(output: Path, exclusive_key: str | None = None) -> Iterator[P
         output.parent.mkdir(parents=True, exist_ok=True)
         _remove_abandoned(output.parent)
         folder.mkdir(0o700, exist_ok=True)
-        with _locked_until_removed(folder, _SWEEP_SECONDS):
+        with _locked_until_removed(folder, _LOCK_TIMEOUT_SECONDS):
             (folder / _CONTENTS).mkdir()
             yield folder / _CONTENTS
     except Timeout:

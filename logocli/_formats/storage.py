@@ -52,7 +52,7 @@ def relative_name(path: Path, start: Path) -> str:
 def shared_start(paths: Iterable[Sequence[str]]) -> list[str]:
     """Return the steps that all of these paths start with."""
     columns = zip(*paths, strict=False)
-    return [column[0] for column in takewhile(lambda steps: len({*steps}) == 1, columns)]
+    return [column[0] for column in takewhile(lambda parts: len({*parts}) == 1, columns)]
 
 
 def shown(location: Location) -> str:
@@ -122,21 +122,23 @@ def file_system(url: str) -> tuple[Any, str]:
             if not container:
                 raise ValueError(f"write it as {protocol}://FOLDER::ARCHIVE")
             location = as_location(container[2:])
-            archive, top = _opened_archive(protocol, location, version_of(location))
-            return archive, top + path
+            archive, prefix = _opened_archive(protocol, location, version_of(location))
+            return archive, prefix + path
         # `fsspec.url_to_fs` would take a :: within a name for a chain of URLs.
-        kind = fsspec.get_filesystem_class(protocol)
-        return kind(**kind._get_kwargs_from_urls(url)), kind._strip_protocol(url)
+        system_class = fsspec.get_filesystem_class(protocol)
+        return system_class(
+            **system_class._get_kwargs_from_urls(url)
+        ), system_class._strip_protocol(url)
     except ImportError as error:
         cause = (
             "it needs logocli's 's3' extra. Install that" if protocol in ("s3", "s3a") else error
         )
         raise LogocliError(f"Cannot open {url}: {str(cause).rstrip('.')}.") from None
     except (OSError, ValueError, BadZipFile, TarError) as error:
-        raise LogocliError(f"Cannot open {url}: {cause_of(error)}") from None
+        raise LogocliError(f"Cannot open {url}: {describe_error(error)}") from None
 
 
-def cause_of(error: Exception) -> str:
+def describe_error(error: Exception) -> str:
     """Return why a file system failed, and what to do about it."""
     if isinstance(error, FileNotFoundError):
         return "nothing is there. Check the URL."

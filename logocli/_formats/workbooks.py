@@ -11,9 +11,9 @@ from logocli._base import LogocliError, UsageError
 
 _UNSUPPORTED_SUFFIXES = ".xls", ".xlsb", ".ods", ".numbers"
 SUFFIXES = ".xlsx", ".xlsm", *_UNSUPPORTED_SUFFIXES
-_MOST_BYTES = 200_000_000
-_MOST_COLUMNS = 100
-_STRICT = b"purl.oclc.org/ooxml/spreadsheetml"
+_MAX_BYTES = 200_000_000
+_MAX_COLUMNS = 100
+_STRICT_OOXML = b"purl.oclc.org/ooxml/spreadsheetml"
 _NOT_CALCULATED = "#UNCALCULATED!"
 _ERRORS = "#N/A", "#REF!", "#NAME?", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"
 
@@ -28,9 +28,9 @@ def read_sheets(path: Path) -> dict[str, list[tuple[int, list[str]]]]:
         )
     try:
         with ZipFile(path) as archive:
-            if sum(entry.file_size for entry in archive.infolist()) > _MOST_BYTES:
-                raise ValueError(f"it unpacks to over {_MOST_BYTES // 10**6} MB")
-            if "xl/workbook.xml" in archive.namelist() and _STRICT in archive.read(
+            if sum(entry.file_size for entry in archive.infolist()) > _MAX_BYTES:
+                raise ValueError(f"it unpacks to over {_MAX_BYTES // 10**6} MB")
+            if "xl/workbook.xml" in archive.namelist() and _STRICT_OOXML in archive.read(
                 "xl/workbook.xml"
             ):
                 raise ValueError("it is in the 'Strict Open XML' form, which is not read")
@@ -65,7 +65,7 @@ def _rows(values: Any, formulas: Any) -> list[tuple[int, list[str]]]:
     formulas.reset_dimensions()
     rows = []
     for number, (cells, sources) in enumerate(zip(values.rows, formulas.rows, strict=True), 1):
-        pairs = zip(cells[:_MOST_COLUMNS], sources, strict=False)
+        pairs = zip(cells[:_MAX_COLUMNS], sources, strict=False)
         texts = [_NOT_CALCULATED if _lacks_value(*pair) else _text(pair[0].value) for pair in pairs]
         if any(texts):
             rows.append((number, texts))

@@ -6,9 +6,9 @@ from logocli._base import PhotoError, Pixels
 from logocli._formats.media.photos import opened_image, reading, upright_photo
 from logocli._formats.storage import Location
 
-_ANY_SIZE = 1e6  # The caller checks the size.
+_UNLIMITED_MEGAPIXELS = 1e6  # The caller checks the size.
 # Browsers show a frame of up to 10 ms for 100 ms.
-_SHORTEST_MILLISECONDS, _USUAL_MILLISECONDS = 10, 100
+_MIN_DURATION_MS, _DEFAULT_DURATION_MS = 10, 100
 
 
 class Animation:
@@ -20,9 +20,9 @@ class Animation:
 
     def __init__(self, location: Location) -> None:
         self._resources = ExitStack()
-        self._image = self._resources.enter_context(opened_image(location, _ANY_SIZE))
+        self._image = self._resources.enter_context(opened_image(location, _UNLIMITED_MEGAPIXELS))
         self.size = self.stored_size = self._image.size
-        self.rate = 1000 / _USUAL_MILLISECONDS
+        self.rate = 1000 / _DEFAULT_DURATION_MS
         self.end = 0.0
         self._next = 0
         self.is_cut_short = False
@@ -41,8 +41,8 @@ class Animation:
             self.is_cut_short = True
             return None
         stated = self._image.info.get("duration") or 0
-        shown = stated if stated > _SHORTEST_MILLISECONDS else _USUAL_MILLISECONDS
-        time, self.end = self.end, round(self.end + shown / 1000, 3)
+        duration = stated if stated > _MIN_DURATION_MS else _DEFAULT_DURATION_MS
+        time, self.end = self.end, round(self.end + duration / 1000, 3)
         self._next += 1
         return time
 

@@ -18,7 +18,7 @@ from logocli._formats.results.entries import Skipped
 from logocli._formats.storage import (
     Location,
     as_location,
-    cause_of,
+    describe_error,
     file_system,
     locate,
     shared_start,
@@ -31,7 +31,7 @@ _MEDIA_SUFFIXES = {
     *signatures.PHOTO_SUFFIXES,
     *signatures.VIDEO_SUFFIXES,
     *signatures.RAW_SUFFIXES,
-    *signatures.UNREADABLE_SUFFIXES,
+    *signatures.UNSUPPORTED_SUFFIXES,
 }
 # Archivers, network drives and Windows keep thumbnails and deleted files in these.
 _SYSTEM_FOLDERS = {"__MACOSX", "@eaDir", "#recycle", "$RECYCLE.BIN", "System Volume Information"}
@@ -102,13 +102,13 @@ def walk(top: Path) -> Iterator[tuple[str, os.DirEntry[str] | OSError]]:
     Links are followed last, and no folder is entered twice. Our own output is left out.
     """
     # A link to a folder above `top` would bring in all of its neighbours.
-    seen = {*top.resolve().parents}
-    waiting = deque([("", top)])
-    while waiting:
-        prefix, folder = waiting.popleft()
-        if (real := folder.resolve()) in seen:
+    visited = {*top.resolve().parents}
+    queue = deque([("", top)])
+    while queue:
+        prefix, folder = queue.popleft()
+        if (real := folder.resolve()) in visited:
             continue
-        seen.add(real)
+        visited.add(real)
         subfolders = []
         try:
             if prefix and (folder / OUTPUT_MARKER).exists():
@@ -124,11 +124,11 @@ def walk(top: Path) -> Iterator[tuple[str, os.DirEntry[str] | OSError]]:
         except OSError as error:
             yield prefix.removesuffix("/"), error
         for entry in sorted(subfolders, key=lambda entry: entry.name):
-            add = waiting.append if entry.is_symlink() else waiting.appendleft
+            add = queue.append if entry.is_symlink() else queue.appendleft
             add((f"{prefix}{entry.name}/", Path(entry.path)))
 
 
-def head_of(entry: os.DirEntry[str]) -> bytes:
+def read_head(entry: os.DirEntry[str]) -> bytes:
     try:
         if entry.is_file():
             with Path(entry).open("rb", buffering=0) as file:
@@ -138,11 +138,11 @@ def head_of(entry: os.DirEntry[str]) -> bytes:
     return b""
 
 
-def _is_of_interest(name: str, head: bytes) -> bool:
+def _is_media(name: str, head: bytes) -> bool:
     """Return whether a file with an unusual suffix is media, of a supported kind or not."""
     is_media = signatures.is_photo(head) or signatures.is_video(head)
-    is_companion = signatures.suffix_of(name) in signatures.COMPANION_SUFFIXES
-    return (is_media and not is_companion) or signatures.why_unreadable(name, head) is not None
+    is_sidecar = signatures.suffix_of(name) in signatures.SIDECAR_SUFFIXES
+    return (is_media and not is_sidecar) or signatures.unsupported_reason(name, head) is not None
 
 
 def _is_hidden(name: str) -> bool:
@@ -165,26 +165,28 @@ def _list_paths(paths: Sequence[Path]) -> Listing:
         raise UsageError("These paths are on different drives. Run each drive apart.")
     root = Path(os.path.commonpath([path if path.is_dir() else path.parent for path in given]))
     names = [path.relative_to(root).as_posix() for path in given]
-    found = (item for path, name in zip(given, names, strict=True) for item in _on_disk(path, name))
+    found = (
+        item for path, name in zip(given, names, strict=True) for item in _scan_path(path, name)
+    )
     return _listing(root, names, found)
 
 
-def _on_disk(path: Path, name: str) -> Iterator[File | Skipped]:
+def _scan_path(path: Path, name: str) -> Iterator[File | Skipped]:
     if not path.is_dir():
-        yield _examined(name, path)
+        yield _stat_file(name, path)
         return
     prefix = "" if name == "." else f"{name}/"
-    for below, entry in walk(path):
+    for relative, entry in walk(path):
         if isinstance(entry, OSError):
-            folder = (prefix + below).removesuffix("/") or "."
+            folder = (prefix + relative).removesuffix("/") or "."
             yield Skipped(folder, f"the folder cannot be read: {entry.strerror}")
-        elif signatures.suffix_of(below) in _MEDIA_SUFFIXES or _is_of_interest(
-            below, head_of(entry)
+        elif signatures.suffix_of(relative) in _MEDIA_SUFFIXES or _is_media(
+            relative, read_head(entry)
         ):
-            yield _examined(prefix + below, entry)
+            yield _stat_file(prefix + relative, entry)
 
 
-def _examined(name: str, path: Path | os.DirEntry[str]) -> File | Skipped:
+def _stat_file(name: str, path: Path | os.DirEntry[str]) -> File | Skipped:
     try:
         status = path.stat()
     except OSError as error:
@@ -198,40 +200,46 @@ def _list_urls(urls: Sequence[str]) -> Listing:
     folders = []
     found = []
     given = []
-    outer = set()
-    for whole in urls:
-        url, container = split_chain(whole)
+    containers = set()
+    for full_url in urls:
+        url, container = split_chain(full_url)
         if container and isinstance(archive := as_location(container[2:]), Path):
             container = f"::{archive.absolute()}"  # The results must hold from any folder.
-        system, path = file_system(whole)
+        system, path = file_system(full_url)
         url, query = split_query(url)
         url = url if url.endswith("://") else url.rstrip("/")
         path = path.rstrip("/")
         try:
             system.invalidate_cache()
             is_folder = not query and (not path or system.isdir(path))
-            files = list(_at_url(system, path)) if is_folder else [_remote("", system.info(path))]
+            files = (
+                list(_scan_url(system, path))
+                if is_folder
+                else [_remote_file("", system.info(path))]
+            )
             # Their listings tell only the time of modification, which copying can preserve.
             if url.lower().startswith("tar://"):
-                stamp = version_of(whole)
+                stamp = version_of(full_url)
                 files = [file._replace(stamp=stamp) for file in files]
             elif getattr(system, "local_file", False):
-                files = [f._replace(stamp=version_of(Path(path, f.name))) for f in files]
+                files = [file._replace(stamp=version_of(Path(path, file.name))) for file in files]
         except Exception as error:  # Each file system has errors of its own.
-            raise LogocliError(f"Cannot list {whole}: {cause_of(error)}") from None
+            raise LogocliError(f"Cannot list {full_url}: {describe_error(error)}") from None
         given.append(url)
-        outer.add(container)
+        containers.add(container)
         parent = url.rpartition("/")[0] + ("/" if url.count("/") == 2 else "")
         folders.append((url if is_folder else parent).split("/"))
         start = url if url.endswith("://") else f"{url}/"
         found += [file._replace(name=f"{start}{file.name}".rstrip("/") + query) for file in files]
-    steps = shared_start(folders)
-    root = "/".join(steps) + ("/" if len(steps) == 2 and any(outer) else "")
-    if root.count("/") < 2 or len(outer) > 1:
+    parts = shared_start(folders)
+    root = "/".join(parts) + ("/" if len(parts) == 2 and any(containers) else "")
+    if root.count("/") < 2 or len(containers) > 1:
         raise UsageError("These URLs have no folder in common. Run them apart.")
-    below = len(root) if root.endswith("://") else len(root) + 1
-    files = [file._replace(name=file.name[below:]) for file in _without_queries(found, {*urls})]
-    return _listing(root + outer.pop(), [url[below:] or "." for url in given], files)
+    root_length = len(root) if root.endswith("://") else len(root) + 1
+    files = [
+        file._replace(name=file.name[root_length:]) for file in _without_queries(found, {*urls})
+    ]
+    return _listing(root + containers.pop(), [url[root_length:] or "." for url in given], files)
 
 
 def _without_queries(files: Sequence[File], given: Container[str]) -> Iterator[File]:
@@ -252,27 +260,31 @@ def _without_queries(files: Sequence[File], given: Container[str]) -> Iterator[F
             yield file
 
 
-def _at_url(system: Any, top: str) -> Iterator[File]:
+def _scan_url(system: Any, top: str) -> Iterator[File]:
     details = system.find(top, detail=True)
-    ours = {posixpath.dirname(path) for path in details if path.endswith(f"/{OUTPUT_MARKER}")}
-    excluded = tuple(f"{folder}/" for folder in ours - {top})
-    unusual = {}
+    output_folders = {
+        posixpath.dirname(path) for path in details if path.endswith(f"/{OUTPUT_MARKER}")
+    }
+    excluded = tuple(f"{folder}/" for folder in output_folders - {top})
+    unknown_suffix = {}
     for path, detail in details.items():
         name = path[len(top) :].lstrip("/")
         if path.startswith(excluded) or path.endswith("/") or any(map(_is_hidden, name.split("/"))):
             continue
         if signatures.suffix_of(split_query(path)[0]) in _MEDIA_SUFFIXES:
-            yield _remote(name, detail)
+            yield _remote_file(name, detail)
         elif detail.get("size") != 0:
-            unusual[path] = _remote(name, detail)
-    heads = system.cat_ranges(list(unusual), 0, signatures.HEAD_BYTES) if unusual else []
-    for file, head in zip(unusual.values(), heads, strict=True):
+            unknown_suffix[path] = _remote_file(name, detail)
+    heads = (
+        system.cat_ranges(list(unknown_suffix), 0, signatures.HEAD_BYTES) if unknown_suffix else []
+    )
+    for file, head in zip(unknown_suffix.values(), heads, strict=True):
         # One that could not be looked into is kept, so that it is either done or reported.
-        if not isinstance(head, bytes) or _is_of_interest(file.name, head):
+        if not isinstance(head, bytes) or _is_media(file.name, head):
             yield file
 
 
-def _remote(name: str, detail: Mapping[str, Any]) -> File:
+def _remote_file(name: str, detail: Mapping[str, Any]) -> File:
     # Where a server tells nothing of a file's version, no earlier result can be trusted.
     version = next((detail[key] for key in _VERSION_KEYS if detail.get(key)), None)
     return File(name, detail.get("size") or 0, str(version or uuid.uuid4()))
@@ -282,4 +294,6 @@ def _listing(root: Location, given: Iterable[str], found: Iterable[File | Skippe
     by_name = {item.name: item for item in found}
     items = [by_name[name] for name in sorted(by_name)]
     files = [item for item in items if isinstance(item, File)]
-    return Listing(root, sorted({*given}), files, [x for x in items if isinstance(x, Skipped)])
+    return Listing(
+        root, sorted({*given}), files, [item for item in items if isinstance(item, Skipped)]
+    )

@@ -14,8 +14,8 @@ from logocli._base import PhotoError
 from logocli._formats.storage import Location, split_chain
 
 _PAGE = re.compile(r"(.*)#page=([1-9]\d{0,5})", re.DOTALL)
-_DOTS_AN_INCH, _POINTS_AN_INCH = 150, 72
-_MOST_PIXELS, _LONGEST_SIDE = 16e6, 16_000
+_DPI, _POINTS_PER_INCH = 150, 72
+_MAX_PIXELS, _MAX_SIDE = 16e6, 16_000
 _SUBFILE_TYPE, _THUMBNAIL_OR_MASK = 254, 0b101
 
 
@@ -26,12 +26,12 @@ def page_name(name: str, page: int) -> str:
 def split_page(location: Location) -> tuple[Location, int]:
     """Return the file that a page's name stands for, and the page's number."""
     if isinstance(location, Path):
-        found = _PAGE.fullmatch(location.name)
-        is_page = found and found[1] and not os.path.lexists(location)
-        return (location.with_name(found[1]), int(found[2])) if found and is_page else (location, 1)
+        match = _PAGE.fullmatch(location.name)
+        is_page = match and match[1] and not os.path.lexists(location)
+        return (location.with_name(match[1]), int(match[2])) if match and is_page else (location, 1)
     inner, container = split_chain(location)
-    found = _PAGE.fullmatch(inner)
-    return (found[1] + container, int(found[2])) if found else (location, 1)
+    match = _PAGE.fullmatch(inner)
+    return (match[1] + container, int(match[2])) if match else (location, 1)
 
 
 class Tiff:
@@ -76,8 +76,8 @@ class Pdf:
     def page(self, number: int) -> Image.Image:
         with closing(self._document[number - 1]) as page:
             width, height = page.get_size()
-            scale = self._user_units.get(number, 1) * _DOTS_AN_INCH / _POINTS_AN_INCH
-            limits = math.sqrt(_MOST_PIXELS / (width * height)), _LONGEST_SIDE / max(width, height)
+            scale = self._user_units.get(number, 1) * _DPI / _POINTS_PER_INCH
+            limits = math.sqrt(_MAX_PIXELS / (width * height)), _MAX_SIDE / max(width, height)
             return page.render(scale=min(scale, *limits)).to_pil().copy()
 
     def close(self) -> None:

@@ -19,7 +19,7 @@ MAX_MEGAPIXELS = 200.0
 
 # Converting a strip at a time keeps a large photo from being held in several forms at once.
 _STRIP_PIXELS = 4_000_000
-_TURNS = {
+_EXIF_TRANSPOSES = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
     4: Image.Transpose.FLIP_TOP_BOTTOM,
@@ -59,7 +59,7 @@ def read_contents(location: Location, max_megapixels: float) -> Contents:
         if signatures.is_video(head):
             return Contents()
         if signatures.is_pdf(head):
-            return Contents(pages=len(_last_document.get(location, head, max_megapixels)))
+            return Contents(pages=len(_document_cache.get(location, head, max_megapixels)))
         with _decoder(file, head, max_megapixels) as image:
             if image.format in _ANIMATED and getattr(image, "is_animated", False):
                 return Contents()
@@ -88,7 +88,7 @@ def is_plain(location: Location) -> bool:
     with opened_image(location, MAX_MEGAPIXELS) as image:
         usual = (image.format, suffix) in {("JPEG", ".jpg"), ("JPEG", ".jpeg"), ("PNG", ".png")}
         opaque = image.mode in ("RGB", "L") and not image.has_transparency_data
-        return usual and opaque and _orientation(image) not in _TURNS
+        return usual and opaque and _orientation(image) not in _EXIF_TRANSPOSES
 
 
 def check_pixels(width: int, height: int, max_megapixels: float) -> None:
@@ -123,7 +123,7 @@ def opened_image(location: Location, max_megapixels: float) -> Iterator[Image.Im
             raise IsVideoError("a video, not a photo")
         document: pages.Document | None
         if signatures.is_pdf(head) or (page > 1 and signatures.is_tiff(head)):
-            document = _last_document.get(location, head, max_megapixels)
+            document = _document_cache.get(location, head, max_megapixels)
         else:
             image = stack.enter_context(_decoder(file, head, max_megapixels))
             document = pages.Tiff(image) if image.format == "TIFF" else None
@@ -135,7 +135,7 @@ def opened_image(location: Location, max_megapixels: float) -> Iterator[Image.Im
         yield image
 
 
-class _LastDocument(threading.local):
+class _DocumentCache(threading.local):
     """Keeps a PDF or a TIFF open. To open it for each page would take time in their square."""
 
     def __init__(self) -> None:
@@ -157,7 +157,7 @@ class _LastDocument(threading.local):
         return self._document
 
 
-_last_document = _LastDocument()
+_document_cache = _DocumentCache()
 
 
 @contextmanager
@@ -168,7 +168,7 @@ def _opened_file(location: Location) -> Iterator[tuple[BinaryIO, bytes]]:
     with reading(), open_file(location) as file, warnings.catch_warnings(action="ignore"):
         head = file.read(signatures.HEAD_BYTES)
         if not (signatures.is_photo(head) or signatures.is_pdf(head) or signatures.is_video(head)):
-            raise PhotoError(signatures.why_unreadable(name, head) or _what_else(head))
+            raise PhotoError(signatures.unsupported_reason(name, head) or _not_media_reason(head))
         file.seek(0)
         yield file, head
 
@@ -196,7 +196,7 @@ def _too_large(max_megapixels: float) -> str:
     return f"over the limit of {max_megapixels:g} megapixels"
 
 
-def _what_else(head: bytes) -> str:
+def _not_media_reason(head: bytes) -> str:
     if not head:
         return "the file is empty"
     if head.lstrip().startswith(b"<"):
@@ -216,7 +216,7 @@ def _orientation(image: Image.Image) -> int | None:
 def upright_photo(image: Image.Image) -> Photo:
     image.load()
     orientation = _orientation(image)
-    in_rgb = rgb_converter(image)
+    to_rgb = rgb_converter(image)
     sideways = orientation in _SIDEWAYS
     width, height = image.size[::-1] if sideways else image.size
     pixels = np.empty((height, width, 3), np.uint8)
@@ -225,8 +225,8 @@ def upright_photo(image: Image.Image) -> Photo:
         bottom = min(top + rows, height)
         flipped = orientation in _STORED_BOTTOM_FIRST
         low, high = (height - bottom, height - top) if flipped else (top, bottom)
-        strip = in_rgb(image.crop((low, 0, high, width) if sideways else (0, low, width, high)))
-        if orientation in _TURNS:
-            strip = strip.transpose(_TURNS[orientation])
+        strip = to_rgb(image.crop((low, 0, high, width) if sideways else (0, low, width, high)))
+        if orientation in _EXIF_TRANSPOSES:
+            strip = strip.transpose(_EXIF_TRANSPOSES[orientation])
         pixels[top:bottom] = np.asarray(strip)
     return Photo(pixels)

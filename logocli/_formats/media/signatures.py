@@ -17,7 +17,7 @@ RAW_SUFFIXES = frozenset(
     {".dng", ".cr2", ".cr3", ".nef", ".nrw", ".arw", ".orf", ".raf", ".rw2", ".pef", ".srw"}
 )
 """Most of these begin like a TIFF whose first picture is only a thumbnail."""
-UNREADABLE_SUFFIXES = {
+UNSUPPORTED_SUFFIXES = {
     suffix: reason
     for reason, suffixes in {
         "a JPEG XL picture; export it as JPEG or PNG": ".jxl",
@@ -37,7 +37,7 @@ UNREADABLE_SUFFIXES = {
     }.items()
     for suffix in suffixes.split()
 }
-COMPANION_SUFFIXES = frozenset(
+SIDECAR_SUFFIXES = frozenset(
     {".thm", ".lrv", ".lrf"} | {".m4a", ".m4b", ".mka", ".weba", ".ogg", ".oga", ".opus", ".wma"}
 )
 """Cameras' previews and sound, which begin like photos or videos."""
@@ -57,16 +57,16 @@ _VIDEO = re.compile(
     rb"|0&\xb2u|OggS|\x06\x0e\+4|G[\0-\x1f@].{186}G.{187}G|....G[\0-\x1f@].{190}G.{191}G",
     re.DOTALL,
 )
-_UNREADABLE = {
+_UNSUPPORTED = {
     ".jxl": re.compile(rb"\xff\x0a|\0\0\0\x0cJXL "),
     ".h264": re.compile(rb"\0?\0\0\x01[\x09\x27\x40\x46\x47\x67\xb3]"),
 }
 
 
-def why_unreadable(name: str, head: bytes) -> str | None:
+def unsupported_reason(name: str, head: bytes) -> str | None:
     """Return the reason for a picture, a video or a document of a kind that we cannot read."""
-    known = (suffix for suffix, start in _UNREADABLE.items() if start.match(head))
-    return UNREADABLE_SUFFIXES.get(next(known, suffix_of(name)))
+    matches = (suffix for suffix, signature in _UNSUPPORTED.items() if signature.match(head))
+    return UNSUPPORTED_SUFFIXES.get(next(matches, suffix_of(name)))
 
 
 def is_photo(head: bytes) -> bool:

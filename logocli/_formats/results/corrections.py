@@ -11,10 +11,10 @@ from logocli._formats.marks import Mark, Marks, PictureMarks
 from logocli._formats.results.entries import PhotoResult
 from logocli._formats.results.reader import Results
 
-LEAST_CANDIDATE = 0.05
+MIN_CANDIDATE_SCORE = 0.05
 """Weaker candidates are not put before a reviewer."""
 
-_SAME_BRAND, _OTHER_BRAND, _SAME_BOX = 0.3, 0.5, 0.99
+_SAME_BRAND_IOU, _OTHER_BRAND_IOU, _SAME_BOX_IOU = 0.3, 0.5, 0.99
 
 
 def marks_by_photo(photos: Sequence[PhotoResult], marks: Marks) -> dict[int, PictureMarks]:
@@ -24,16 +24,20 @@ def marks_by_photo(photos: Sequence[PhotoResult], marks: Marks) -> dict[int, Pic
     """
     by_name, by_digest = defaultdict(list), defaultdict(list)
     present = {(photo.name, photo.digest) for photo in photos}
-    for own in marks.pictures:
-        by_name[own.name, own.timestamp, own.size].append(own)
-        if own.digest and (own.name, own.digest) not in present:
-            by_digest[own.digest, own.timestamp].append(own)
+    for picture in marks.pictures:
+        by_name[picture.name, picture.timestamp, picture.size].append(picture)
+        if picture.digest and (picture.name, picture.digest) not in present:
+            by_digest[picture.digest, picture.timestamp].append(picture)
     found = {}
     for number, photo in enumerate(photos):
         named = by_name.get((photo.name, photo.timestamp, (photo.width, photo.height)), [])
-        same = [x for x in named if not (x.digest and photo.digest) or x.digest == photo.digest]
-        if same := same + by_digest.get((photo.digest, photo.timestamp), []):
-            found[number] = max(reversed(same), key=lambda own: own.changed)
+        matching = [
+            picture
+            for picture in named
+            if not (picture.digest and photo.digest) or picture.digest == photo.digest
+        ]
+        if matching := matching + by_digest.get((photo.digest, photo.timestamp), []):
+            found[number] = max(reversed(matching), key=lambda picture: picture.changed)
     return found
 
 
@@ -43,12 +47,12 @@ def corrected(results: Results, marks: Marks, min_score: float | None = None) ->
     names = {brand: renames.get(brand_key(brand), brand) for brand in results.brands}
     spellings = {brand_key(name): name for name in names.values()}
     by_photo = marks_by_photo(results.photos, marks)
-    for mark in (mark for own in by_photo.values() for mark in own.logos if not mark.wrong):
+    for mark in (mark for picture in by_photo.values() for mark in picture.logos if not mark.wrong):
         spellings.setdefault(brand_key(mark.brand), mark.brand)
     photos = [
         replace(
             photo,
-            detections=_logos(photo, by_photo.get(number), names, spellings, min_score),
+            detections=_corrected_logos(photo, by_photo.get(number), names, spellings, min_score),
             candidates=Regions.empty(),
         )
         for number, photo in enumerate(results.photos)
@@ -58,15 +62,15 @@ def corrected(results: Results, marks: Marks, min_score: float | None = None) ->
 
 def reviewed_logos(photo: PhotoResult) -> Regions:
     """Return the boxes that a reviewer meets: the detections, then the likelier candidates."""
-    likely = photo.candidates.scores >= LEAST_CANDIDATE
+    likely = photo.candidates.scores >= MIN_CANDIDATE_SCORE
     if not likely.any():
         return photo.detections
     return Regions.merge([photo.detections, photo.candidates[likely]])
 
 
-def _logos(
+def _corrected_logos(
     photo: PhotoResult,
-    own: PictureMarks | None,
+    marks: PictureMarks | None,
     names: Mapping[str, str],
     spellings: Mapping[str, str],
     min_score: float | None,
@@ -75,42 +79,42 @@ def _logos(
         labels = [spellings[brand_key(names[label])] for label in logos.labels.tolist()]
         return Regions(logos.boxes, logos.scores, labels, logos.data)
 
-    if own is None:
+    if marks is None:
         return renamed(photo.scoring(min_score))
     found = reviewed_logos(photo)
     detected = np.arange(len(found)) < len(photo.detections)
-    claims = _claims(own.logos, found, detected)
-    stays = (detected if min_score is None else found.scores >= min_score) & (not own.confirmed)
-    stays[list(claims.values())] = False
-    logos = [renamed(found[stays])]
-    for number, mark in enumerate(own.logos):
+    matches = _match_marks(marks.logos, found, detected)
+    keep = (detected if min_score is None else found.scores >= min_score) & (not marks.confirmed)
+    keep[list(matches.values())] = False
+    logos = [renamed(found[keep])]
+    for number, mark in enumerate(marks.logos):
         if not mark.wrong:
             box = _corners([mark.box])
-            origin = found[[claims[number]]] if number in claims else Regions(box, [1.0])
+            origin = found[[matches[number]]] if number in matches else Regions(box, [1.0])
             logos.append(
                 Regions(box, origin.scores, [spellings[brand_key(mark.brand)]], origin.data)
             )
     return Regions.merge(logos)
 
 
-def _claims(marks: Sequence[Mark], found: Regions, detected: Array) -> dict[int, int]:
+def _match_marks(marks: Sequence[Mark], found: Regions, detected: Array) -> dict[int, int]:
     """Return the row of `found` that each mark is about. Another model may have moved it."""
     keys = [brand_key(label) for label in found.labels.tolist()]
     pairs = []
     for number, mark in enumerate(marks):
         before, after = box_overlaps(_corners([mark.at or mark.box, mark.box]), found.boxes)
         called, brand = brand_key(mark.called or ""), brand_key(mark.brand)
-        for row, overlap in enumerate(np.maximum(before, after).tolist()):
+        for row, iou in enumerate(np.maximum(before, after).tolist()):
             is_brand = keys[row] in (called, brand)
-            if overlap >= _SAME_BRAND if is_brand else overlap >= _OTHER_BRAND and not mark.wrong:
-                is_exact = keys[row] == called and before[row] > _SAME_BOX
-                rank = 8 * is_exact + 4 * detected[row] + 2 * is_brand + overlap
+            if iou >= _SAME_BRAND_IOU if is_brand else iou >= _OTHER_BRAND_IOU and not mark.wrong:
+                is_exact = keys[row] == called and before[row] > _SAME_BOX_IOU
+                rank = 8 * is_exact + 4 * detected[row] + 2 * is_brand + iou
                 pairs.append((-rank, number, row))
-    claims: dict[int, int] = {}
+    matches: dict[int, int] = {}
     for _, number, row in sorted(pairs):
-        if row not in claims.values():
-            claims.setdefault(number, row)
-    return claims
+        if row not in matches.values():
+            matches.setdefault(number, row)
+    return matches
 
 
 def _corners(boxes: Sequence[Sequence[float]]) -> Array:

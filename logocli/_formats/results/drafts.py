@@ -15,7 +15,7 @@ from logocli._formats.results.drawing import draw_map, draw_regions
 from logocli._formats.scratch import cannot_write
 
 DRAFTS = ".logocli-drafts"
-_LONGEST_NAME = 180
+_MAX_NAME_BYTES = 180
 
 
 def draft_folder(folder: Path, kind: str, source: str) -> Path:
@@ -33,7 +33,7 @@ class Drafts:
     @classmethod
     def begin(cls, source: str, draw: Path | None, crops: Path | None) -> "Drafts":
         kinds = {"draw": draw, "crops": crops}
-        folders = [own and draft_folder(own, kind, source) for kind, own in kinds.items()]
+        folders = [folder and draft_folder(folder, kind, source) for kind, folder in kinds.items()]
         for folder in filter(None, folders):
             shutil.rmtree(folder, ignore_errors=True)
         return cls(source, *folders)
@@ -46,8 +46,8 @@ class Drafts:
         name = _picture_name(self.source, timestamp)
         if self.draw:
             # `.jpg` is added unless it is the only suffix, so that no two photos get one name.
-            own = name if PurePosixPath(name).suffixes == [".jpg"] else f"{name}.jpg"
-            _save(draw_regions(photo, regions), self.draw / own)
+            file_name = name if PurePosixPath(name).suffixes == [".jpg"] else f"{name}.jpg"
+            _save(draw_regions(photo, regions), self.draw / file_name)
         for number, (box, label) in enumerate(zip(regions.boxes, regions.labels, strict=True), 1):
             if self.crops:
                 left, top = np.floor(box[:2]).astype(int)
@@ -63,13 +63,15 @@ class Drafts:
 
 def _picture_name(name: str, timestamp: float | None) -> str:
     """Return a relative path for a photo's or a frame's pictures, with room for a suffix."""
-    name = "/".join(step if step.strip(".") else "_" for step in name.split("/"))
+    name = "/".join(part if part.strip(".") else "_" for part in name.split("/"))
     if timestamp is not None:
         return f"{name}/{timestamp:09.3f}s"
-    folder, slash, own = name.rpartition("/")
-    if len(encoded := os.fsencode(own)) > _LONGEST_NAME:
-        own = f"{encoded[: _LONGEST_NAME - 20].decode(errors='ignore')}~{digest(own)[:12]}"
-    return folder + slash + (own if "." in own else f"{own}.no-suffix")
+    folder, slash, file_name = name.rpartition("/")
+    if len(encoded := os.fsencode(file_name)) > _MAX_NAME_BYTES:
+        file_name = (
+            f"{encoded[: _MAX_NAME_BYTES - 20].decode(errors='ignore')}~{digest(file_name)[:12]}"
+        )
+    return folder + slash + (file_name if "." in file_name else f"{file_name}.no-suffix")
 
 
 def _file_safe(label: str) -> str:

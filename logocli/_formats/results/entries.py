@@ -40,9 +40,9 @@ class PhotoResult:
 
     def spans(self, regions: Regions) -> Array:
         """Return the (N, 2) seconds from and to which some of a frame's boxes are on screen."""
-        own = np.column_stack([regions.column(START, float), regions.column(END, float)])
+        stated = np.column_stack([regions.column(START, float), regions.column(END, float)])
         start = self.timestamp or 0
-        return np.where(own[:, 1:] > 0, own, [start, round(start + (self.duration or 0), 3)])
+        return np.where(stated[:, 1:] > 0, stated, [start, round(start + (self.duration or 0), 3)])
 
     def extent(self, regions: Regions) -> tuple[float, float]:
         """Return the first start and the last end among the `spans` of one or more boxes."""
@@ -76,7 +76,9 @@ def read_again(results: Sequence[PhotoResult], location: Location) -> Iterator[P
         # A photo past the usual limit was searched by the user's leave.
         photos = iter([read_photo(location, max(MAX_MEGAPIXELS, size[0] * size[1] / 1e6 + 1))])
     else:
-        photos = read_frames(location, [one.timestamp or 0 for one in results], size, first.digest)
+        photos = read_frames(
+            location, [result.timestamp or 0 for result in results], size, first.digest
+        )
     for photo in photos:
         is_same = (
             first.timestamp is not None or not first.digest or photo.digest.startswith(first.digest)

@@ -10,18 +10,18 @@ from pathlib import Path
 from logocli._base import UsageError
 from logocli._formats.outputs import (
     check_empty,
-    free_name,
     inherit_permissions,
     job_of,
     mark_folder,
-    put_in_place,
+    move_into_place,
     stamp_of,
+    unused_name,
 )
 from logocli._formats.results.drafts import DRAFTS, draft_folder
 from logocli._formats.results.run_database import open_run_database
 
 CROPS, DRAW = "crops", "draw"
-_LIST = ".logocli-pictures"
+_MANIFEST = ".logocli-pictures"
 _TABLES = """
     CREATE TABLE IF NOT EXISTS sources
         (name BLOB, kind TEXT, version TEXT, PRIMARY KEY (name, kind));
@@ -40,7 +40,7 @@ class PictureFolder:
     def __init__(self, folder: Path, kinds: Sequence[str], database: sqlite3.Connection) -> None:
         self.folder = folder
         self._kinds = kinds
-        self._run = database.execute
+        self._execute = database.execute
 
     def has(self, source: str, version: str) -> bool:
         drawn = self._files(source, DRAW)
@@ -56,69 +56,73 @@ class PictureFolder:
                 written = sorted(filter(Path.is_file, drafts.rglob("*")))
                 for draft in written:
                     inherit_permissions(draft, self.folder / draft.relative_to(drafts))
-                self._run("BEGIN")
+                self._execute("BEGIN")
                 self._remove(source, kind)
                 for draft in written:
-                    path = self.folder / (own := draft.relative_to(drafts))
+                    path = self.folder / (relative := draft.relative_to(drafts))
                     path.parent.mkdir(parents=True, exist_ok=True)
-                    if aside := put_in_place(draft, path):
+                    if aside := move_into_place(draft, path):
                         moved[path] = aside
-                    row = os.fsencode(own), name, kind, stamp_of(path)
-                    self._run("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?)", row)
-                self._run("INSERT INTO sources VALUES (?, ?, ?)", (name, kind, version))
-                self._run("COMMIT")
+                    row = os.fsencode(relative), name, kind, stamp_of(path)
+                    self._execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?)", row)
+                self._execute("INSERT INTO sources VALUES (?, ?, ?)", (name, kind, version))
+                self._execute("COMMIT")
             shutil.rmtree(drafts, ignore_errors=True)
 
     def remove_sources(self, is_gone: Callable[[str], bool]) -> None:
-        for name, kind in self._run("SELECT name, kind FROM sources").fetchall():
+        for name, kind in self._execute("SELECT name, kind FROM sources").fetchall():
             if is_gone(os.fsdecode(name)):
                 self._remove(os.fsdecode(name), kind)
 
-    def make_way(self) -> Path | None:
+    def move_aside(self) -> Path | None:
         """Move another job's pictures, which would pass for this one's, and return where to."""
-        listed = self._run("SELECT path, kind, stamp FROM files").fetchall()
+        listed = self._execute("SELECT path, kind, stamp FROM files").fetchall()
         paths = ((self.folder / os.fsdecode(path), stamp) for path, _, stamp in listed)
-        ours = {path for path, stamp in paths if _is_as_written(path, stamp)}
-        if any(kind == CROPS for _, kind, _ in listed) and (others := set(self._pictures()) - ours):
+        unmodified = {path for path, stamp in paths if _is_unmodified(path, stamp)}
+        if any(kind == CROPS for _, kind, _ in listed) and (
+            others := set(self._pictures()) - unmodified
+        ):
             raise UsageError(
                 f"{self.folder} holds another job's crops, which you have sorted or added to "
                 f"({min(others).relative_to(self.folder)}). Give a new folder."
             )
-        aside = free_name(self.folder.resolve()) if ours else None
+        aside = unused_name(self.folder.resolve()) if unmodified else None
         if aside:
-            for path in sorted(ours):
+            for path in sorted(unmodified):
                 target = aside / path.relative_to(self.folder)
                 target.parent.mkdir(parents=True, exist_ok=True)
                 shutil.move(path, target)
                 self._prune(path)
             inherit_permissions(aside, self.folder)
             mark_folder(aside)
-        self._run("DELETE FROM files")
-        self._run("DELETE FROM sources")
+        self._execute("DELETE FROM files")
+        self._execute("DELETE FROM sources")
         return aside
 
     def _pictures(self) -> Iterator[Path]:
         """Yield the JPEG files, but for those of a folder of ours within this one."""
         for top, folders, files in os.walk(self.folder):
-            folders[:] = [x for x in folders if x != DRAFTS and not job_of(Path(top, x))]
+            folders[:] = [
+                name for name in folders if name != DRAFTS and not job_of(Path(top, name))
+            ]
             yield from (Path(top, name) for name in files if name.endswith(".jpg"))
 
     def _version(self, source: str, kind: str) -> str | None:
         query = "SELECT version FROM sources WHERE name = ? AND kind = ?"
-        return (self._run(query, (os.fsencode(source), kind)).fetchone() or [None])[0]
+        return (self._execute(query, (os.fsencode(source), kind)).fetchone() or [None])[0]
 
     def _files(self, source: str, kind: str) -> dict[Path, str]:
         query = "SELECT path, stamp FROM files WHERE name = ? AND kind = ?"
-        rows = self._run(query, (os.fsencode(source), kind))
+        rows = self._execute(query, (os.fsencode(source), kind))
         return {self.folder / os.fsdecode(path): stamp for path, stamp in rows}
 
     def _remove(self, source: str, kind: str) -> None:
         for path, stamp in self._files(source, kind).items():
-            if _is_as_written(path, stamp) and path.resolve().is_relative_to(self.folder.resolve()):
+            if _is_unmodified(path, stamp) and path.resolve().is_relative_to(self.folder.resolve()):
                 path.unlink()
                 self._prune(path)
         for table in "files", "sources":
-            self._run(
+            self._execute(
                 f"DELETE FROM {table} WHERE name = ? AND kind = ?", (os.fsencode(source), kind)
             )
 
@@ -140,15 +144,15 @@ def open_picture_folder(
 ) -> Iterator[PictureFolder]:
     if not (earlier := job_of(folder)):
         mark_folder(folder, job)
-    elif not (folder / _LIST).exists() and any(folder.rglob("*.jpg")):
+    elif not (folder / _MANIFEST).exists() and any(folder.rglob("*.jpg")):
         # Without the list, as from release 0.1.0, our pictures cannot be told from the user's.
         raise UsageError(
             f"{folder} holds pictures of an earlier version of logocli. Give a new folder."
         )
-    with open_run_database(folder / _LIST, folder, _TABLES) as database:
+    with open_run_database(folder / _MANIFEST, folder, _TABLES) as database:
         pictures = PictureFolder(folder, kinds, database)
         if earlier not in ("", job):
-            if aside := pictures.make_way():
+            if aside := pictures.move_aside():
                 moved[folder] = aside
             mark_folder(folder, job)
         try:
@@ -157,5 +161,5 @@ def open_picture_folder(
             shutil.rmtree(folder / DRAFTS, ignore_errors=True)
 
 
-def _is_as_written(path: Path, stamp: str) -> bool:
+def _is_unmodified(path: Path, stamp: str) -> bool:
     return path.is_file() and stamp_of(path) == stamp

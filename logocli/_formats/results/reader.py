@@ -25,7 +25,7 @@ from logocli._formats.results.entries import PhotoResult, Skipped, read_again
 from logocli._formats.results.writer import COCO_KEYS, CORE_COLUMNS, FORMAT_VERSION
 from logocli._formats.storage import Location, as_location, locate
 
-_LONGEST_TEXT = 200
+_MAX_TEXT_LENGTH = 200
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ def read_results(path: Path | str, truth: Dataset | None = None) -> Results:
             "-o FILE.json, and use that file."
         )
     try:
-        boxes = _Boxes()
+        boxes = _BoxTable()
         document = json.loads(path.read_text("utf-8-sig"), object_hook=boxes.take)
         if isinstance(document, list):
             document = _with_ids_of(truth, document, path)
@@ -101,19 +101,19 @@ def read_results(path: Path | str, truth: Dataset | None = None) -> Results:
         ) from None
 
 
-class _Row(int):
-    """Stands in the parsed document for an entry that `_Boxes` holds."""
+class _RowIndex(int):
+    """Stands in the parsed document for an entry that `_BoxTable` holds."""
 
     __slots__ = ()
 
 
-class _Boxes:
+class _BoxTable:
     """Takes entries as they are parsed, since millions of dictionaries would fill the memory."""
 
     def __init__(self) -> None:
         self._values = array("d")
         self._ids: dict[str, int] = {}
-        self._further: dict[int, dict[str, Any]] = {}
+        self._extra_columns: dict[int, dict[str, Any]] = {}
 
     def take(self, entry: dict[str, Any]) -> Any:
         if "image_id" not in entry or "category_id" not in entry:
@@ -123,47 +123,47 @@ class _Boxes:
         x, y, width, height = entry["bbox"]
         values = x, y, width, height, entry.get("score", 1), image, category
         self._values.extend(map(float, values))
-        row = _Row(len(self._values) // 7 - 1)
+        row = _RowIndex(len(self._values) // 7 - 1)
         for name in entry.keys() - COCO_KEYS:
-            if (value := _plain_value(name, entry[name])) is not None:
-                self._further.setdefault(row, {})[name] = value
+            if (value := _column_value(name, entry[name])) is not None:
+                self._extra_columns.setdefault(row, {})[name] = value
         return row
 
     def by_image(
         self, rows: Sequence[Any], images: Mapping[str, Any], brands: Mapping[str, str]
     ) -> dict[str, Regions]:
-        if not all(isinstance(row, _Row) for row in rows):
+        if not all(isinstance(row, _RowIndex) for row in rows):
             raise ValueError("an entry lacks 'image_id' or 'category_id'")
         if not rows:
             return {}
         table = np.frombuffer(self._values).reshape(-1, 7)[rows]
         ids = list(self._ids)
-        owners, categories = table[:, 5:].T.astype(int)
+        image_ids, categories = table[:, 5:].T.astype(int)
         is_image, is_brand = (np.array([key in known for key in ids]) for known in (images, brands))
-        if not (listed := is_image[owners] & is_brand[categories]).all():
+        if not (listed := is_image[image_ids] & is_brand[categories]).all():
             raise ValueError(
                 f"entry {listed.argmin() + 1} has an image or a category that is not listed"
             )
         # A box of no area overlaps nothing, but it still counts as a detection.
         table[:, 2:4] = table[:, 2:4].clip(min=0.01)
         corners = from_xywh(table[:, :4])
-        order = np.argsort(owners, kind="stable")
+        order = np.argsort(image_ids, kind="stable")
         return {
-            ids[owners[own[0]]]: Regions(
-                corners[own],
-                table[own, 4],
-                [brands[ids[key]] for key in categories[own]],
-                as_columns([self._further.get(rows[index], {}) for index in own]),
+            ids[image_ids[group[0]]]: Regions(
+                corners[group],
+                table[group, 4],
+                [brands[ids[key]] for key in categories[group]],
+                as_columns([self._extra_columns.get(rows[index], {}) for index in group]),
             )
-            for own in np.split(order, np.flatnonzero(np.diff(owners[order])) + 1)
+            for group in np.split(order, np.flatnonzero(np.diff(image_ids[order])) + 1)
         }
 
 
-def _plain_value(name: str, value: object) -> str | float | None:
+def _column_value(name: str, value: object) -> str | float | None:
     """Return a value as its column holds it, or None if that cannot hold it."""
     kind = CORE_COLUMNS.get(name)
     if isinstance(value, str):
-        return value[:_LONGEST_TEXT] if kind in (str, None) else None
+        return value[:_MAX_TEXT_LENGTH] if kind in (str, None) else None
     if not isinstance(value, int | float) or kind is str or not abs(value) < 2**63:
         return None
     return value if kind is None else kind(value) if 0 <= value < 1e15 else None
@@ -177,8 +177,8 @@ def _with_ids_of(truth: Dataset | None, entries: list[Any], path: Path) -> dict[
         )
     examples = {key: truth.examples[number] for key, number in truth.photo_ids.items()}
     images = [
-        {"id": key, "file_name": own.name, "width": own.width, "height": own.height}
-        for key, own in examples.items()
+        {"id": key, "file_name": example.name, "width": example.width, "height": example.height}
+        for key, example in examples.items()
     ]
     categories = [
         {"id": key, "name": name} for key, name in truth.annotation_files[0].brand_ids.items()
@@ -200,7 +200,7 @@ def _side(value: Any) -> int:
     return int(float(value))
 
 
-def _joined(photos: list[PhotoResult]) -> list[PhotoResult]:
+def _merge_duplicates(photos: list[PhotoResult]) -> list[PhotoResult]:
     """Make one entry of a photo that is listed twice."""
     by_title: dict[str, PhotoResult] = {}
     for photo in photos:
@@ -213,7 +213,7 @@ def _joined(photos: list[PhotoResult]) -> list[PhotoResult]:
     return list(by_title.values())
 
 
-def _parse(document: Mapping[str, Any], boxes: _Boxes, path: Path) -> Results:
+def _parse(document: Mapping[str, Any], boxes: _BoxTable, path: Path) -> Results:
     info = document.get("info") or {}
     if info.get("format_version", 0) > FORMAT_VERSION:
         raise LogocliError(f"{path} was written by a newer logocli. Upgrade logocli.")
@@ -225,7 +225,7 @@ def _parse(document: Mapping[str, Any], boxes: _Boxes, path: Path) -> Results:
         raise ValueError("two images have one id")
     detections = boxes.by_image(document["annotations"], images, brands)
     candidates = boxes.by_image(document.get("candidates", []), images, brands)
-    nothing = Regions.empty()
+    empty = Regions.empty()
     # Other tools on Windows write backslashes; in a name of ours, one is part of the name.
     separator = "/" if "format_version" in info else "\\"
     photos = [
@@ -233,8 +233,8 @@ def _parse(document: Mapping[str, Any], boxes: _Boxes, path: Path) -> Results:
             image["file_name"].replace(separator, "/"),
             _side(image["width"]),
             _side(image["height"]),
-            detections.get(key, nothing),
-            candidates.get(key, nothing),
+            detections.get(key, empty),
+            candidates.get(key, empty),
             _seconds(image.get("timestamp")),
             _seconds(image.get("duration")),
             image["shot"] if isinstance(image.get("shot"), int) else None,
@@ -244,4 +244,4 @@ def _parse(document: Mapping[str, Any], boxes: _Boxes, path: Path) -> Results:
         for key, image in images.items()
     ]
     skipped = [Skipped(item["file_name"], item["reason"]) for item in document.get("skipped", ())]
-    return Results(_joined(photos), list(brands.values()), skipped, info)
+    return Results(_merge_duplicates(photos), list(brands.values()), skipped, info)

@@ -19,13 +19,13 @@ Row = Iterable[object]
 _FORMULA = re.compile(r"'*\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|'*[\t\r\n]")
 
 
-def as_text(cell: str) -> str:
+def escape_formula(cell: str) -> str:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
     return f"'{cell}" if _FORMULA.match(cell) else cell
 
 
-def from_text(cell: str) -> str:
-    """Undo `as_text`."""
+def unescape_formula(cell: str) -> str:
+    """Undo `escape_formula`."""
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
@@ -36,7 +36,8 @@ def writing_table(path: Path, columns: Row) -> Iterator[Callable[[Iterable[Row]]
         writer = csv.writer(file)
         writer.writerow(columns)
         yield lambda rows: writer.writerows(
-            [as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+            [escape_formula(cell) if isinstance(cell, str) else cell for cell in row]
+            for row in rows
         )
 
 

@@ -64,14 +64,14 @@ class CocoWriter:
 
     def _add_boxes(self, key: str, image_id: int, regions: Regions) -> None:
         # Formatted by hand, since there may be a thousand of these for each photo.
-        rows = zip(box_rows(regions), _further_keys(regions), strict=True)
-        for (label, score, (x, y, width, height)), further in rows:
+        rows = zip(box_rows(regions), _extra_keys(regions), strict=True)
+        for (label, score, (x, y, width, height)), extra in rows:
             self._write(
                 key,
                 f'{{"id": {self._counts[key] + 1}, "image_id": {image_id}, '
                 f'"category_id": {self.category_ids[label]}, '
                 f'"bbox": [{x}, {y}, {width}, {height}], '
-                f'"score": {score}, "area": {round(width * height, 2)}, "iscrowd": 0{further}}}',
+                f'"score": {score}, "area": {round(width * height, 2)}, "iscrowd": 0{extra}}}',
             )
 
 
@@ -100,7 +100,7 @@ def plugin_columns(regions: Regions) -> list[str]:
     return sorted(regions.data.keys() - CORE_COLUMNS)
 
 
-def _further_keys(regions: Regions) -> list[str]:
+def _extra_keys(regions: Regions) -> list[str]:
     """Return each row's values in further columns, as JSON to follow its other keys."""
     keys = [""] * len(regions)
     for name in *filter(regions.data.__contains__, CORE_COLUMNS), *plugin_columns(regions):
