@@ -142,13 +142,13 @@ def read_lines(path: Path, min_cells: int = 1) -> Iterator[tuple[str, list[str]]
             yield f"{path}: line {position}", cells
 
 
-def not_a_box(place: str, shape: str) -> LogocliError:
+def unsupported_shape(place: str, shape: str) -> LogocliError:
     return LogocliError(
         f"{place} is a {shape}, from which no box can be read. Delete it, or draw it as a box."
     )
 
 
-def number(text: str | None, place: str, what: str) -> float:
+def parse_number(text: str | None, place: str, what: str) -> float:
     try:
         if math.isfinite(value := float(text or "")):
             return value
@@ -162,48 +162,50 @@ def stated_size(width: float | None, height: float | None) -> tuple[int, int] | 
     return (round(width), round(height)) if width and height else None
 
 
-def turned(corners: Corners, degrees: float, pivot: tuple[float, float] | None = None) -> Corners:
+def rotated_bounds(
+    corners: Corners, degrees: float, pivot: tuple[float, float] | None = None
+) -> Corners:
     """Return the upright box around one that is turned clockwise, by default about its centre."""
     if not degrees:
         return corners
     left, top, right, bottom = corners
     centre = complex(*(pivot or ((left + right) / 2, (top + bottom) / 2)))
-    turn = complex(math.cos(math.radians(degrees)), math.sin(math.radians(degrees)))
+    rotation = complex(math.cos(math.radians(degrees)), math.sin(math.radians(degrees)))
     points = [
-        centre + (complex(x, y) - centre) * turn for x in (left, right) for y in (top, bottom)
+        centre + (complex(x, y) - centre) * rotation for x in (left, right) for y in (top, bottom)
     ]
-    return around([value for point in points for value in (point.real, point.imag)])
+    return polygon_bounds([value for point in points for value in (point.real, point.imag)])
 
 
-def around_ellipse(corners: Corners, degrees: float) -> Corners:
+def ellipse_bounds(corners: Corners, degrees: float) -> Corners:
     """Return the upright box around the ellipse in a box, once that is turned about its centre."""
     left, top, right, bottom = corners
     x, y = (left + right) / 2, (top + bottom) / 2
-    across, down = (right - left) / 2, (bottom - top) / 2
+    radius_x, radius_y = (right - left) / 2, (bottom - top) / 2
     cosine, sine = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
-    width = math.hypot(across * cosine, down * sine)
-    height = math.hypot(across * sine, down * cosine)
-    return x - width, y - height, x + width, y + height
+    half_width = math.hypot(radius_x * cosine, radius_y * sine)
+    half_height = math.hypot(radius_x * sine, radius_y * cosine)
+    return x - half_width, y - half_height, x + half_width, y + half_height
 
 
-def around(points: list[float]) -> Corners:
+def polygon_bounds(points: list[float]) -> Corners:
     """Return the box around a polygon, given as x, y, x, y and so on."""
     return min(points[::2]), min(points[1::2]), max(points[::2]), max(points[1::2])
 
 
-def from_corner(x: float, y: float, width: float, height: float) -> Corners:
+def xywh_to_corners(x: float, y: float, width: float, height: float) -> Corners:
     """Return a box's corners. One that was dragged up or left has a negative side."""
-    return around([x, y, x + width, y + height])
+    return polygon_bounds([x, y, x + width, y + height])
 
 
-def joined_groups(shapes: Iterable[tuple[Hashable | None, LabelledBox]]) -> list[LabelledBox]:
+def merge_groups(shapes: Iterable[tuple[Hashable | None, LabelledBox]]) -> list[LabelledBox]:
     """Make one logo of the shapes that share a group and a brand. None stands for no group."""
     logos: dict[Hashable, LabelledBox] = {}
     for position, (group, box) in enumerate(shapes):
         key = position if group is None else (group, brand_key(box.brand))
         first = logos.setdefault(key, box)
         if first is not box:
-            logos[key] = first._replace(corners=around([*first.corners, *box.corners]))
+            logos[key] = first._replace(corners=polygon_bounds([*first.corners, *box.corners]))
     return list(logos.values())
 
 
@@ -224,7 +226,7 @@ def split_in_column(cell: str) -> str | None:
     return split_of(cell) or _SPLIT_SYNONYMS.get(brand_key(cell))
 
 
-def home_of(folder: Path) -> Path:
+def dataset_root(folder: Path) -> Path:
     """Return the data set's own folder, given that of an annotation file."""
     for inner in folder, *folder.parents:
         if inner.name.lower() in _LABEL_FOLDERS:

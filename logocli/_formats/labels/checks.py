@@ -5,8 +5,8 @@ from logocli._formats.labels.annotation_file import Corners, LabelledBox, Labell
 
 # People and tools let a box run a little over the edge; a wrong scale or layout runs far over.
 _OVERHANG_PIXELS = 2
-_OVERHANG_SHARE = 0.1
-_SMALLEST_SIDE = 0.01
+_OVERHANG_FRACTION = 0.1
+_MIN_SIDE = 0.01
 
 
 def check_size(photo: LabelledPhoto, size: tuple[int, int], is_upright: bool) -> None:
@@ -31,7 +31,7 @@ def fits_only_upright(photo: LabelledPhoto) -> bool:
     # The far edge of each box along the shorter side.
     ends = (box.corners[3 if width > height else 2] for box in photo.boxes if not box.is_relative)
     return any(
-        min(width, height) * (1 + _OVERHANG_SHARE) < end <= max(width, height) + _OVERHANG_PIXELS
+        min(width, height) * (1 + _OVERHANG_FRACTION) < end <= max(width, height) + _OVERHANG_PIXELS
         for end in ends
     )
 
@@ -50,15 +50,15 @@ def checked_corners(box: LabelledBox, name: str, width: int, height: int) -> Cor
         raise LogocliError(f"{box.place} is in fractions of {name}, not in pixels. Correct it.")
     if box.outline:
         left, top, right, bottom = box.outline((left, top, right, bottom))
-    if not min(right - left, bottom - top) >= _SMALLEST_SIDE:
+    if not min(right - left, bottom - top) >= _MIN_SIDE:
         raise LogocliError(f"{box.place} has no width or no height, in {name}. Correct it.")
-    cut = max(left, 0), max(top, 0), min(right, width), min(bottom, height)
+    clipped = max(left, 0), max(top, 0), min(right, width), min(bottom, height)
     overhang = max(-left / width, -top / height, right / width - 1, bottom / height - 1)
     is_near = max(-left, -top, right - width, bottom - height) <= _OVERHANG_PIXELS
-    is_inside = min(cut[2] - cut[0], cut[3] - cut[1]) >= _SMALLEST_SIDE
-    if not (is_inside and (is_near or overhang <= _OVERHANG_SHARE)):
+    is_inside = min(clipped[2] - clipped[0], clipped[3] - clipped[1]) >= _MIN_SIDE
+    if not (is_inside and (is_near or overhang <= _OVERHANG_FRACTION)):
         raise LogocliError(
             f"{box.place} lies outside {name}, which is {width}x{height}: its corners are "
             f"({left:g}, {top:g}) and ({right:g}, {bottom:g}). Correct it."
         )
-    return cut
+    return clipped

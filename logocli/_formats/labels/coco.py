@@ -16,14 +16,14 @@ from logocli._formats.labels.annotation_file import (
     Id,
     LabelledBox,
     LabelledPhoto,
-    around,
-    from_corner,
-    not_a_box,
-    number,
+    parse_number,
+    polygon_bounds,
     read_json,
+    rotated_bounds,
     split_in_column,
     stated_size,
-    turned,
+    unsupported_shape,
+    xywh_to_corners,
 )
 from logocli._formats.results.entries import PhotoResult
 from logocli._formats.results.writer import box_rows
@@ -78,15 +78,17 @@ def read_coco(path: Path) -> AnnotationFile:
         raise LogocliError(
             f"{path} is not a whole COCO file ({first_fault(error)}). Export it again."
         ) from None
-    names = _by_id(path, "categories", [(x["id"], str(x["name"])) for x in file["categories"]])
+    names = _by_id(
+        path, "categories", [(entry["id"], str(entry["name"])) for entry in file["categories"]]
+    )
     photos = _by_id(
         path, "images", [(image["id"], _photo(path, image)) for image in file["images"]]
     )
     # CVAT, which is known by its attributes, marks every brush mask as a crowd.
     is_from_cvat = any("attributes" in entry for entry in file["annotations"])
     for position, entry in enumerate(file["annotations"], 1):
-        own_id = entry.get("id")
-        place = f"{path}: annotation {position if own_id is None else own_id}"
+        annotation_id = entry.get("id")
+        place = f"{path}: annotation {position if annotation_id is None else annotation_id}"
         image, category = str(entry["image_id"]), str(entry["category_id"])
         for kind, key, known in ("image", image, photos), ("category", category, names):
             if key not in known:
@@ -99,7 +101,7 @@ def read_coco(path: Path) -> AnnotationFile:
         photos[image].boxes.append(LabelledBox(names[category], corners, place, is_crowd=is_crowd))
 
     # Roboflow's first category is only a heading over the others.
-    headings = {
+    supercategories = {
         parent
         for entry in file["categories"]
         if isinstance(parent := entry.get("supercategory"), str) and parent != entry["name"]
@@ -108,7 +110,7 @@ def read_coco(path: Path) -> AnnotationFile:
     return AnnotationFile(
         path,
         list(photos.values()),
-        [name for name in names.values() if name not in headings],
+        [name for name in names.values() if name not in supercategories],
         _root(path, file.get("info")),
         photo_ids=list(photo_ids.values()),
         brand_ids={entry["id"]: str(entry["name"]) for entry in file["categories"]},
@@ -206,23 +208,25 @@ def _corners(entry: _Annotation, place: str) -> Corners:
     if box := entry.get("bbox"):
         if len(box) != 4:
             raise LogocliError(f"{place} has a bbox of {len(box)} numbers, not 4. Correct it.")
-        return turned(from_corner(*box), _rotation(entry.get("attributes"), place))
-    outlines = entry.get("segmentation")
+        return rotated_bounds(xywh_to_corners(*box), _rotation(entry.get("attributes"), place))
+    polygons = entry.get("segmentation")
     if not (
-        isinstance(outlines, list)
-        and outlines
-        and all(isinstance(x, list) and len(x) > 5 for x in outlines)
+        isinstance(polygons, list)
+        and polygons
+        and all(isinstance(polygon, list) and len(polygon) > 5 for polygon in polygons)
     ):
-        raise not_a_box(
-            place, "mask without a bbox" if outlines else "key point or a tag without a bbox"
+        raise unsupported_shape(
+            place, "mask without a bbox" if polygons else "key point or a tag without a bbox"
         )
-    return around([number(str(value), place, "a point") for own in outlines for value in own])
+    return polygon_bounds(
+        [parse_number(str(value), place, "a point") for polygon in polygons for value in polygon]
+    )
 
 
 def _rotation(attributes: Any, place: str) -> float:
     """CVAT keeps a turned box as an upright one and an angle."""
     angle = attributes.get("rotation") if isinstance(attributes, dict) else None
-    return number(str(angle or 0), place, "rotation")
+    return parse_number(str(angle or 0), place, "rotation")
 
 
 def _root(path: Path, info: Any) -> Location | None:

@@ -13,14 +13,14 @@ from logocli._formats.labels.annotation_file import (
     LabelledPhoto,
     LabelledTrack,
     TrackBox,
-    around,
-    around_ellipse,
-    joined_groups,
-    not_a_box,
-    number,
+    ellipse_bounds,
+    merge_groups,
+    parse_number,
+    polygon_bounds,
+    rotated_bounds,
     split_of,
     stated_size,
-    turned,
+    unsupported_shape,
 )
 from logocli._formats.labels.voc import parse_xml
 from logocli._formats.media.discovery import walk
@@ -38,9 +38,9 @@ def read_cvat(path: Path) -> list[AnnotationFile]:
     subsets = defaultdict(list)
     for image in document.findall("image"):
         place = f"{path}: image {image.get('id')}"
-        sides = [number(image.get(side, "0"), place, side) for side in ("width", "height")]
+        sides = [parse_number(image.get(side, "0"), place, side) for side in ("width", "height")]
         shapes = [shape for shape in image if shape.tag not in ("tag", "attribute")]
-        boxes = joined_groups(
+        boxes = merge_groups(
             (_group(shape), _box(shape, shape.get("label", ""), f"{place}, shape {position}"))
             for position, shape in enumerate(shapes, 1)
         )
@@ -62,9 +62,9 @@ def _read_video(document: Element, path: Path) -> list[LabelledPhoto]:
         _track(track, f"{path}: track {track.get('id')}") for track in document.findall("track")
     ]
     sides = (document.findtext(f"meta//original_size/{side}") for side in ("width", "height"))
-    size = stated_size(*(number(side or "0", str(path), "a size") for side in sides))
+    size = stated_size(*(parse_number(side or "0", str(path), "a size") for side in sides))
     names = [name for name, entry in walk(path.parent) if not isinstance(entry, OSError)]
-    if frames := {int(found[1]): name for name in names if (found := _FRAME.fullmatch(name))}:
+    if frames := {int(match[1]): name for name in names if (match := _FRAME.fullmatch(name))}:
         photos: dict[int, LabelledPhoto] = {}
         for position, box, *_ in (box for track in tracks for box in track.boxes):
             name = frames.get(frame := int(position), f"images/frame_{frame:06}.PNG")
@@ -85,7 +85,7 @@ def _track(track: Element, place: str) -> LabelledTrack:
     """CVAT lists a box for every frame, so none need be interpolated."""
     boxes = [
         TrackBox(
-            position=number(shape.get("frame"), place, "frame"),
+            position=parse_number(shape.get("frame"), place, "frame"),
             box=_box(shape, track.get("label", ""), f"{place}, frame {shape.get('frame')}"),
             is_keyframe=shape.get("keyframe") != "0",
             continues=False,
@@ -102,20 +102,22 @@ def _group(shape: Element) -> str | None:
 
 def _box(shape: Element, brand: str, place: str) -> LabelledBox:
     def numbers(*keys: str) -> list[float]:
-        return [number(shape.get(key, ""), place, key) for key in keys]
+        return [parse_number(shape.get(key, ""), place, key) for key in keys]
 
-    angle = number(shape.get("rotation", "0"), place, "rotation")
+    angle = parse_number(shape.get("rotation", "0"), place, "rotation")
     if shape.tag == "box":
         left, top, right, bottom = numbers("xtl", "ytl", "xbr", "ybr")
-        corners = turned((left, top, right, bottom), angle)
+        corners = rotated_bounds((left, top, right, bottom), angle)
     elif shape.tag == "ellipse":
-        x, y, across, down = numbers("cx", "cy", "rx", "ry")
-        corners = around_ellipse((x - across, y - down, x + across, y + down), angle)
+        x, y, radius_x, radius_y = numbers("cx", "cy", "rx", "ry")
+        corners = ellipse_bounds((x - radius_x, y - radius_y, x + radius_x, y + radius_y), angle)
     elif shape.tag == "mask":
         left, top, width, height = numbers("left", "top", "width", "height")
         corners = left, top, left + width, top + height
     elif shape.tag == "polygon" and "," in (points := shape.get("points", "")):
-        corners = around([number(value, place, "a point") for value in re.split("[,;]", points)])
+        corners = polygon_bounds(
+            [parse_number(value, place, "a point") for value in re.split("[,;]", points)]
+        )
     else:
-        raise not_a_box(place, f"shape of the kind '{shape.tag}'")
+        raise unsupported_shape(place, f"shape of the kind '{shape.tag}'")
     return LabelledBox(brand, corners, place)

@@ -20,10 +20,10 @@ from logocli._formats.media.discovery import find_media
 from logocli._formats.media.pages import split_page
 from logocli._formats.media.photos import IsVideoError, is_animation, photo_size
 from logocli._formats.media.reading import Size, picture_title, read_picture, video_sizes
-from logocli._formats.media.signatures import UNREADABLE_SUFFIXES, suffix_of
+from logocli._formats.media.signatures import UNSUPPORTED_SUFFIXES, suffix_of
 from logocli._formats.storage import Location, canonical_name
 
-_SAME_BOX = 0.9
+_DUPLICATE_IOU = 0.9
 _GREY = 128
 
 
@@ -90,12 +90,14 @@ def read_dataset(sources: Iterable[Path | str], split: Split | None = None) -> D
     ):
         collector.spelling(brand)
     numbers = []
-    for own in annotation_files:
-        is_upright = own.is_upright or any(map(fits_only_upright, own.photos))
-        for entry, (name, location) in zip(own.photos, find_photos(own), strict=True):
+    for annotations in annotation_files:
+        is_upright = annotations.is_upright or any(map(fits_only_upright, annotations.photos))
+        for entry, (name, location) in zip(
+            annotations.photos, find_photos(annotations), strict=True
+        ):
             try:
                 for photo in labelled_frames(entry, location) if entry.tracks else [entry]:
-                    photo_split = photo.split or own.split
+                    photo_split = photo.split or annotations.split
                     numbers.append(collector.add(photo, name, location, photo_split, is_upright))
             except PhotoError as error:
                 raise LogocliError(
@@ -125,7 +127,7 @@ def read_negatives(folders: Sequence[Path]) -> Dataset:
     """Read folders of photos that hold no logos. Videos and documents are passed over."""
     examples, paths = [], []
     for path in find_media(folders).locations() if folders else ():
-        if suffix_of(str(path)) in UNREADABLE_SUFFIXES:
+        if suffix_of(str(path)) in UNSUPPORTED_SUFFIXES:
             continue
         try:
             size = photo_size(path)
@@ -142,7 +144,7 @@ def read_negatives(folders: Sequence[Path]) -> Dataset:
 
 
 _Boxes = list[tuple[str, Corners]]
-_NOTHING = Regions.empty()
+_NO_REGIONS = Regions.empty()
 
 
 @dataclass(slots=True)
@@ -158,7 +160,7 @@ class _Picture:
     def example(self) -> Example:
         load = partial(read_picture, self.location, self.timestamp, self.size)
         if self.crowds:
-            load = partial(_without_crowds, load, self.crowds, self.logos)
+            load = partial(_mask_crowds, load, self.crowds, self.logos)
         title = picture_title(self.name, self.timestamp)
         source = canonical_name(split_page(self.location)[0])
         return Example(title, *self.size, _regions(self.logos), load, source=source)
@@ -171,7 +173,7 @@ class _Collector:
         self.pictures: list[_Picture] = []
         self.spellings: dict[str, str] = {}
         self._numbers: dict[tuple[str, float | None], int] = {}
-        self._shapes: dict[tuple[str, bool], tuple[Sequence[Size], bool]] = {}
+        self._geometries: dict[tuple[str, bool], tuple[Sequence[Size], bool]] = {}
 
     def spelling(self, brand: str) -> str:
         return self.spellings.setdefault(brand_key(brand), brand.strip())
@@ -187,9 +189,9 @@ class _Collector:
         """Check a photo's labels, and return its number."""
         key = os.path.abspath(location) if isinstance(location, Path) else location  # noqa: PTH100
         is_frame = photo.timestamp is not None
-        if (key, is_frame) not in self._shapes:
-            self._shapes[key, is_frame] = _shape(photo, location)
-        sizes, is_video = self._shapes[key, is_frame]
+        if (key, is_frame) not in self._geometries:
+            self._geometries[key, is_frame] = _geometry(photo, location)
+        sizes, is_video = self._geometries[key, is_frame]
         # Most tools label a video's frames as they are stored, even if the pixels are not square.
         size = photo.size if photo.size and photo.size in sizes else sizes[0]
         check_size(photo, size, is_upright)
@@ -202,12 +204,12 @@ class _Collector:
             self.pictures.append(_Picture(name, place, timestamp, size, split))
         picture = self.pictures[number]
         for box in photo.boxes:
-            own = picture.crowds if box.is_crowd else picture.logos
-            own.append((self.spelling(box.brand), checked_corners(box, name, *picture.size)))
+            boxes = picture.crowds if box.is_crowd else picture.logos
+            boxes.append((self.spelling(box.brand), checked_corners(box, name, *picture.size)))
         return number
 
 
-def _shape(photo: LabelledPhoto, location: Location) -> tuple[Sequence[Size], bool]:
+def _geometry(photo: LabelledPhoto, location: Location) -> tuple[Sequence[Size], bool]:
     """Return the sizes that a file's pictures may be labelled at, and whether it is a video."""
     try:
         return [photo_size(location)], photo.timestamp is not None and is_animation(location)
@@ -218,20 +220,24 @@ def _shape(photo: LabelledPhoto, location: Location) -> tuple[Sequence[Size], bo
 def _regions(boxes: _Boxes) -> Regions:
     """A box that is repeated counts once."""
     if not boxes:
-        return _NOTHING
+        return _NO_REGIONS
     regions = Regions([corners for _, corners in boxes], labels=[brand for brand, _ in boxes])
     if len(brands := {brand for brand, _ in boxes}) == len(boxes):
         return regions
     rows = (np.flatnonzero(regions.labels == brand) for brand in brands)
     return regions[
-        np.sort(np.concatenate([own[nms(regions.boxes[own], _SAME_BOX)] for own in rows]))
+        np.sort(
+            np.concatenate(
+                [brand_rows[nms(regions.boxes[brand_rows], _DUPLICATE_IOU)] for brand_rows in rows]
+            )
+        )
     ]
 
 
-def _without_crowds(load: Callable[[], Photo], crowds: _Boxes, logos: _Boxes) -> Photo:
+def _mask_crowds(load: Callable[[], Photo], crowds: _Boxes, logos: _Boxes) -> Photo:
     pixels = load().pixels
-    hidden = np.zeros(pixels.shape[:2], bool)
-    for boxes, is_hidden in (crowds, True), (logos, False):
+    mask = np.zeros(pixels.shape[:2], bool)
+    for boxes, is_masked in (crowds, True), (logos, False):
         for left, top, right, bottom in (map(round, corners) for _, corners in boxes):
-            hidden[top:bottom, left:right] = is_hidden
-    return Photo(np.where(hidden[..., None], np.uint8(_GREY), pixels))
+            mask[top:bottom, left:right] = is_masked
+    return Photo(np.where(mask[..., None], np.uint8(_GREY), pixels))

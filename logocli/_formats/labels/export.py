@@ -16,8 +16,8 @@ from logocli._formats.media.reading import CHANGED
 from logocli._formats.results.entries import PhotoResult, read_again
 from logocli._formats.storage import Location, locate, open_file
 
-_QUALITY = 95
-_AWKWARD = re.compile(r"[\\\x00-\x1f\ud800-\udfff]|(?<![^/])\.")
+_JPEG_QUALITY = 95
+_UNSAFE_CHARACTERS = re.compile(r"[\\\x00-\x1f\ud800-\udfff]|(?<![^/])\.")
 
 
 def export_photos(
@@ -31,10 +31,10 @@ def export_photos(
     exported: list[PhotoResult] = []
     stems: set[str] = set()
 
-    def claim(photo: PhotoResult, stem: str, suffix: str) -> Path:
+    def reserve_path(photo: PhotoResult, stem: str, suffix: str) -> Path:
         # Label files are named by stem, some disks ignore letter case, and XML holds only Unicode.
-        steps = _AWKWARD.sub("_", prefix + stem).split("/")
-        stem = "/".join(step.strip() for step in steps if step.strip(". "))
+        parts = _UNSAFE_CHARACTERS.sub("_", prefix + stem).split("/")
+        stem = "/".join(part.strip() for part in parts if part.strip(". "))
         while stem.casefold() in stems:
             stem += "_"
         stems.add(stem.casefold())
@@ -56,14 +56,14 @@ def export_photos(
                 check_unchanged(entries[:1], root)
                 with (
                     open_file(location) as source,
-                    claim(entries[0], stem, suffix).open("wb") as copy,
+                    reserve_path(entries[0], stem, suffix).open("wb") as copy,
                 ):
                     shutil.copyfileobj(source, copy)
                 continue
             for picture, entry in zip(read_again(entries, location), entries, strict=False):
                 time = "" if entry.timestamp is None else f"-{round(1000 * entry.timestamp):08}ms"
-                path = claim(entry, stem + time, ".jpg")
-                Image.fromarray(picture.pixels).save(path, quality=_QUALITY, subsampling=0)
+                path = reserve_path(entry, stem + time, ".jpg")
+                Image.fromarray(picture.pixels).save(path, quality=_JPEG_QUALITY, subsampling=0)
         except PhotoError as error:
             raise _unusable(location, error) from None
     return exported

@@ -9,7 +9,7 @@ from logocli._formats.labels.annotation_file import (
     AnnotationFile,
     LabelledBox,
     LabelledPhoto,
-    number,
+    parse_number,
     read_lines,
     read_text,
     split_of,
@@ -25,7 +25,7 @@ def read_flickr27(path: Path) -> AnnotationFile:
     photos = []
     empty = 0
     for place, cells in read_lines(path, 7):
-        left, top, right, bottom = (number(cell, place, "a corner") for cell in cells[-4:])
+        left, top, right, bottom = (parse_number(cell, place, "a corner") for cell in cells[-4:])
         box = LabelledBox(" ".join(cells[1:-5]), (left, top, right, bottom), place)
         if right > left and bottom > top:
             photos.append(LabelledPhoto(cells[0], None, place, [box]))
@@ -39,7 +39,9 @@ def read_flickr27(path: Path) -> AnnotationFile:
 def read_flickr32(files: Sequence[Path]) -> AnnotationFile:
     """`classes/masks/BRAND/PHOTO.bboxes.txt` has the boxes of `classes/jpg/BRAND/PHOTO`."""
     classes = files[0].parents[2]
-    boxed = {(path.parent.name.lower(), path.name.removesuffix(BOXES_32)): path for path in files}
+    box_files = {
+        (path.parent.name.lower(), path.name.removesuffix(BOXES_32)): path for path in files
+    }
     lists = [classes.parent / f"{split}set.txt" for split in ("train", "val", "test")]
     splits = {
         line.strip().rpartition(",")[2]: split_of(path.stem.removesuffix("set"))
@@ -50,10 +52,12 @@ def read_flickr32(files: Sequence[Path]) -> AnnotationFile:
     for photo in _photos(classes / "jpg", "*/*"):
         brand = photo.parent.name
         boxes = []
-        if path := boxed.pop((brand.lower(), photo.name), None):
+        if path := box_files.pop((brand.lower(), photo.name), None):
             for place, cells in read_lines(path, 4):
                 if cells[0] != "x":
-                    x, y, width, height = (number(cell, place, "a measure") for cell in cells[:4])
+                    x, y, width, height = (
+                        parse_number(cell, place, "a measure") for cell in cells[:4]
+                    )
                     boxes.append(LabelledBox(brand, (x, y, x + width, y + height), place))
         elif brand != _NO_LOGO:
             raise LogocliError(f"{photo} has no {BOXES_32} file. Unpack the data set again.")
@@ -61,16 +65,16 @@ def read_flickr32(files: Sequence[Path]) -> AnnotationFile:
         photos.append(
             LabelledPhoto(name, None, str(path or photo), boxes, split=splits.get(photo.name))
         )
-    if boxed:
+    if box_files:
         raise LogocliError(
-            f"{min(boxed.values())} labels a photo that is not in {classes / 'jpg'}."
+            f"{min(box_files.values())} labels a photo that is not in {classes / 'jpg'}."
         )
     return AnnotationFile(files[0], photos, root=classes / "jpg", files=[*files, *lists])
 
 
 def read_flickr47(files: Sequence[Path], top: Path) -> AnnotationFile:
     """Beside each photo, a line for each logo starts with two corners and the number of a class."""
-    names = next(filter(Path.is_file, (x / NAMES_47 for x in files[0].parents[:3])), None)
+    names = next(filter(Path.is_file, (folder / NAMES_47 for folder in files[0].parents[:3])), None)
     if names is None:
         raise LogocliError(f"{files[0]} numbers its brands, but there is no {NAMES_47} above it.")
     brands = {cells[-1]: " ".join(cells[:-1]) for _, cells in read_lines(names, 2)}
@@ -80,7 +84,9 @@ def read_flickr47(files: Sequence[Path], top: Path) -> AnnotationFile:
         for place, cells in read_lines(path, 5):
             if cells[4] not in brands:
                 raise LogocliError(f"{place} has class {cells[4]}, which {names} lacks. Add it.")
-            left, upper, right, lower = (number(cell, place, "a corner") for cell in cells[:4])
+            left, upper, right, lower = (
+                parse_number(cell, place, "a corner") for cell in cells[:4]
+            )
             boxes.append(LabelledBox(brands[cells[4]], (left, upper, right, lower), place))
     photos = [
         LabelledPhoto(

@@ -50,7 +50,7 @@ class Format:
     is_class_list: bool = False
 
 
-def _holding(pattern: str) -> Callable[[Path, str], object]:
+def _matches(pattern: str) -> Callable[[Path, str], object]:
     return lambda _, start: re.search(pattern, start, re.MULTILINE)
 
 
@@ -63,7 +63,7 @@ def _has_column(start: str, column: str) -> bool:
     return header is not None and column in header.columns
 
 
-def _one(
+def _single_file(
     read: Callable[[Path], AnnotationFile],
 ) -> Callable[[Sequence[Path], Path], list[AnnotationFile]]:
     return lambda files, _: [read(files[0])]
@@ -79,34 +79,34 @@ def _is_coco(path: Path, start: str) -> object:
 
 _JSON, _XML, _TABLE = r".*\.json", r".*\.xml", r".*\.(csv|tsv|txt)"
 _WORKBOOK = ".*({})".format("|".join(map(re.escape, workbooks.SUFFIXES)))
-_ANY = _holding("")
+_ANY = _matches("")
 
 # The first that fits a file reads it. For a file that the user names and whose start fits none, the
 # last that fits its name says what is wrong with it.
 FORMATS = [
     Format(
         _JSON,
-        _holding(r'"kind":\s*"(detections|proposals)"'),
-        _one(coco.read_coco),
+        _matches(r'"kind":\s*"(detections|proposals)"'),
+        _single_file(coco.read_coco),
         is_results=True,
     ),
     Format(
         _JSON,
-        _holding(r'\A\{[\s\S]*"(shapes"\s*:\s*\[|imagePath")'),
+        _matches(r'\A\{[\s\S]*"(shapes"\s*:\s*\[|imagePath")'),
         lambda files, _: [labelme.read_labelme(files)],
         Scope.FOLDER,
     ),
     Format(
         _JSON,
-        _holding(r'\A\[[\s\S]*"(annotations|\w+labels|sequence|annotation_id|image_id)"\s*:'),
-        _one(label_studio.read_label_studio),
+        _matches(r'\A\[[\s\S]*"(annotations|\w+labels|sequence|annotation_id|image_id)"\s*:'),
+        _single_file(label_studio.read_label_studio),
     ),
-    Format(_JSON, _is_coco, _one(coco.read_coco)),
-    Format(_XML, _holding(r"<annotations[\s>]"), lambda files, _: cvat.read_cvat(files[0])),
+    Format(_JSON, _is_coco, _single_file(coco.read_coco)),
+    Format(_XML, _matches(r"<annotations[\s>]"), lambda files, _: cvat.read_cvat(files[0])),
     Format(
-        _XML, _holding(r"<annotation[\s>]"), lambda files, _: [voc.read_voc(files)], Scope.FOLDER
+        _XML, _matches(r"<annotation[\s>]"), lambda files, _: [voc.read_voc(files)], Scope.FOLDER
     ),
-    Format(r".*\.ya?ml", _holding(r"^names\s*:"), lambda files, _: yolo.read_yolo(files[0])),
+    Format(r".*\.ya?ml", _matches(r"^names\s*:"), lambda files, _: yolo.read_yolo(files[0])),
     Format(
         r"classes\.txt|.*\.names|_darknet\.labels",
         _ANY,
@@ -124,16 +124,16 @@ FORMATS = [
     ),
     Format(
         r".*\.txt",
-        _holding(r"\A\S+\.jpg [^\d\n].*( -?\d+){5}\s*$"),
-        _one(flickr_logos.read_flickr27),
+        _matches(r"\A\S+\.jpg [^\d\n].*( -?\d+){5}\s*$"),
+        _single_file(flickr_logos.read_flickr27),
     ),
     Format(
         _TABLE,
         lambda _, start: _has_column(start, "skipped"),
-        _one(table.read_table),
+        _single_file(table.read_table),
         is_results=True,
     ),
-    Format(_TABLE, lambda _, start: _has_column(start, "file"), _one(table.read_table)),
+    Format(_TABLE, lambda _, start: _has_column(start, "file"), _single_file(table.read_table)),
     Format(
         _WORKBOOK,
         lambda path, _: table.holds_labels(path),
@@ -143,7 +143,11 @@ FORMATS = [
 
 
 def formats_by_name(name: str) -> list[Format]:
-    return [own for own in FORMATS if re.fullmatch(own.name, name.lower(), re.DOTALL)]
+    return [
+        file_format
+        for file_format in FORMATS
+        if re.fullmatch(file_format.name, name.lower(), re.DOTALL)
+    ]
 
 
 def format_of(path: Path) -> Format | None:
@@ -152,4 +156,4 @@ def format_of(path: Path) -> Format | None:
         return None
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         start = file.read(_START_CHARACTERS).lstrip()
-    return next((own for own in choices if own.start(path, start)), None)
+    return next((file_format for file_format in choices if file_format.start(path, start)), None)

@@ -13,18 +13,18 @@ from logocli._formats.labels.annotation_file import (
     LabelledPhoto,
     LabelledTrack,
     TrackBox,
-    around,
-    around_ellipse,
-    not_a_box,
-    number,
+    ellipse_bounds,
+    parse_number,
+    polygon_bounds,
     read_json,
+    rotated_bounds,
     stated_size,
-    turned,
+    unsupported_shape,
 )
 from logocli._formats.media.signatures import PHOTO_SUFFIXES, VIDEO_SUFFIXES, suffix_of
 
 _LABELS = "rectanglelabels", "polygonlabels", "ellipselabels", "labels"
-_NO_BOXES = {
+_UNSUPPORTED_SHAPES = {
     "rle": "brush mask",
     "imageDataURL": "bit mask",
     "keypointlabels": "key point",
@@ -79,17 +79,17 @@ def _photo(data: Mapping[str, Any], regions: list[Any], place: str) -> LabelledP
     # A shape comes again for each further tag: once with its label, and once with each note on it.
     shapes: dict[object, list[Any]] = {}
     for region in regions:
-        if kind := next((kind for key, kind in _NO_BOXES.items() if key in region), None):
-            raise not_a_box(f"{place} has a region that", kind)
+        if kind := next((kind for key, kind in _UNSUPPORTED_SHAPES.items() if key in region), None):
+            raise unsupported_shape(f"{place} has a region that", kind)
         if "x" in region or "points" in region:
             geometry = [region.get(key) for key in ("x", "y", "width", "height", "points")]
             shapes.setdefault(str(geometry), []).append(region)
     boxes = []
     size = None
-    for own in shapes.values():
-        sides = (own[0].get(f"original_{side}") or 0 for side in ("width", "height"))
-        size = stated_size(*(number(str(side), place, "a size") for side in sides)) or size
-        boxes += [_box(own[0], brand, place) for brand in _brands(own)]
+    for repeats in shapes.values():
+        sides = (repeats[0].get(f"original_{side}") or 0 for side in ("width", "height"))
+        size = stated_size(*(parse_number(str(side), place, "a size") for side in sides)) or size
+        boxes += [_box(repeats[0], brand, place) for brand in _brands(repeats)]
     tracks = [
         _track(region, brand, place)
         for region in regions
@@ -110,9 +110,9 @@ def _track(region: Mapping[str, Any], brand: str, place: str) -> LabelledTrack:
     """Label Studio counts frames from 1, at its own rate. A `time` is that of a frame's end."""
     boxes = []
     for keyframe in region["sequence"]:
-        frame = number(str(keyframe["frame"]), place, "frame")
+        frame = parse_number(str(keyframe["frame"]), place, "frame")
         if "time" in keyframe:
-            interval = number(str(keyframe["time"]), place, "time") / max(frame, 1)
+            interval = parse_number(str(keyframe["time"]), place, "time") / max(frame, 1)
         else:
             interval = float(region["duration"]) / max(float(region["framesCount"]), 1)
         box = _box(keyframe, brand, f"{place}, frame {frame:g}")
@@ -140,26 +140,31 @@ def _name(data: Mapping[str, Any]) -> str:
 def _box(region: Mapping[str, Any], brand: str, place: str) -> LabelledBox:
     """All of a region's measures are percentages of the upright photo."""
 
-    def shares(*values: object) -> list[float]:
-        return [number(str(value), place, "a measure") / 100 for value in values]
+    def fractions(*values: object) -> list[float]:
+        return [parse_number(str(value), place, "a measure") / 100 for value in values]
 
     if "points" in region:
         return LabelledBox(
-            brand, around(shares(*(x for point in region["points"] for x in point))), place, True
+            brand,
+            polygon_bounds(fractions(*(value for point in region["points"] for value in point))),
+            place,
+            True,
         )
     if "height" not in region and "radiusX" not in region:
-        raise not_a_box(f"{place} has a region that", "key point")
-    angle = number(str(region.get("rotation") or 0), place, "rotation")
+        raise unsupported_shape(f"{place} has a region that", "key point")
+    angle = parse_number(str(region.get("rotation") or 0), place, "rotation")
     if "radiusX" in region:
-        x, y, across, down = shares(region["x"], region["y"], region["radiusX"], region["radiusY"])
-        corners = x - across, y - down, x + across, y + down
-        return LabelledBox(
-            brand, corners, place, True, outline=partial(around_ellipse, degrees=angle)
+        x, y, radius_x, radius_y = fractions(
+            region["x"], region["y"], region["radiusX"], region["radiusY"]
         )
-    x, y, width, height = shares(region["x"], region["y"], region["width"], region["height"])
+        corners = x - radius_x, y - radius_y, x + radius_x, y + radius_y
+        return LabelledBox(
+            brand, corners, place, True, outline=partial(ellipse_bounds, degrees=angle)
+        )
+    x, y, width, height = fractions(region["x"], region["y"], region["width"], region["height"])
 
     def outline(corners: Corners) -> Corners:
         """A box turns about the corner where the drag began, even if it went up or left."""
-        return turned(around(list(corners)), angle, corners[:2])
+        return rotated_bounds(polygon_bounds(list(corners)), angle, corners[:2])
 
     return LabelledBox(brand, (x, y, x + width, y + height), place, True, outline=outline)

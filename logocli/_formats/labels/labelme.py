@@ -11,15 +11,15 @@ from logocli._formats.labels.annotation_file import (
     AnnotationFile,
     LabelledBox,
     LabelledPhoto,
-    around,
-    joined_groups,
-    not_a_box,
-    number,
+    merge_groups,
+    parse_number,
+    polygon_bounds,
     read_json,
     stated_size,
+    unsupported_shape,
 )
 
-_OUTLINED = "rectangle", "polygon", "mask", "rotation", "oriented_rectangle"
+_POLYGON_SHAPES = "rectangle", "polygon", "mask", "rotation", "oriented_rectangle"
 
 
 def read_labelme(files: Sequence[Path]) -> AnnotationFile:
@@ -37,27 +37,32 @@ def read_labelme(files: Sequence[Path]) -> AnnotationFile:
 
 
 def _photo(document: Mapping[str, Any], path: Path) -> LabelledPhoto:
-    boxes = joined_groups(
+    boxes = merge_groups(
         (shape.get("group_id"), _box(shape, f"{path}: shape {position}"))
         for position, shape in enumerate(document["shapes"], 1)
     )
     sides = (
-        number(str(document.get(key) or 0), str(path), key) for key in ("imageWidth", "imageHeight")
+        parse_number(str(document.get(key) or 0), str(path), key)
+        for key in ("imageWidth", "imageHeight")
     )
     stated = posixpath.normpath(document["imagePath"].replace("\\", "/"))
     # Files are often renamed in pairs, which leaves the name inside out of date.
-    namesake = path.with_suffix(Path(stated).suffix)
-    name = namesake.name if namesake != path and namesake.is_file() else stated
+    same_stem = path.with_suffix(Path(stated).suffix)
+    name = same_stem.name if same_stem != path and same_stem.is_file() else stated
     return LabelledPhoto(name, stated_size(*sides), str(path), boxes)
 
 
 def _box(shape: Mapping[str, Any], place: str) -> LabelledBox:
     kind = shape.get("shape_type") or "polygon"
-    points = [number(str(value), place, "a point") for point in shape["points"] for value in point]
+    points = [
+        parse_number(str(value), place, "a point") for point in shape["points"] for value in point
+    ]
     if kind == "circle":
         x, y, *rim = points
         radius = math.dist((x, y), rim)
         points = [x - radius, y - radius, x + radius, y + radius]
-    elif kind not in _OUTLINED:
-        raise not_a_box(place, f"shape of the kind '{kind}'")
-    return LabelledBox("" if shape["label"] is None else str(shape["label"]), around(points), place)
+    elif kind not in _POLYGON_SHAPES:
+        raise unsupported_shape(place, f"shape of the kind '{kind}'")
+    return LabelledBox(
+        "" if shape["label"] is None else str(shape["label"]), polygon_bounds(points), place
+    )

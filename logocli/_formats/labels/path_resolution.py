@@ -8,13 +8,13 @@ from pathlib import Path
 from urllib.parse import parse_qs, unquote
 
 from logocli._base import LogocliError
-from logocli._formats.labels.annotation_file import AnnotationFile, LabelledPhoto, home_of
+from logocli._formats.labels.annotation_file import AnnotationFile, LabelledPhoto, dataset_root
 from logocli._formats.media.discovery import walk
 from logocli._formats.media.pages import split_page
 from logocli._formats.media.signatures import PHOTO_SUFFIXES, suffix_of
 from logocli._formats.storage import Location, locate, shared_start
 
-_ELSEWHERE = re.compile(r"/|[a-zA-Z][a-zA-Z0-9]*:/|\.\./")
+_EXTERNAL_PATH = re.compile(r"/|[a-zA-Z][a-zA-Z0-9]*:/|\.\./")
 _SEPARATOR = re.compile(r"\\(?!udc[89a-f][0-9a-f])")
 # Label Studio puts this before the name of each uploaded file.
 _UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}(-|__)")
@@ -25,13 +25,13 @@ def find_photos(annotations: AnnotationFile) -> list[tuple[str, Location]]:
     if isinstance(annotations.root, str):
         return [(photo.name, locate(annotations.root, photo.name)) for photo in annotations.photos]
     names = {photo.name: _SEPARATOR.sub("/", photo.name) for photo in annotations.photos}
-    base = home_of(annotations.path.parent)
+    base = dataset_root(annotations.path.parent)
     found: dict[str, tuple[str, Path]] = {}
-    for folder in filter(Path.is_dir, _bases(annotations, base)):
+    for folder in filter(Path.is_dir, _candidate_roots(annotations, base)):
         here = {
             stated: (name, folder / name)
-            for stated, plain in names.items()
-            if (name := _existing(folder, plain, stated))
+            for stated, posix in names.items()
+            if (name := _existing(folder, posix, stated))
         }
         if len(here) > len(found):
             base, found = folder, here
@@ -40,7 +40,7 @@ def find_photos(annotations: AnnotationFile) -> list[tuple[str, Location]]:
 
     # Once some photos are where the labels say, a namesake elsewhere is a different photo.
     is_anchored = bool(found)
-    index = _Index(base)
+    index = _FileIndex(base)
     owners: dict[Path, str] = {}
     for photo in annotations.photos:
         if photo.name not in found:
@@ -57,23 +57,23 @@ def find_photos(annotations: AnnotationFile) -> list[tuple[str, Location]]:
     return [found[photo.name] for photo in annotations.photos]
 
 
-def _bases(annotations: AnnotationFile, home: Path) -> list[Path]:
+def _candidate_roots(annotations: AnnotationFile, root: Path) -> list[Path]:
     subset = annotations.path.stem.removeprefix("instances_")
     stated = [annotations.root] if isinstance(annotations.root, Path) else []
-    usual = annotations.path.parent, home / "images" / subset, home / subset, home / "images", home
+    usual = annotations.path.parent, root / "images" / subset, root / subset, root / "images", root
     return list(dict.fromkeys([*stated, *usual]))
 
 
 def _existing(folder: Path, *names: str) -> str | None:
     # Unlike pathlib, this takes a name that is too long, or holds a null, for a missing file.
-    return next((x for x in names if os.path.isfile(split_page(folder / x)[0])), None)  # noqa: PTH113
+    return next((name for name in names if os.path.isfile(split_page(folder / name)[0])), None)  # noqa: PTH113
 
 
 def _key(name: str) -> str:
     """A table drops the spaces around a cell, and spells out bytes that are not UTF-8."""
-    spelt = name.encode(errors="backslashreplace").decode().replace("\\udc", "%")
+    escaped = name.encode(errors="backslashreplace").decode().replace("\\udc", "%")
     return "/".join(
-        step.strip() for step in unicodedata.normalize("NFC", spelt).casefold().split("/")
+        part.strip() for part in unicodedata.normalize("NFC", escaped).casefold().split("/")
     )
 
 
@@ -84,7 +84,7 @@ def _ambiguous(photo: LabelledPhoto, cause: str) -> LogocliError:
     )
 
 
-class _Index:
+class _FileIndex:
     """The files below a folder, by their names in any case, with and without a suffix."""
 
     def __init__(self, folder: Path) -> None:
@@ -96,21 +96,25 @@ class _Index:
                     self._names[_key(entry.name.rpartition(".")[0])].append(name)
 
     def match(self, photo: LabelledPhoto, name: str, is_anchored: bool) -> str | None:
-        is_foreign = _ELSEWHERE.match(name) is not None
-        if is_foreign and "?" in name:
+        is_external = _EXTERNAL_PATH.match(name) is not None
+        if is_external and "?" in name:
             path, _, query = name.partition("?")
             name = parse_qs(query).get("d", [path])[0]
-        *folders, own = _key(name).split("/")
-        spellings = own, _key(unquote(own)), _UPLOAD_PREFIX.sub("", _key(unquote(own)))
+        *folders, file_name = _key(name).split("/")
+        spellings = (
+            file_name,
+            _key(unquote(file_name)),
+            _UPLOAD_PREFIX.sub("", _key(unquote(file_name))),
+        )
         choices = next((self._names[key] for key in spellings if key in self._names), [])
-        if is_anchored and not is_foreign:
+        if is_anchored and not is_external:
             choices = [choice for choice in choices if _key(choice).split("/")[:-1] == folders]
         shared_folders = {
             choice: len(shared_start([folders[::-1], _key(choice).split("/")[-2::-1]]))
             for choice in choices
         }
-        most = max(shared_folders.values(), default=0)
-        best = sorted(choice for choice in choices if shared_folders[choice] == most)
+        max_shared = max(shared_folders.values(), default=0)
+        best = sorted(choice for choice in choices if shared_folders[choice] == max_shared)
         if len(best) > 1:
             raise _ambiguous(photo, f"it may be {best[0]} or {best[1]}")
         return best[0] if best else None

@@ -15,19 +15,29 @@ from logocli._formats.labels.annotation_file import (
     AnnotationFile,
     LabelledBox,
     LabelledPhoto,
-    home_of,
+    dataset_root,
     may_hold_labels,
     split_of,
 )
 from logocli._formats.labels.formats import NAMES, Format, Scope, format_of, formats_by_name
 from logocli._formats.labels.yolo import LABEL_LINE, YAML_SUFFIXES, read_yolo
-from logocli._formats.media.discovery import head_of, walk
+from logocli._formats.media.discovery import read_head, walk
 from logocli._formats.media.signatures import PHOTO_SUFFIXES, is_photo, suffix_of
 from logocli._formats.outputs import OUTPUT_MARKER, job_of
 
 Split = Literal["train", "val"]
 
-_NO_BRANDS = {"images", "image", "jpegimages", "photos", "pictures", "img", "imgs", "data", "dcim"}
+_GENERIC_FOLDERS = {
+    "images",
+    "image",
+    "jpegimages",
+    "photos",
+    "pictures",
+    "img",
+    "imgs",
+    "data",
+    "dcim",
+}
 _SPLIT_FOLDERS = {"train", "val", "valid", "validation", "test"}
 
 
@@ -38,22 +48,26 @@ def read_annotation_files(source: Path, split: Split | None) -> list[AnnotationF
     source = Path(os.path.abspath(source))  # noqa: PTH100 Links stay as given.
     found = _read_folder(source) if source.is_dir() else _read_file(source)
     # Photos without a split, beside some that are held out, are the ones to train on.
-    present = {photo.split or own.split or "train" for own in found for photo in own.photos}
+    present = {
+        photo.split or annotations.split or "train"
+        for annotations in found
+        for photo in annotations.photos
+    }
     if split is None or len(present) < 2:
         return found
     wanted = split if split in present else {"train": "val", "val": "test"}[split]
     logging.getLogger("logocli").warning(
         "Of the splits in %s (%s), reading %s.", source, ", ".join(sorted(present)), wanted
     )
-    return [part for own in found if (part := _only(own, wanted)).photos]
+    return [part for annotations in found if (part := _keep_split(annotations, wanted)).photos]
 
 
 def is_results_file(path: Path) -> bool:
-    own = format_of(path) if path.suffix.lower() == ".json" else None
-    return own is not None and own.is_results
+    file_format = format_of(path) if path.suffix.lower() == ".json" else None
+    return file_format is not None and file_format.is_results
 
 
-def _only(annotations: AnnotationFile, split: str) -> AnnotationFile:
+def _keep_split(annotations: AnnotationFile, split: str) -> AnnotationFile:
     kept = [(photo.split or annotations.split or "train") == split for photo in annotations.photos]
     return replace(
         annotations,
@@ -65,11 +79,11 @@ def _only(annotations: AnnotationFile, split: str) -> AnnotationFile:
 def _read_file(path: Path) -> list[AnnotationFile]:
     if path.suffix.lower() == ".zip":
         raise LogocliError(f"{path} is an archive. Unpack it, and give the folder.")
-    if not (own := format_of(path) or next(reversed(formats_by_name(path.name)), None)):
+    if not (file_format := format_of(path) or next(reversed(formats_by_name(path.name)), None)):
         raise LogocliError(f"{path} is no annotation file. Give {NAMES}, or their folder.")
-    if own.scope is Scope.TREE:
+    if file_format.scope is Scope.TREE:
         raise LogocliError(f"{path} labels one photo of a data set. Give the data set's folder.")
-    return own.read([path], path.parent)
+    return file_format.read([path], path.parent)
 
 
 def _read_folder(folder: Path) -> list[AnnotationFile]:
@@ -79,29 +93,36 @@ def _read_folder(folder: Path) -> list[AnnotationFile]:
             raise LogocliError(f"Cannot read {folder / name}: {entry.strerror}. Check its rights.")
         entries[name] = entry
     names = sorted(entries)
-    known = {folder / name: own for name in names if (own := format_of(folder / name))}
+    known = {
+        folder / name: file_format for name in names if (file_format := format_of(folder / name))
+    }
     unknown = [
         folder / name for name in names if may_hold_labels(name) and folder / name not in known
     ]
-    is_ours = (folder / OUTPUT_MARKER).exists()
+    is_output = (folder / OUTPUT_MARKER).exists()
     # What `convert` wrote is labels, though a table of them looks like one of results.
     labels = {
-        x: own
-        for x, own in known.items()
-        if not own.is_results or (is_ours and not job_of(folder) and x.stem == "annotations")
+        path: file_format
+        for path, file_format in known.items()
+        if not file_format.is_results
+        or (is_output and not job_of(folder) and path.stem == "annotations")
     }
     if labels:
         return [
-            one for files in _groups(labels) for one in _read_group(folder, files, labels, unknown)
+            annotations
+            for files in _groups(labels)
+            for annotations in _read_group(folder, files, labels, unknown)
         ]
-    if found := _part_of_yolo(folder):
+    if found := _read_yolo_subfolder(folder):
         return found
-    if any(LABEL_LINE.match(head_of(entries[x])) for x in names if suffix_of(x) == ".txt"):
+    if any(
+        LABEL_LINE.match(read_head(entries[name])) for name in names if suffix_of(name) == ".txt"
+    ):
         raise LogocliError(
             f"{folder} holds YOLO labels, but not the names of their classes. Add classes.txt, "
             "with one name a line."
         )
-    if known and not is_ours:
+    if known and not is_output:
         raise LogocliError(
             f"{folder} holds no annotation file: {min(known).name} holds results. To take those "
             "for labels, name that file; if this is a folder of crops, move it out."
@@ -114,7 +135,11 @@ def _read_folder(folder: Path) -> list[AnnotationFile]:
             f"{unknown[0]} may hold labels, but not in a format that is read. Give {NAMES}; if "
             "this is a folder of crops, move such files out."
         )
-    photos = [x for x in names if suffix_of(x) in PHOTO_SUFFIXES or is_photo(head_of(entries[x]))]
+    photos = [
+        name
+        for name in names
+        if suffix_of(name) in PHOTO_SUFFIXES or is_photo(read_head(entries[name]))
+    ]
     if found := _read_crops(folder, photos):
         return found
     raise LogocliError(
@@ -124,17 +149,24 @@ def _read_folder(folder: Path) -> list[AnnotationFile]:
 
 def _groups(labels: Mapping[Path, Format]) -> list[list[Path]]:
     """Return the label files of each data set. One within another's folder is left out."""
-    others = any(
-        not (own.is_class_list or x.suffix.lower() in YAML_SUFFIXES) for x, own in labels.items()
+    has_other_labels = any(
+        not (file_format.is_class_list or path.suffix.lower() in YAML_SUFFIXES)
+        for path, file_format in labels.items()
     )
-    homes: dict[Path, list[Path]] = defaultdict(list)
-    home_for = cache(home_of)
-    for path, own in labels.items():
-        if own.scope is not Scope.TREE and not (others and own.is_class_list):
-            homes[home_for(path.parent)].append(path)
+    by_root: dict[Path, list[Path]] = defaultdict(list)
+    cached_root = cache(dataset_root)
+    for path, file_format in labels.items():
+        if file_format.scope is not Scope.TREE and not (
+            has_other_labels and file_format.is_class_list
+        ):
+            by_root[cached_root(path.parent)].append(path)
     # A photo's own file speaks for it alone, so those in the folders below are part of its set.
-    whole = {home for home, files in homes.items() if labels[files[0]].scope is Scope.FILE}
-    groups = [files for home, files in homes.items() if whole.isdisjoint(home.parents)]
+    single_file_roots = {
+        root for root, files in by_root.items() if labels[files[0]].scope is Scope.FILE
+    }
+    groups = [
+        files for root, files in by_root.items() if single_file_roots.isdisjoint(root.parents)
+    ]
     return groups or [[path for path in labels if labels[path].scope is Scope.TREE]]
 
 
@@ -143,38 +175,57 @@ def _read_group(
 ) -> Iterator[AnnotationFile]:
     # A list of classes may be repeated beside YOLO's settings, and in each split's folder.
     chosen = [path for path in files if not labels[path].is_class_list] or files[:1]
-    own = labels[chosen[0]]
+    file_format = labels[chosen[0]]
     parts: dict[Path, list[Path]] = {}
     for path in chosen:
         parts.setdefault(
-            {Scope.FILE: path, Scope.FOLDER: path.parent, Scope.TREE: top}[own.scope], []
+            {Scope.FILE: path, Scope.FOLDER: path.parent, Scope.TREE: top}[file_format.scope], []
         ).append(path)
     splits = [
-        None if own.is_class_list and files[1:] else split_of(place.relative_to(top).as_posix())
+        None
+        if file_format.is_class_list and files[1:]
+        else split_of(place.relative_to(top).as_posix())
         for place in parts
     ]
-    are_splits = own.scope is not Scope.FILE or (
+    are_splits = file_format.scope is not Scope.FILE or (
         None not in splits and len(set(splits)) == len(splits)
     )
-    if any(labels[path] is not own for path in chosen) or not (len(parts) == 1 or are_splits):
-        one_of_each = {labels[x] if labels[x].scope is Scope.FOLDER else x: x for x in chosen}
-        shown = ", ".join(str(path.relative_to(top)) for path in [*one_of_each.values()][:4])
+    if any(labels[path] is not file_format for path in chosen) or not (
+        len(parts) == 1 or are_splits
+    ):
+        examples = {
+            labels[path] if labels[path].scope is Scope.FOLDER else path: path for path in chosen
+        }
+        shown = ", ".join(str(path.relative_to(top)) for path in [*examples.values()][:4])
         raise LogocliError(f"{top} holds several sets of labels ({shown}). Name the one to read.")
     for (place, members), split in zip(parts.items(), splits, strict=True):
-        if own.scope is Scope.FOLDER:  # Its like are read too, so that a damaged one is reported.
-            members += [x for x in unknown if x.parent == place and x.suffix == members[0].suffix]
-        yield from (replace(one, split=one.split or split) for one in own.read(members, top))
+        if (
+            file_format.scope is Scope.FOLDER
+        ):  # Its like are read too, so that a damaged one is reported.
+            members += [
+                path
+                for path in unknown
+                if path.parent == place and path.suffix == members[0].suffix
+            ]
+        yield from (
+            replace(annotations, split=annotations.split or split)
+            for annotations in file_format.read(members, top)
+        )
 
 
-def _part_of_yolo(folder: Path) -> list[AnnotationFile]:
+def _read_yolo_subfolder(folder: Path) -> list[AnnotationFile]:
     """Read a folder such as `valid` or `images/val`, whose class names lie above it."""
-    for home in folder.parents[:2]:
-        first = folder.relative_to(home).parts[0]
+    for root in folder.parents[:2]:
+        first = folder.relative_to(root).parts[0]
         if first in ("images", "labels") or split_of(first):
-            for path in sorted(home.iterdir(), key=lambda x: x.suffix not in YAML_SUFFIXES):
-                own = format_of(path)
-                if own and (own.is_class_list or path.suffix.lower() in YAML_SUFFIXES):
-                    return [one for one in read_yolo(path, folder) if one.photos]
+            for path in sorted(root.iterdir(), key=lambda path: path.suffix not in YAML_SUFFIXES):
+                file_format = format_of(path)
+                if file_format and (
+                    file_format.is_class_list or path.suffix.lower() in YAML_SUFFIXES
+                ):
+                    return [
+                        annotations for annotations in read_yolo(path, folder) if annotations.photos
+                    ]
     return []
 
 
@@ -186,7 +237,7 @@ def _read_crops(folder: Path, photos: Sequence[str]) -> list[AnnotationFile]:
         split = (
             split_of(folders.pop(0)) if folders and folders[0].lower() in _SPLIT_FOLDERS else None
         )
-        if not folders or folders[0].lower() in _NO_BRANDS:
+        if not folders or folders[0].lower() in _GENERIC_FOLDERS:
             return []
         box = LabelledBox(folders[0], (0, 0, 1, 1), str(folder / name), is_relative=True)
         splits[split].append(LabelledPhoto(name, None, str(folder), [box]))

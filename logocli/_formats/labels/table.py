@@ -15,7 +15,7 @@ from logocli._formats.labels.annotation_file import (
     AnnotationFile,
     LabelledBox,
     LabelledPhoto,
-    number,
+    parse_number,
     read_text,
     split_in_column,
     split_of,
@@ -23,7 +23,12 @@ from logocli._formats.labels.annotation_file import (
 )
 from logocli._formats.labels.label_studio import read_tasks
 from logocli._formats.results.entries import PhotoResult
-from logocli._formats.results.tables import RESULT_COLUMNS, from_text, result_rows, writing_table
+from logocli._formats.results.tables import (
+    RESULT_COLUMNS,
+    result_rows,
+    unescape_formula,
+    writing_table,
+)
 from logocli._formats.workbooks import checked_cell, read_sheets
 
 _DELIMITERS = ",;\t|"
@@ -78,7 +83,10 @@ Rows = Iterable[tuple[int, list[str]]]
 
 
 def find_header(text: str) -> Header | None:
-    return next(filter(None, (_header(_rows(text, own), own) for own in _DELIMITERS)), None)
+    return next(
+        filter(None, (_header(_rows(text, delimiter), delimiter) for delimiter in _DELIMITERS)),
+        None,
+    )
 
 
 def read_table(path: Path) -> AnnotationFile:
@@ -136,10 +144,10 @@ def _header(rows: Rows, delimiter: str) -> Header | None:
     return None
 
 
-def _read_rows(path: Path, source: str, header: Header, every: Rows) -> AnnotationFile:
+def _read_rows(path: Path, source: str, header: Header, all_rows: Rows) -> AnnotationFile:
     rows = [
         (f"row {row}", cells)
-        for row, cells in every
+        for row, cells in all_rows
         if row > header.row and any(cells) and cells != header.titles
     ]
     if not header.shape:
@@ -148,7 +156,7 @@ def _read_rows(path: Path, source: str, header: Header, every: Rows) -> Annotati
     photos = [photo for entry in entries if (photo := entry.photo())]
     splits = _splits(entries)
     return AnnotationFile(
-        path, [replace(x, split=splits.get((x.name, x.timestamp))) for x in photos]
+        path, [replace(photo, split=splits.get((photo.name, photo.timestamp))) for photo in photos]
     )
 
 
@@ -234,13 +242,13 @@ class _Row:
     def text(self, column: str) -> str:
         position = self.header.columns.get(column, len(self.cells))
         cell = self.cells[position] if position < len(self.cells) else ""
-        return from_text(checked_cell(cell, self.place))
+        return unescape_formula(checked_cell(cell, self.place))
 
     def _number(self, column: str) -> float:
         text = self.text(column)
         title = self.header.titles[self.header.columns[column]]
-        is_doubtful = "," in text or self.header.delimiter == ";"
-        if is_doubtful and _THOUSANDS.fullmatch(text):
+        is_ambiguous = "," in text or self.header.delimiter == ";"
+        if is_ambiguous and _THOUSANDS.fullmatch(text):
             raise LogocliError(
                 f"{self.place} has '{text}' for {title}, which may or may not be over a thousand. "
                 "Save numbers without separators for thousands, and with at most two decimals."
@@ -248,4 +256,4 @@ class _Row:
         plain = re.sub(r"(?<=\d)[\s'\u2019](?=\d{3})|\s*px$", "", text)
         grouping = re.fullmatch(r"\d([.,])\d{3}(?!\1)[.,]\d+", plain)
         plain = plain.replace(grouping[1], "") if grouping else plain
-        return number(plain.replace(",", ".").replace("\u2212", "-"), self.place, title)
+        return parse_number(plain.replace(",", ".").replace("\u2212", "-"), self.place, title)

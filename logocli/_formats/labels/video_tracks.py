@@ -54,9 +54,9 @@ def _box_at(track: Sequence[TrackBox], frame: int) -> LabelledBox | None:
     if before.position == frame or index + 1 == len(track):
         return before.box
     after = track[index + 1]
-    share = (frame - before.position) / (after.position - before.position)
+    fraction = (frame - before.position) / (after.position - before.position)
     left, top, right, bottom = (
-        start + share * (end - start)
+        start + fraction * (end - start)
         for start, end in zip(before.box.corners, after.box.corners, strict=True)
     )
     return before.box._replace(corners=(left, top, right, bottom))

@@ -15,12 +15,12 @@ from logocli._formats.labels.annotation_file import (
     AnnotationFile,
     LabelledBox,
     LabelledPhoto,
-    home_of,
-    not_a_box,
-    number,
+    dataset_root,
+    parse_number,
     read_text,
+    rotated_bounds,
     stated_size,
-    turned,
+    unsupported_shape,
 )
 from logocli._formats.media.signatures import PHOTO_SUFFIXES
 from logocli._formats.results.entries import PhotoResult
@@ -48,16 +48,16 @@ def parse_xml(path: Path) -> Element:
 def read_voc(files: Sequence[Path]) -> AnnotationFile:
     """Read the XML files of one folder."""
     folder = files[0].parent
-    home = home_of(folder)
-    below = Path(*folder.relative_to(home).parts[1:])
-    places = folder, *(home / name / below for name in PHOTO_FOLDERS)
-    for root in filter(Path.is_dir, places):
+    base = dataset_root(folder)
+    subfolder = Path(*folder.relative_to(base).parts[1:])
+    folders = folder, *(base / name / subfolder for name in PHOTO_FOLDERS)
+    for root in filter(Path.is_dir, folders):
         photos = [path for path in root.iterdir() if path.suffix.lower() in PHOTO_SUFFIXES]
-        if namesakes := {path.stem: path.name for path in photos}:
+        if photos_by_stem := {path.stem: path.name for path in photos}:
             break
     lists = {
         path: _SETS[key]
-        for path in sorted(home.glob("ImageSets/Main/*.txt"))
+        for path in sorted(base.glob("ImageSets/Main/*.txt"))
         if (key := path.stem.lower()) in _SETS
     }
     # A photo in both `trainval` and `val` is of the second.
@@ -70,11 +70,13 @@ def read_voc(files: Sequence[Path]) -> AnnotationFile:
     }
     labelled = []
     for path in files:
-        photo = _photo(path, namesakes.get(path.stem), root)
-        keys = (below / path.stem).as_posix(), path.stem, photo.name
-        labelled.append(replace(photo, split=next((splits[x] for x in keys if x in splits), None)))
+        photo = _photo(path, photos_by_stem.get(path.stem), root)
+        keys = (subfolder / path.stem).as_posix(), path.stem, photo.name
+        labelled.append(
+            replace(photo, split=next((splits[key] for key in keys if key in splits), None))
+        )
     return AnnotationFile(
-        files[0], labelled, root=root if namesakes else None, files=[*files, *lists]
+        files[0], labelled, root=root if photos_by_stem else None, files=[*files, *lists]
     )
 
 
@@ -111,19 +113,19 @@ def _fill(parent: Element, **values: object) -> None:
         SubElement(parent, tag).text = _NOT_IN_XML.sub("_", str(value))
 
 
-def _photo(path: Path, namesake: str | None, root: Path) -> LabelledPhoto:
+def _photo(path: Path, same_stem: str | None, root: Path) -> LabelledPhoto:
     document = parse_xml(path)
     if document.tag != "annotation":
         raise LogocliError(f"{path} is not a Pascal VOC file. Move it out of the labels' folder.")
     stated = (document.findtext("filename") or "").strip()
     # Files are often renamed in pairs, which leaves the name inside out of date.
     name = re.split(r"[/\\]", stated)[-1]
-    if namesake is None:
+    if same_stem is None:
         name = stated or path.stem
     elif Path(name).stem != path.stem or not os.path.isfile(root / name):  # noqa: PTH113
-        name = namesake
+        name = same_stem
     sides = [
-        number((document.findtext(f"size/{side}") or "").strip() or "0", str(path), side)
+        parse_number((document.findtext(f"size/{side}") or "").strip() or "0", str(path), side)
         for side in ("width", "height")
     ]
     boxes = [
@@ -135,19 +137,19 @@ def _photo(path: Path, namesake: str | None, root: Path) -> LabelledPhoto:
 
 def _box(entry: Element, place: str) -> LabelledBox:
     def numbers(shape: str, *keys: str) -> list[float]:
-        return [number(entry.findtext(f"{shape}/{key}"), place, key) for key in keys]
+        return [parse_number(entry.findtext(f"{shape}/{key}"), place, key) for key in keys]
 
     if entry.find("robndbox") is not None:  # roLabelImg's turned box, with its angle in radians.
         x, y, width, height, angle = numbers("robndbox", "cx", "cy", "w", "h", "angle")
-        unturned = x - width / 2, y - height / 2, x + width / 2, y + height / 2
-        corners = turned(unturned, math.degrees(angle))
+        unrotated = x - width / 2, y - height / 2, x + width / 2, y + height / 2
+        corners = rotated_bounds(unrotated, math.degrees(angle))
     elif entry.find("bndbox") is None:
-        raise not_a_box(place, "shape without a bndbox")
+        raise unsupported_shape(place, "shape without a bndbox")
     else:
         left, top, right, bottom = numbers("bndbox", "xmin", "ymin", "xmax", "ymax")
         rotation = entry.findtext("attributes/attribute[name='rotation']/value") or "0"
-        if degrees := number(rotation, place, "rotation"):  # Only CVAT, which counts from 0.
-            corners = turned((left, top, right, bottom), degrees)
+        if degrees := parse_number(rotation, place, "rotation"):  # Only CVAT, which counts from 0.
+            corners = rotated_bounds((left, top, right, bottom), degrees)
         else:
             corners = left - 1, top - 1, right, bottom
     return LabelledBox(entry.findtext("name") or "", corners, place)

@@ -15,16 +15,16 @@ from logocli._formats.labels.annotation_file import (
     AnnotationFile,
     LabelledBox,
     LabelledPhoto,
-    around,
-    from_corner,
-    home_of,
+    dataset_root,
     may_hold_labels,
-    number,
+    parse_number,
+    polygon_bounds,
     read_lines,
     read_text,
     split_of,
+    xywh_to_corners,
 )
-from logocli._formats.media.discovery import head_of, walk
+from logocli._formats.media.discovery import read_head, walk
 from logocli._formats.media.signatures import PHOTO_SUFFIXES, suffix_of
 from logocli._formats.results.entries import PhotoResult
 
@@ -41,14 +41,18 @@ def read_yolo(path: Path, within: Path | None = None) -> list[AnnotationFile]:
     settings = _settings(path) if is_yaml else {"names": read_text(path).rstrip().splitlines()}
     listed = settings["names"]
     names = listed if isinstance(listed, dict) else dict(enumerate(listed))
-    home = path.parent if is_yaml else home_of(path.parent)
-    stated = Path(os.path.normpath(home / str(settings.get("path", "."))))
-    top = stated if stated.is_dir() else home
-    photos, labels = _pair_files(top)
-    groups = _listed_splits(settings, top, photos) or _named_splits(photos, labels)
+    base = path.parent if is_yaml else dataset_root(path.parent)
+    stated = Path(os.path.normpath(base / str(settings.get("path", "."))))
+    root = stated if stated.is_dir() else base
+    photos, labels = _pair_files(root)
+    groups = _listed_splits(settings, root, photos) or _named_splits(photos, labels)
     if within:
-        inside = f"{within.relative_to(home).as_posix()}/"
-        chosen = [x for x in photos if x.startswith(inside) or labels.get(x, "").startswith(inside)]
+        inside = f"{within.relative_to(base).as_posix()}/"
+        chosen = [
+            name
+            for name in photos
+            if name.startswith(inside) or labels.get(name, "").startswith(inside)
+        ]
         groups = {None: chosen}
 
     brands = {str(key): name.strip() for key, name in names.items()}
@@ -62,17 +66,17 @@ def read_yolo(path: Path, within: Path | None = None) -> list[AnnotationFile]:
                 "Left out %d photos with no label file; an empty one would mean no logos.",
                 len(members) - len(kept),
             )
-        files = {name: top / labels[name] for name in kept if name in labels}
-        lines = {name: _lines(file) for name, file in files.items()}
-        every = [values for own in lines.values() for _, values in own]
-        are_tracked = not are_poses and _are_tracked(every)
+        files = {name: root / labels[name] for name in kept if name in labels}
+        lines = {name: _read_values(file) for name, file in files.items()}
+        all_values = [values for rows in lines.values() for _, values in rows]
+        has_track_ids = not are_poses and _has_track_ids(all_values)
         boxes = {
-            name: [_box(values, brands, place, are_poses, are_tracked) for place, values in rows]
+            name: [_box(values, brands, place, are_poses, has_track_ids) for place, values in rows]
             for name, rows in lines.items()
         }
         labelled = [LabelledPhoto(name, None, str(path), boxes.get(name, [])) for name in kept]
         annotation_files.append(
-            AnnotationFile(path, labelled, [*brands.values()], top, split, [*files.values()])
+            AnnotationFile(path, labelled, [*brands.values()], root, split, [*files.values()])
         )
     return annotation_files
 
@@ -114,32 +118,34 @@ def _settings(path: Path) -> dict[str, Any]:
     return settings
 
 
-def _pair_files(top: Path) -> tuple[list[str], dict[str, str]]:
+def _pair_files(root: Path) -> tuple[list[str], dict[str, str]]:
     """Return the photos below a folder, and the label file of each that has one."""
-    entries = {name: entry for name, entry in walk(top) if not isinstance(entry, OSError)}
+    entries = {name: entry for name, entry in walk(root) if not isinstance(entry, OSError)}
     photos = sorted(name for name in entries if suffix_of(name) in PHOTO_SUFFIXES)
     texts = {name[:-4].casefold(): name for name in entries if suffix_of(name) == ".txt"}
     owners: dict[str, str] = {}
     for photo in photos:
         stem = photo.rpartition(".")[0].casefold()
         mirrored = re.sub(r"^(.*/)?(images|jpegimages)/", r"\1labels/", stem)
-        label = next((texts[x] for x in (mirrored, stem, f"labels/{stem}") if x in texts), None)
+        label = next(
+            (texts[name] for name in (mirrored, stem, f"labels/{stem}") if name in texts), None
+        )
         if label and owners.setdefault(label, photo) != photo:
             raise LogocliError(
-                f"{top / label} could be for {owners[label]} or for {photo}. Rename one of them."
+                f"{root / label} could be for {owners[label]} or for {photo}. Rename one of them."
             )
     for label in sorted({*texts.values()} - {*owners}):
-        if LABEL_LINE.match(head_of(entries[label])):
+        if LABEL_LINE.match(read_head(entries[label])):
             raise LogocliError(
-                f"{top / label} labels a photo that is not there. Restore the photo, or remove "
+                f"{root / label} labels a photo that is not there. Restore the photo, or remove "
                 "its labels."
             )
     labels = {photo: label for label, photo in owners.items()}
     unlabelled = {_stem(photo) for photo in photos if photo not in labels}
     for name in sorted(entries.keys() - {*owners}):
-        if may_hold_labels(name) and _stem(name) in unlabelled and head_of(entries[name]).strip():
+        if may_hold_labels(name) and _stem(name) in unlabelled and read_head(entries[name]).strip():
             raise LogocliError(
-                f"{top / name} seems to label a photo, but is no YOLO file beside it or under "
+                f"{root / name} seems to label a photo, but is no YOLO file beside it or under "
                 "'labels'. Convert it or move it, or the photo would count as free of logos."
             )
     return photos, labels
@@ -150,51 +156,51 @@ def _stem(name: str) -> str:
 
 
 def _listed_splits(
-    settings: Mapping[str, Any], top: Path, photos: Sequence[str]
+    settings: Mapping[str, Any], root: Path, photos: Sequence[str]
 ) -> dict[str | None, list[str]]:
     groups: dict[str | None, list[str]] = {}
     for split in "train", "val", "test":
         value = settings.get(split) or []
-        places = set(_places(top, [value] if isinstance(value, str) else map(str, value)))
+        listed = set(_resolve_entries(root, [value] if isinstance(value, str) else map(str, value)))
         members = [
-            x
-            for x in photos
-            if x in places or not places.isdisjoint(map(str, PurePosixPath(x).parents))
+            name
+            for name in photos
+            if name in listed or not listed.isdisjoint(map(str, PurePosixPath(name).parents))
         ]
         if members and members not in groups.values():
             groups[split] = members
     return groups
 
 
-def _places(top: Path, entries: Iterable[str], are_lists: bool = True) -> Iterator[str]:
+def _resolve_entries(root: Path, entries: Iterable[str], are_lists: bool = True) -> Iterator[str]:
     """Yield each entry's longest ending that exists here: its start may be another machine's."""
     for entry in entries:
         parts = [part for part in re.split(r"[/\\]", entry.strip()) if part not in ("", ".", "..")]
-        endings = ("/".join(parts[start:]) for start in range(len(parts)))
-        place = next((ending for ending in endings if (top / ending).exists()), None)
-        if place and are_lists and suffix_of(place) == ".txt":
-            yield from _places(top, read_text(top / place).splitlines(), are_lists=False)
-        elif place:
-            yield place
+        tails = ("/".join(parts[start:]) for start in range(len(parts)))
+        found = next((tail for tail in tails if (root / tail).exists()), None)
+        if found and are_lists and suffix_of(found) == ".txt":
+            yield from _resolve_entries(root, read_text(root / found).splitlines(), are_lists=False)
+        elif found:
+            yield found
 
 
 def _named_splits(photos: Sequence[str], labels: Mapping[str, str]) -> dict[str | None, list[str]]:
     groups: dict[str | None, list[str]] = defaultdict(list)
-    in_use = {name.rpartition("/")[0] for name in labels}
+    labelled_folders = {name.rpartition("/")[0] for name in labels}
     for name in photos:
-        if (folder := name.rpartition("/")[0]) in in_use:
+        if (folder := name.rpartition("/")[0]) in labelled_folders:
             groups[split_of(folder)].append(name)
     return groups
 
 
-def _lines(path: Path) -> list[tuple[str, list[float]]]:
+def _read_values(path: Path) -> list[tuple[str, list[float]]]:
     return [
-        (place, [number(cell.replace(",", "."), place, "a value") for cell in cells])
+        (place, [parse_number(cell.replace(",", "."), place, "a value") for cell in cells])
         for place, cells in read_lines(path)
     ]
 
 
-def _are_tracked(lines: Sequence[Sequence[float]]) -> bool:
+def _has_track_ids(lines: Sequence[Sequence[float]]) -> bool:
     """Whether the lines end in a track's number, as Ultralytics writes after a box and its score.
 
     A box with those two is as long as a triangle, but polygons seldom all end on a whole number.
@@ -205,12 +211,12 @@ def _are_tracked(lines: Sequence[Sequence[float]]) -> bool:
 
 
 def _box(
-    values: list[float], brands: Mapping[str, str], place: str, are_poses: bool, are_tracked: bool
+    values: list[float], brands: Mapping[str, str], place: str, are_poses: bool, has_track_ids: bool
 ) -> LabelledBox:
     key, points = f"{values[0]:g}", values[1:]
     if key not in brands:
         raise LogocliError(f"{place} has class {key}, which has no name. Add it to the names.")
-    if are_tracked and len(points) > 5:
+    if has_track_ids and len(points) > 5:
         points = points[: len(points) - 2 + len(points) % 2]  # The track goes, and any score.
     # A fifth value is a score. In a pose, each key point after the box may end in 0, 1 or 2.
     is_pose = are_poses or (
@@ -218,9 +224,9 @@ def _box(
     )
     if len(points) in (4, 5) or (is_pose and len(points) > 4):
         x, y, width, height = points[:4]
-        corners = from_corner(x - width / 2, y - height / 2, width, height)
+        corners = xywh_to_corners(x - width / 2, y - height / 2, width, height)
     elif len(points) >= 6 and len(points) % 2 == 0:
-        corners = around(points)
+        corners = polygon_bounds(points)
     else:
         raise LogocliError(f"{place} is neither a box nor a polygon. Correct it.")
     return LabelledBox(brands[key], corners, place, is_relative=True)
