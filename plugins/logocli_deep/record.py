@@ -49,13 +49,13 @@ class Record:
 
 
 def isin_brands(names: Labels, others: Iterable[str]) -> Array:
-    """Return which of `names` are also in `others`, however they are spelt."""
+    """Like `np.isin`, but comparing names by `brand_key`."""
     keys = {brand_key(name) for name in others}
     return np.array([brand_key(name) in keys for name in names], bool)
 
 
 def substate(state: State, prefix: str) -> State:
-    """Return the arrays whose keys start with `prefix` and a dot, without those."""
+    """Return the arrays whose keys start with `prefix` and a dot, with that start removed."""
     start = f"{prefix}."
     return {key.removeprefix(start): state[key] for key in sorted(state) if key.startswith(start)}
 

@@ -16,7 +16,7 @@ def ridge(gram: Array, moments: Array, penalty: float) -> Floats:
 
 
 def whitening(rows: Array, groups: Array, shrinkage: float) -> Floats:
-    """Return the matrix that damps the directions in which rows of one group differ.
+    """Return the (D, D) within-class whitening of (N, D) `rows`, whose classes are `groups`.
 
     Colour, blur and viewpoint then count for less in a cosine, and the brand for more.
     """

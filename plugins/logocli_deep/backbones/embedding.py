@@ -1,4 +1,4 @@
-"""The features: each region's crop as a pretrained network sees it."""
+"""The feature that embeds each region's crop with a pretrained network."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -58,7 +58,7 @@ class Embedding(Feature):
         return (rows[EMBEDDING] - arrays["artworks.photo_centre"]) @ arrays["artworks.whitening"]
 
     def describe_text(self, texts: Sequence[str]) -> Features | None:
-        if not networks.reads_text(self.options.backbone):
+        if graph_cache.config(self.options.backbone)["model_type"] != "siglip":
             return None
         embeddings = unit(networks.embed_texts(self.options.backbone, texts))
         no_layout = np.zeros((len(texts), 2 * _BANDS * _CHANNELS))
@@ -67,7 +67,7 @@ class Embedding(Feature):
     def _embed(self, boxes: Sequence[tuple[Photo, Array]]) -> Features:
         encoder = networks.image_encoder(self.options.backbone, "embedding", self.options.int8)
         side = round(self.options.size / encoder.patch) * encoder.patch
-        size = _GPU_BATCH if runtime.has_gpu() else _CPU_BATCH
+        size = _GPU_BATCH if runtime.gpu_providers() else _CPU_BATCH
         batches = (
             [
                 crop(photo, box, self.options.margin, side)
@@ -79,7 +79,7 @@ class Embedding(Feature):
 
 
 def embedding_space(features: Sequence[Feature]) -> str:
-    """Name the space that the block `EMBEDDING` lies in: for ours, by the weights' digest."""
+    """Identify the space of the block `EMBEDDING`: its feature's `space`, or else its name."""
     providers = (feature for feature in features if EMBEDDING in feature.block_names)
     return next((getattr(feature, "space", feature.name) for feature in providers), "")
 
@@ -105,7 +105,7 @@ def _embedded(encoder: networks.ImageEncoder, crops: Pixels) -> Features:
 
 
 def _layout(tokens: Floats, side: int) -> Floats:
-    """How each band of rows and of columns differs from the rest of the crop.
+    """Pool (crops, side * side, channels) standardised tokens into bands of rows and of columns.
 
     The pooled vector says what is in a crop but hardly where, so this is what corrects boxes.
     """

@@ -5,7 +5,7 @@ the position vectors (tokens, width) of their grid, so that one graph serves eve
 The first layer of each encoder stays in fp32: it alone causes most of the error of 8-bit weights.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -38,7 +38,7 @@ class _Block:
 
 
 def dino_patches(tensors: Tensors, config: Config, precision: Precision) -> bytes:
-    """Outputs `tokens`: each patch as a third, two thirds and all of the layers see it."""
+    """Outputs `tokens`: patch tokens after a third, two thirds and all of the layers, joined."""
     graph = Graph(precision)
     states = _dino_states(graph, tensors, config)
     ones = np.ones(config["hidden_size"])
@@ -60,8 +60,11 @@ def dino_embedding(tensors: Tensors, config: Config, precision: Precision) -> by
     )
 
 
-def dino_positions(tensors: Tensors) -> np.ndarray:
-    return tensors("embeddings.position_embeddings")[0, 1:]
+def position_embeddings(tensors: Tensors, family: str) -> np.ndarray:
+    """Return the image encoder's (patches, width) learned positions."""
+    if family == "dinov2":
+        return tensors("embeddings.position_embeddings")[0, 1:]
+    return tensors("vision_model.embeddings.position_embedding.weight")
 
 
 def siglip_embedding(tensors: Tensors, config: Config, precision: Precision) -> bytes:
@@ -85,10 +88,6 @@ def siglip_embedding(tensors: Tensors, config: Config, precision: Precision) -> 
     y = graph.linear(y, *_affine(tensors, f"{head}.mlp.fc2"), exact=True)
     pooled = graph.op("Squeeze", graph.op("Add", x, y), [1])
     return graph.serialise({"embedding": pooled, "middle": states[len(states) // 2]})
-
-
-def siglip_positions(tensors: Tensors) -> np.ndarray:
-    return tensors("vision_model.embeddings.position_embedding.weight")
 
 
 def siglip_text(tensors: Tensors, config: Config, precision: Precision) -> bytes:
@@ -134,12 +133,9 @@ def _dino_states(graph: Graph, tensors: Tensors, config: Config) -> Sequence[str
     x = _embed_patches(graph, projection, *_IMAGENET)
     first = tensors("embeddings.cls_token") + tensors("embeddings.position_embeddings")[:, :1]
     x = graph.op("Concat", _repeat_over_batch(graph, first, x), x, axis=1)
-    states = []
-    for index in range(config["num_hidden_layers"]):
-        block = _dino_block(tensors, f"encoder.layer.{index}")
-        x = _add_block(graph, x, block, config, tanh=False, exact=index == 0)
-        states.append(x)
-    return states
+    layers = range(config["num_hidden_layers"])
+    blocks = (_dino_block(tensors, f"encoder.layer.{index}") for index in layers)
+    return _add_blocks(graph, x, blocks, config, tanh=False)
 
 
 def _dino_block(tensors: Tensors, layer: str) -> _Block:
@@ -166,37 +162,40 @@ def _dino_block(tensors: Tensors, layer: str) -> _Block:
 def _siglip_states(
     graph: Graph, x: str, tensors: Tensors, prefix: str, settings: Config
 ) -> Sequence[str]:
-    states = []
     attention = [f"self_attn.{name}_proj" for name in ("q", "k", "v", "out")]
     names = ["layer_norm1", *attention, "layer_norm2", "mlp.fc1", "mlp.fc2"]
-    for index in range(settings["num_hidden_layers"]):
-        parts = (_affine(tensors, f"{prefix}.encoder.layers.{index}.{name}") for name in names)
-        x = _add_block(graph, x, _Block(*parts), settings, tanh=True, exact=index == 0)
+    blocks = (
+        _Block(*(_affine(tensors, f"{prefix}.encoder.layers.{index}.{name}") for name in names))
+        for index in range(settings["num_hidden_layers"])
+    )
+    return _add_blocks(graph, x, blocks, settings, tanh=True)
+
+
+def _add_blocks(
+    graph: Graph, x: str, blocks: Iterable[_Block], settings: Config, *, tanh: bool
+) -> list[str]:
+    """Add the transformer layers, and return the hidden state after each."""
+    epsilon = settings["layer_norm_eps"]
+    states = []
+    for index, block in enumerate(blocks):
+        exact = index == 0
+        norm, projections = _smooth_quant(block.norm1, [block.query, block.key, block.value])
+        y = graph.layer_norm(x, *norm, epsilon)
+        query, key, value = (graph.linear(y, *affine, exact=exact) for affine in projections)
+        y = graph.attention(query, key, value, settings["num_attention_heads"])
+        x = graph.op("Add", x, graph.linear(y, *block.output, exact=exact))
+        norm, (fc1,) = _smooth_quant(block.norm2, [block.fc1])
+        y = graph.linear(graph.layer_norm(x, *norm, epsilon), *fc1, exact=exact)
+        y = graph.per_token_linear(graph.gelu(y, tanh=tanh), *block.fc2, exact=exact)
+        x = graph.op("Add", x, y)
         states.append(x)
     return states
 
 
-def _add_block(
-    graph: Graph, x: str, block: _Block, settings: Config, *, tanh: bool, exact: bool
-) -> str:
-    epsilon = settings["layer_norm_eps"]
-    norm, parts = _smooth_quant(block.norm1, [block.query, block.key, block.value])
-    y = graph.layer_norm(x, *norm, epsilon)
-    query, key, value = (graph.linear(y, *part, exact=exact) for part in parts)
-    y = graph.attention(query, key, value, settings["num_attention_heads"])
-    x = graph.op("Add", x, graph.linear(y, *block.output, exact=exact))
-    norm, (fc1,) = _smooth_quant(block.norm2, [block.fc1])
-    y = graph.linear(graph.layer_norm(x, *norm, epsilon), *fc1, exact=exact)
-    y = graph.gelu(y, tanh=tanh)
-    y = graph.linear(y, *block.fc2, exact=True) if exact else graph.per_token_linear(y, *block.fc2)
-    return graph.op("Add", x, y)
-
-
 def _smooth_quant(norm: Affine, linears: Sequence[Affine]) -> tuple[Affine, list[Affine]]:
-    """The same function, with each channel's range shared between a norm and the layers after it.
+    """SmoothQuant (Xiao et al., 2023): move per-channel scale from a norm into the next layers.
 
-    Neither side then has a channel so wide that it leaves the others few of the 256 steps:
-    SmoothQuant (Xiao et al., 2023).
+    The function stays the same, but no outlier channel takes up most of the 8-bit range.
     """
     gain, shift = norm
     rms = np.sqrt(np.mean(np.concatenate([weight for weight, _ in linears]) ** 2, axis=0))

@@ -65,10 +65,12 @@ class Graph:
             "DynamicQuantizeMatMul", x, quantised, scale, zero_points, bias, domain=_FUSED
         )
 
-    def per_token_linear(self, x: str, weight: np.ndarray, bias: np.ndarray) -> str:
+    def per_token_linear(
+        self, x: str, weight: np.ndarray, bias: np.ndarray, *, exact: bool = False
+    ) -> str:
         """`linear` with per-token quantisation, since after a GELU a few tokens are huge."""
-        if self.precision == "fp32":
-            return self.linear(x, weight, bias)
+        if exact or self.precision == "fp32":
+            return self.linear(x, weight, bias, exact=True)
         peak = self.op("Max", self.op("ReduceMax", x, [-1]), _GELU_MINIMUM)
         product = self.linear(self.op("Div", x, peak), weight, np.zeros_like(bias))
         return self.op("Add", self.op("Mul", product, peak), bias)

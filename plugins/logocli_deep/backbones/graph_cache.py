@@ -26,7 +26,6 @@ _BUILDERS = {
     ("siglip", "embedding"): encoders.siglip_embedding,
     ("siglip", "text"): encoders.siglip_text,
 }
-_POSITIONS = {"dinov2": encoders.dino_positions, "siglip": encoders.siglip_positions}
 
 
 def config(source: str) -> encoders.Config:
@@ -51,10 +50,12 @@ def graph_file(source: str, output: str, precision: Precision) -> Path:
 
 def positions_file(source: str) -> Path:
     """Return a safetensors file of the image encoder's `positions`, on the grid it learned."""
-    read = _POSITIONS[config(source)["model_type"]]
+    family = config(source)["model_type"]
 
     def build(tensors: encoders.Tensors) -> bytes:
-        return save({"positions": np.ascontiguousarray(read(tensors))})
+        return save(
+            {"positions": np.ascontiguousarray(encoders.position_embeddings(tensors, family))}
+        )
 
     return _cached(source, "positions.safetensors", lambda: _from_tensors(source, build))
 
@@ -83,7 +84,7 @@ def _checked_config(source: str) -> bytes:
         family = json.loads(file.read_bytes())["model_type"]
     except (ValueError, KeyError, TypeError) as error:
         raise LogocliError(f"{file} is not a network's config.json. Fetch it again.") from error
-    if family not in _POSITIONS:
+    if (family, "embedding") not in _BUILDERS:
         raise UsageError(f"{source} is a {family} network. Choose a DINOv2 or a SigLIP.")
     return file.read_bytes()
 

@@ -18,16 +18,17 @@ from logocli_deep.backbones import graph_cache, runtime
 
 _TEXT_BATCH = 16
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
+_text_embeddings: dict[Path, dict[str, Floats]] = {}  # By graph file, then by text.
 
 
 class ImageEncoder:
     """A vision transformer for pictures whose sides are any multiple of `patch`."""
 
     def __init__(self, source: str, output: str, quantised: bool) -> None:
-        file = graph_cache.graph_file(source, output, runtime.precision(quantised))
-        self._session = runtime.open_session(file)
+        graph_file, positions_file = prepare_image_encoder(source, output, quantised)
+        self._session = runtime.open_session(graph_file)
         self.patch = math.isqrt(self._session.get_inputs()[0].shape[2] // 3)
-        learned = load_file(graph_cache.positions_file(source))["positions"]
+        learned = load_file(positions_file)["positions"]
         side = math.isqrt(len(learned))
         self._grid = learned.reshape(side, side, -1)
         self._positions = lru_cache(maxsize=8)(self._interpolate_positions)
@@ -63,32 +64,24 @@ def image_encoder(source: str, output: str, quantised: bool) -> ImageEncoder:
     return ImageEncoder(source, output, quantised)
 
 
-def prepare_image_encoder(source: str, output: str, quantised: bool) -> None:
-    """Download and convert the encoder, without loading it."""
-    graph_cache.graph_file(source, output, runtime.precision(quantised))
-    graph_cache.positions_file(source)
-
-
-def reads_text(source: str) -> bool:
-    return bool(graph_cache.config(source)["model_type"] == "siglip")
+def prepare_image_encoder(source: str, output: str, quantised: bool) -> tuple[Path, Path]:
+    """Download and convert the encoder. Return the files of its graph and its positions."""
+    graph_file = graph_cache.graph_file(source, output, runtime.precision(quantised))
+    return graph_file, graph_cache.positions_file(source)
 
 
 def embed_texts(source: str, texts: Sequence[str]) -> Floats:
-    """Run SigLIP's text encoder. It is large and seldom needed, so only its answers are kept."""
-    cached = _text_vectors(graph_cache.graph_file(source, "text", "fp32"))
+    """Return (texts, width) SigLIP embeddings. The encoder is large, so it is not kept loaded."""
+    graph_file = graph_cache.graph_file(source, "text", "fp32")
+    cached = _text_embeddings.setdefault(graph_file, {})
     if new := sorted(set(texts) - set(cached)):
-        session = runtime.open_session(graph_cache.graph_file(source, "text", "fp32"))
+        session = runtime.open_session(graph_file)
         ids = token_ids(source, new, session.get_inputs()[0].shape[1])
         starts = range(0, len(new), _TEXT_BATCH)
         for start in tqdm(starts, "Reading names", leave=False, disable=None, delay=2):
             batch = slice(start, start + _TEXT_BATCH)
             cached.update(zip(new[batch], session.run(None, {"ids": ids[batch]})[0], strict=True))
     return np.array([cached[text] for text in texts])
-
-
-@cache
-def _text_vectors(graph: Path) -> dict[str, Floats]:
-    return {}
 
 
 def token_ids(source: str, texts: Sequence[str], length: int) -> np.ndarray:
@@ -98,7 +91,7 @@ def token_ids(source: str, texts: Sequence[str], length: int) -> np.ndarray:
     tokeniser = SentencePieceProcessor(model_proto=graph_cache.vocabulary_file(source).read_bytes())
     ids = np.full((len(texts), length), tokeniser.eos_id(), np.int64)
     for row, text in zip(ids, texts, strict=True):
-        # Every script that it lacks would be one token, so those are spelt in Latin letters.
+        # Scripts outside the vocabulary would all be the unknown token, so transliterate them.
         words = (
             anyascii(word) if tokeniser.unk_id() in tokeniser.encode(word) else word
             for word in text.lower().split()
@@ -115,5 +108,5 @@ def width(source: str) -> int:
 
 
 def fingerprint(source: str, quantised: bool) -> str:
-    """Return what bears on a image encoder's output, beside our own code."""
+    """Return a cache key of an image encoder: its weights, precision and runtime version."""
     return f"{graph_cache.digest(source)} {runtime.precision(quantised)} {runtime.version()}"

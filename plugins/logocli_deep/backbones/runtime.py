@@ -25,9 +25,7 @@ def open_session(model: Path | bytes) -> Any:
     options.add_session_config_entry("session.force_spinning_stop", "1")
     # Input sizes keep changing, and a memory plan for each would only pile up.
     options.enable_mem_pattern = False
-    installed = ort.get_available_providers()
-    providers = [name for name in _GPUS if name in installed] + [_CPU]
-    return ort.InferenceSession(model, options, providers=providers)
+    return ort.InferenceSession(model, options, providers=[*gpu_providers(), _CPU])
 
 
 def version() -> str:
@@ -35,9 +33,8 @@ def version() -> str:
     return str(ort.__version__)
 
 
-@cache
-def has_gpu() -> bool:
-    return any(name in ort.get_available_providers() for name in _GPUS)
+def gpu_providers() -> list[str]:
+    return [name for name in _GPUS if name in ort.get_available_providers()]
 
 
 @cache

@@ -1,4 +1,4 @@
-"""What is bundled for each backbone that we have measured."""
+"""The bundled statistics of each supported backbone's embedding space."""
 
 from functools import cache
 from pathlib import Path
@@ -8,16 +8,14 @@ import numpy as np
 from logocli import State
 from logocli_deep.backbones.weights import DIGESTS
 
-_FOLDER = Path(__file__).parents[1] / "data"
-
 
 def space_file(backbone: str) -> Path:
-    return _FOLDER / f"{Path(backbone).name}.npz"
+    return Path(__file__).parents[1] / "data" / f"{Path(backbone).name}.npz"
 
 
 @cache
 def known_space(digest: str) -> State:
-    """Return the arrays for the backbone with these weights; none for a stranger.
+    """Return the arrays for the backbone with this SHA-256, or none if it is not bundled.
 
     `other_logos` are the embeddings of invented logos, which are none of a user's brands.
     """
