@@ -18,13 +18,13 @@ class Context(NamedTuple):
     """What surrounds the text in one box. Each is 0 for a box without text.
 
     Attributes:
-        confidence: The OCR's, on average over the letters.
+        confidence: The OCR's mean confidence in its characters.
         fill: The share of the box that its lettering takes up.
         cut: 1 if the box cuts through a word.
         beside: The other words of its lines; `lower_case` counts those of them without a capital.
         paragraph: The words of like size in the lines just above and below.
         scores: The small numbers in its row.
-        overlay: 1 if it lies dead level near the top or the bottom of the picture.
+        overlay: 1 if it is horizontal and near the top or the bottom of the picture.
         prose: The words without a capital in all the long lines of the picture.
     """
 
@@ -69,7 +69,8 @@ class Page:
         if not parts:
             return "", Context()
         rows: dict[int, list[str]] = {}
-        confidences, cut = [], False
+        confidences = []
+        cut = False
         for word, indices in parts.items():
             transcript = self._words[word][0].transcript
             text = "".join(transcript.text[index] for index in indices).replace(" ", "")
@@ -88,23 +89,20 @@ class Page:
     def _inside(self, word: int, box: Array) -> Array:
         line, span = self._words[word]
         # The recogniser places a letter only roughly along its line.
-        points, slack = line.points[span], 0.12 * line.height * np.abs(line.direction)
-        within = (points > box[:2] - slack) & (points < box[2:] + slack)
+        slack = 0.12 * line.height * np.abs(line.direction)
+        within = (line.points[span] > box[:2] - slack) & (line.points[span] < box[2:] + slack)
         return span.start + np.flatnonzero(within.all(axis=1))
 
     def _surroundings(self, words: list[int], main: int) -> Context:
-        line = self._words[main][0]
-        offsets = (self._boxes[:, :2] + self._boxes[:, 2:]) / 2 - line.points[
-            self._words[main][1]
-        ].mean(axis=0)
+        line, span = self._words[main]
+        offsets = (self._boxes[:, :2] + self._boxes[:, 2:]) / 2 - line.points[span].mean(axis=0)
         along = np.abs(offsets @ line.direction) / line.height
         across = np.abs(offsets @ (line.direction[::-1] * [1, -1])) / line.height
         size_gaps = np.abs(np.log(self._heights / line.height))
-        # Copies of its own words are further boards, and each other word counts once.
+        # Repeats of the box's words are more boards, not context. Other words count once each.
         keys = np.char.lower(self._texts)
-        others = np.zeros(len(keys), bool)
-        others[np.unique(keys, return_index=True)[1]] = True
-        others &= ~np.isin(keys, keys[words])
+        is_first = np.isin(np.arange(len(keys)), np.unique(keys, return_index=True)[1])
+        others = is_first & ~np.isin(keys, keys[words])
         same_line = self._line_of == self._line_of[main]
         beside = others & same_line
         paragraph = (

@@ -34,11 +34,12 @@ class Text(Feature):
 
 def _read(photo: Photo, page: Page, box: Array) -> tuple[str, Context]:
     text, context = page.read(box)
-    (left, top, right, bottom), (width, height) = box, box[2:] - box[:2]
+    width, height = box[2:] - box[:2]
     is_long = width > _LINE_ASPECT * height or height > 2 * width
     if not is_long or (context.confidence >= HIGH_CONFIDENCE and len(text) > 2):
         return text, context
     # The detector misses tiny and ornate lettering that the recogniser can still read.
+    left, top, right, bottom = box
     corners = np.array([[left, top], [right, top], [right, bottom], [left, bottom]], np.float32)
     if height > width:
         transcript = read_line(photo.pixels, np.roll(corners, -1, axis=0)).transcript

@@ -23,7 +23,7 @@ _MARGIN = 0.08  # Of a line's height: how far the detector's box lies outside th
 
 @dataclass(frozen=True)
 class Line:
-    """Letters along a rectangle, whose (4, 2) `corners` go clockwise from where reading starts."""
+    """A transcript and its rectangle: (4, 2) `corners`, clockwise from where reading starts."""
 
     corners: Floats
     transcript: ocr.Transcript
@@ -52,7 +52,8 @@ class Line:
 
     def box(self, span: slice = slice(None)) -> Array:
         """Return the upright box around some characters, or around all."""
-        centres, margin = self.transcript.centres, _MARGIN * self.height / max(self.length, 1)
+        centres = self.transcript.centres
+        margin = _MARGIN * self.height / max(self.length, 1)
         first, last, _ = span.indices(len(centres))
         half = 0.6 * np.median(np.diff(centres)) if len(centres) > 1 else 0.5
         start = centres[first] - half if first else margin
@@ -100,7 +101,8 @@ def _read_stack(pixels: Pixels, corners: Floats) -> list[Line]:
     line = read_line(pixels, corners)
     if line.transcript.confidence > 0.96 or line.height < 18 or line.length > 8 * line.height:
         return [line]
-    top, drop = line.corners[[0, 1, 1, 0]], line.corners[3] - line.corners[0]
+    top = line.corners[[0, 1, 1, 0]]
+    drop = line.corners[3] - line.corners[0]
     halves = [top + np.outer([a, a, b, b], drop).astype(np.float32) for a, b in _HALVES]
     read = (Line(half, ocr.recognise(pixels, half)) for half in halves)
     threshold = max(line.transcript.confidence, 0.8)
@@ -112,7 +114,7 @@ def _read_stack(pixels: Pixels, corners: Floats) -> list[Line]:
 
 
 def _with_large_line(lines: list[Line], pixels: Pixels, corners: Floats) -> list[Line]:
-    """Return the lines with this one in place of those under it, if it reads better than they."""
+    """Read the line at `corners`. If it reads better than the lines it covers, it replaces them."""
     box = np.r_[corners.min(axis=0), corners.max(axis=0)][None]
     boxes = np.array([line.box() for line in lines]).reshape(-1, 4)
     is_confident = np.array([line.transcript.confidence >= HIGH_CONFIDENCE for line in lines], bool)

@@ -1,4 +1,4 @@
-"""How well the text that was read spells each of some names."""
+"""Fuzzy matching of OCR text against brand names."""
 
 import re
 import unicodedata
@@ -16,7 +16,8 @@ from logocli_deep.text.words import HAN, spelt_out
 
 _TOKEN = re.compile(rf"{HAN.pattern}|[a-z0-9]+")
 _MAX_TOKENS, _MAX_NGRAM = 24, 8
-_MIN_WORD_SIMILARITY, _TRIM_PENALTY = 0.74, 0.93
+_MIN_WORD_SIMILARITY = 0.74
+_TRIM_PENALTY = 0.93
 # Surprisals, in nats: of a letter, of a Chinese character, and of a word that text seldom has.
 _LETTER, _CHARACTER, _RARE = 3.3, 5.0, 15.0
 _DISTINCTIVE, _EVERYDAY = 13.5, 11.0  # "Victor" has 13.2, and "shell" 11.
@@ -56,7 +57,7 @@ def tokens(text: str) -> tuple[str, ...]:
 
 
 class Matcher:
-    """Compares texts with names. `frequencies` has the log share of text of everyday words."""
+    """Compares texts with names. `frequencies` maps common words to their log frequency."""
 
     def __init__(self, names: Sequence[str], frequencies: Mapping[str, float]) -> None:
         self._frequencies = frequencies
@@ -80,7 +81,7 @@ class Matcher:
     def _match(self, words: Sequence[str]) -> Array:
         if not words:
             return np.zeros((len(Matches._fields), len(self._keys)), np.float32)
-        # The OCR splits and joins words freely, so every run of them is tried as one.
+        # The OCR splits and joins words freely, so every n-gram is tried as one word.
         ngrams = [
             "".join(words[start:end])
             for start in range(len(words))
@@ -90,21 +91,19 @@ class Matcher:
         trimmed = [
             ngram[1:] for ngram in ngrams if len(ngram) > 3 and ngram not in self._frequencies
         ]
-        table = cdist(ngrams + trimmed, self._keys, scorer=Levenshtein.normalized_similarity)
+        variants = ngrams + trimmed
+        table = cdist(variants, self._keys, scorer=Levenshtein.normalized_similarity)
         table[len(ngrams) :] *= _TRIM_PENALTY
-        untrimmed, ngrams = ngrams, ngrams + trimmed
         whole, nearest = table.max(axis=0), table.argmax(axis=0)
         # Word by word, for a name that is stacked in another order, shortened or partly hidden.
-        per_word = cdist(untrimmed, self._words, scorer=Levenshtein.normalized_similarity).max(
-            axis=0
-        )
+        per_word = cdist(ngrams, self._words, scorer=Levenshtein.normalized_similarity).max(axis=0)
         per_word = np.where(per_word >= _MIN_WORD_SIMILARITY, per_word, 0)
         by_word = np.add.reduceat(per_word * self._word_surprisals, self._starts) / self._surprisals
         similarity = np.maximum(whole, by_word)
 
-        lengths = np.array([len(ngram) for ngram in ngrams])[nearest]
+        lengths = np.array([len(variant) for variant in variants])[nearest]
         letters = np.add.reduceat(per_word * self._word_lengths, self._starts)
-        everyday = np.array([self._everyday(ngram) for ngram in ngrams])[nearest]
+        everyday = np.array([self._everyday(variant) for variant in variants])[nearest]
         # Several everyday words together are a name again.
         rarities = np.add.reduceat((per_word > 0) * (1.5 - self._everyday_words), self._starts)
         return np.array(
@@ -119,10 +118,8 @@ class Matcher:
 
     def _everyday(self, word: str) -> float:
         surprisal = -self._frequencies.get(word, -_RARE)
-        is_short = len(word) <= 3 and not HAN.search(word)
-        return float(
-            np.clip((_DISTINCTIVE - surprisal) / (_DISTINCTIVE - _EVERYDAY), _SHORT * is_short, 1)
-        )
+        floor = _SHORT if len(word) <= 3 and not HAN.search(word) else 0.0
+        return float(np.clip((_DISTINCTIVE - surprisal) / (_DISTINCTIVE - _EVERYDAY), floor, 1))
 
     def _surprisal(self, word: str) -> float:
         if HAN.search(word):

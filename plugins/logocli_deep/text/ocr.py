@@ -37,7 +37,7 @@ class Transcript:
 
     @property
     def soft_length(self) -> float:
-        """Grows with the characters that are surely read: the better of two readings has more."""
+        """The number of letters and digits, each weighted by its confidence cubed."""
         is_alphanumeric = np.array([letter.isalnum() for letter in self.text], bool)
         return float((self.confidences[is_alphanumeric] ** 3).sum())
 
@@ -96,12 +96,11 @@ def fingerprint() -> str:
 def can_read(name: str) -> bool:
     """Return whether the recogniser knows most of a name's letters."""
     letters = [letter for letter in unicodedata.normalize("NFKC", name) if letter.isalpha()]
-    known = _known_letters()
-    return 2 * sum(letter in known for letter in letters) >= len(letters)
+    return 2 * sum(letter in _known_letters() for letter in letters) >= len(letters)
 
 
 def _from_top_left(corners: Array) -> Array:
-    """Put first the side that runs most nearly to the right; of a clear line, a long side."""
+    """Rotate (4, 2) corners to start at the long side that points most nearly to the right."""
     sides = np.roll(corners, -1, axis=0) - corners
     lengths = np.linalg.norm(sides, axis=1)
     along = lengths > lengths.max() / 1.5

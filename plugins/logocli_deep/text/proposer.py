@@ -54,7 +54,7 @@ class WordProposer(Proposer):
 
 
 _Candidate = tuple[Array, float, float]
-"""A box, how likely its reading makes it, and the height of its lettering."""
+"""A box, a weight from the OCR's confidence, and the text's height in pixels."""
 
 
 def _may_be_a_name(line: Line) -> bool:
@@ -69,8 +69,8 @@ def _has_letters(text: str) -> bool:
 
 
 def _line_candidates(line: Line) -> Iterator[_Candidate]:
-    text, weight = line.transcript.text, line.transcript.confidence**2
-    words = [text[span].casefold() for span in line.words]
+    weight = line.transcript.confidence**2
+    words = [line.transcript.text[span].casefold() for span in line.words]
     is_repeated = len(set(words)) < len(words)
     if not is_repeated or len(words) == 2:
         yield line.box(), weight * (0.5 if is_repeated else 1), line.height

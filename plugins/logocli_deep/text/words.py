@@ -38,7 +38,7 @@ def split_words(text: str, centres: Array) -> list[slice]:
 
 
 def spelt_out(name: str) -> str:
-    """Return "Disney+" as "Disney plus", which neither punctuation's loss nor SigLIP confuses."""
+    """Return "Disney+" as "Disney plus", so that it differs from "Disney" without punctuation."""
     return re.sub(r"(?<=[^\W\d])\+(?!\w)", " plus", name)
 
 
@@ -49,7 +49,8 @@ def length_in_words(word: str) -> float:
 
 def _repeat_starts(word: str, centres: Array) -> list[int]:
     """Return where each further copy starts, in a word such as "NEXYONEXYONEX"."""
-    letters, shortest = np.array([letter.lower() for letter in word]), 2 if HAN.search(word) else 3
+    letters = np.array([letter.lower() for letter in word])
+    shortest = 2 if HAN.search(word) else 3
     for period in range(shortest, min(len(word) - shortest, _MAX_PERIOD) + 1):
         if (
             " " not in word
