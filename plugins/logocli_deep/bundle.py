@@ -4,19 +4,11 @@ from functools import cache
 from pathlib import Path
 
 import logocli
-from logocli import Parts, State
+from logocli import Parts
 
 MODEL = Path(__file__).parent / "data" / "deep.model"
 
 
-def head() -> State:
-    return _parts().proposer.state()
-
-
-def scoring() -> State:
-    return _parts().classifier.state()
-
-
 @cache
-def _parts() -> Parts:
+def parts() -> Parts:
     return logocli.load_model(MODEL).parts

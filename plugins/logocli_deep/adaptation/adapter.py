@@ -1,5 +1,6 @@
 """A hidden layer beside the head's last one, fitted to a user's boxes with NumPy alone."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -11,18 +12,24 @@ from logocli_deep.adaptation.cells import TOKEN_SCALE, UNLABELLED, Cells
 from logocli_deep.detector.head import Outputs
 from logocli_deep.record import Record
 
-_HIDDEN_SIZE, _BATCH_SIZE, _EPOCHS = 160, 384, 30
-_LEARNING_RATE, _WEIGHT_DECAY, _DROPOUT = 2e-3, 0.1, 0.25
+_HIDDEN_SIZE = 160
+_DROPOUT = 0.25
+_BATCH_SIZE, _EPOCHS = 384, 30
+_LEARNING_RATE, _WEIGHT_DECAY = 2e-3, 0.1
 _BOX_WEIGHT, _BRAND_WEIGHT = 2.0, 0.5
 
 
 @dataclass(frozen=True)
 class Adapter(Record):
-    """Gives each cell a logit, 4 log-distances, and logits for `brands` and for none of them.
+    """Predicts for each cell an objectness logit, 4 log-distances, and class logits.
+
+    The classes are `brands`, then one for any other logo.
 
     Attributes:
-        coarse: Takes a patch's tokens and context to the hidden layer; `fine`, a cell's own values.
-        skip: The head's last layer, which the rest only corrects. Each ends in a row of biases.
+        coarse: Weights from a patch's tokens and context to the hidden layer.
+        fine: Weights from a cell's features to the hidden layer. The last row is the bias.
+        out: Weights from the hidden layer to the outputs, as a residual on `skip`.
+        skip: The head's last layer, frozen. The last row is the bias.
     """
 
     brands: Labels
@@ -40,12 +47,21 @@ class Adapter(Record):
 
     @classmethod
     def fit(
-        cls, cells: Cells, rows: Array, brands: Labels, head: State, steps: int, seed: int
+        cls,
+        cells: Cells,
+        brands: Sequence[str],
+        head: State,
+        steps: int,
+        seed: int,
+        left_out: int | None,
     ) -> Self:
-        """Learn from these `rows` of the cells, starting from what the `head` says."""
+        """Train on the cells outside the fold `left_out`, starting from the `head`'s outputs."""
+        rows = np.flatnonzero(cells.folds != left_out)
+        steps = steps if left_out is None else steps * 2 // 3 + 1
         rng = np.random.default_rng(seed)
         mean, std = cells.context.mean(axis=0), cells.context.std() + 1e-6
-        context, fine = (cells.context - mean) / std, _with_bias(cells.hidden)
+        context = (cells.context - mean) / std
+        fine = _with_bias(cells.hidden)
         skip = np.zeros((fine.shape[1], 6 + len(brands)), np.float32)
         skip[:, :5] = np.vstack([head["out.weight"][:5, :, 0, 0].T, head["out.bias"][:5]])
         input_size = cells.tokens.shape[1] + context.shape[1]
@@ -56,7 +72,7 @@ class Adapter(Record):
         )
         weights = [rng.standard_normal(shape, np.float32) * 0.02 for shape in shapes]
         weights[2] *= 0
-        optimiser = _AdamW(weights)
+        moments = [(np.zeros_like(array), np.zeros_like(array)) for array in weights]
         steps = min(steps, max(_EPOCHS * len(rows) // _BATCH_SIZE, steps // 4))
         for step in range(steps):
             batch = rng.choice(rows, _BATCH_SIZE)
@@ -66,13 +82,14 @@ class Adapter(Record):
             output_grad = _loss_gradient(hidden @ weights[2] + fine[batch] @ skip, cells, batch)
             hidden_grad = (output_grad @ weights[2].T) * (hidden > 0)
             gradients = coarse.T @ hidden_grad, fine[batch].T @ hidden_grad, hidden.T @ output_grad
-            optimiser.step(gradients, _LEARNING_RATE * min((step + 1) / 30, 1 - step / steps))
+            rate = _LEARNING_RATE * min((step + 1) / 30, 1 - step / steps)
+            _adamw_step(weights, moments, gradients, rate, step + 1)
 
         # Standardising is folded into the weights.
         scales = np.r_[head["tokens.spread"], np.full(len(mean), std)]
         coarse = weights[0] / scales[:, None]
         weights[1][-1] -= np.r_[head["tokens.mean"], mean] @ coarse
-        return cls(brands, coarse, weights[1], weights[2], skip)
+        return cls(np.array(brands), coarse, weights[1], weights[2], skip)
 
 
 def _with_bias(values: Floats) -> Floats:
@@ -80,45 +97,44 @@ def _with_bias(values: Floats) -> Floats:
 
 
 def _loss_gradient(outputs: Floats, cells: Cells, batch: Array) -> Floats:
-    """Of cross-entropy on the logit and the brands, and of the IoU loss (Yu et al., 2016)."""
+    """Return the loss's gradient with respect to the (batch, channels) `outputs`.
+
+    The loss is cross-entropy on objectness and classes, and the IoU loss (Yu et al., 2016).
+    """
     centerness, weights, brands = cells.centerness[batch], cells.weights[batch], cells.brands[batch]
     gradient = np.empty_like(outputs)
     gradient[:, 0] = weights * (scipy.special.expit(outputs[:, 0]) - centerness)
 
     predicted, target = np.exp(outputs[:, 1:5].clip(-2, 5)), cells.distances[batch]
-    inner = np.minimum(predicted, target)
     size, target_size, overlap_size = (
-        edges[:, :2] + edges[:, 2:] for edges in (predicted, target, inner)
+        edges[:, :2] + edges[:, 2:] for edges in (predicted, target, np.minimum(predicted, target))
     )
     overlap = overlap_size.prod(axis=1, keepdims=True)
     union = (size.prod(axis=1) + target_size.prod(axis=1))[:, None] - overlap
-    area_grad, overlap_grad = (
-        np.tile(size[:, ::-1], 2),
-        np.tile(overlap_size[:, ::-1], 2) * (predicted < target),
-    )
+    area_grad = np.tile(size[:, ::-1], 2)
+    overlap_grad = np.tile(overlap_size[:, ::-1], 2) * (predicted < target)
     iou_grad = (area_grad - overlap_grad) / union - overlap_grad / overlap
     gradient[:, 1:5] = _BOX_WEIGHT * (weights * centerness)[:, None] * iou_grad * predicted
 
     gradient[:, 5:] = scipy.special.softmax(outputs[:, 5:], axis=1)
-    gradient[np.arange(len(batch)), np.maximum(brands, UNLABELLED) + 5 * (brands >= 0)] -= 1
+    gradient[np.arange(len(batch)), np.where(brands >= 0, 5 + brands, -1)] -= 1
     gradient[:, 5:] *= (
         _BRAND_WEIGHT * np.where(brands == UNLABELLED, 0.3, weights * centerness)[:, None]
     )
     return gradient
 
 
-class _AdamW:
-    """With decoupled weight decay (Loshchilov and Hutter, 2019). Changes `weights` in place."""
-
-    def __init__(self, weights: list[Floats]) -> None:
-        self._state = [(array, np.zeros_like(array), np.zeros_like(array)) for array in weights]
-        self._steps = 0
-
-    def step(self, gradients: tuple[Floats, ...], rate: float) -> None:
-        self._steps += 1
-        correction = (1 - 0.99**self._steps) ** 0.5 / (1 - 0.9**self._steps)
-        for (weights, mean, square), gradient in zip(self._state, gradients, strict=True):
-            mean += 0.1 * (gradient - mean)
-            square += 0.01 * (gradient * gradient + 1e-12 - square)
-            weights *= 1 - rate * _WEIGHT_DECAY
-            weights -= rate * correction * mean / np.sqrt(square)
+def _adamw_step(
+    weights: Sequence[Floats],
+    moments: Sequence[tuple[Floats, Floats]],
+    gradients: Sequence[Floats],
+    rate: float,
+    step: int,
+) -> None:
+    """AdamW (Loshchilov and Hutter, 2019), in place. `step` counts from 1."""
+    correction = (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
+    for array, (mean, square), gradient in zip(weights, moments, gradients, strict=True):
+        mean += 0.1 * (gradient - mean)
+        square += 0.01 * (gradient * gradient + 1e-12 - square)
+        array *= 1 - rate * _WEIGHT_DECAY
+        array -= rate * correction * mean / np.sqrt(square)

@@ -10,24 +10,19 @@ import scipy
 from logocli import Example, Photo, Proposer, Regions, State, TrainingSet
 from logocli_deep import bundle
 from logocli_deep.adaptation.adapter import Adapter
-from logocli_deep.adaptation.cells import Cells, Collector, mosaics
+from logocli_deep.adaptation.cells import Cells, mosaics, sample_cells
 from logocli_deep.backbones import networks
 from logocli_deep.backbones.weights import DINO
 from logocli_deep.columns import BRAND_PROBABILITY
 from logocli_deep.detector import head, tiles
-from logocli_deep.detector.windows import (
-    VOTE_IOU,
-    Scanner,
-    limit_factor,
-    longer_sides,
-    nms_with_voting,
-)
+from logocli_deep.detector.windows import Scanner, limit_factor, longer_sides, nms_with_voting
 from logocli_deep.options import AdaptedOptions
 from logocli_deep.record import isin_brands, substate
 
 _MAX_PHOTOS, _MAX_AUGMENTATIONS, _MAX_MOSAICS = 160, 40, 140
 _MAX_MEGAPIXELS = 60
-_CONFIDENT, _MIN_REGIONS, _MAX_REGIONS = 0.5, 3, 60
+_CONFIDENT = 0.5  # Regions below this score are kept only up to the minimum.
+_MIN_REGIONS, _MAX_REGIONS = 3, 60
 _MIN_BRAND_PROBABILITY = 0.1
 
 
@@ -53,27 +48,29 @@ class AdaptedProposer(Proposer):
         return networks.fingerprint(DINO, self.options.int8)
 
     def state(self) -> State:
-        adapters = (
-            adapter.state(f"adapter{number}") for number, adapter in enumerate(self._adapters)
-        )
-        state = {key: array for adapter in adapters for key, array in adapter.items()}
-        return state and state | {f"head.{key}": array for key, array in self._head.items()}
+        state = {
+            key: array
+            for number, adapter in enumerate(self._adapters)
+            for key, array in adapter.state(f"adapter{number}").items()
+        }
+        return state | {f"head.{key}": array for key, array in self._head.items()} if state else {}
 
     def restore(self, state: State) -> None:
-        self._head, self._adapters = substate(state, "head"), Adapter.numbered(state, "adapter")
+        self._head = substate(state, "head")
+        self._adapters = Adapter.numbered(state, "adapter")
         self._adapters_without_fold: dict[int, list[Adapter]] = {}
 
     def fit(self, data: TrainingSet) -> None:
         if not self.options.steps:
             return
         networks.prepare_image_encoder(DINO, "tokens", self.options.int8)
-        self._head = self._head or bundle.head()
+        self._head = self._head or bundle.parts().proposer.state()
         pictures = list(enumerate(_pictures(data, np.random.default_rng(data.seed))))
-        collect = partial(_collect, self.options, self._head, data.brands, data.seed)
-        cells = Cells.merge(list(data.map(collect, pictures, "Looking at the labels")))
+        sample = partial(sample_cells, self.options, self._head, data.brands, data.seed)
+        cells = Cells.merge(list(data.map(sample, pictures, "Looking at the labels")))
         folds = set(cells.folds[cells.centerness > 0].tolist())
         left_out = [None, *(sorted(folds) if len(folds) > 1 else [])] if folds else []
-        fit = partial(_fit, cells, data.brands, self._head, self.options.steps, data.seed)
+        fit = partial(Adapter.fit, cells, data.brands, self._head, self.options.steps, data.seed)
         fitted = dict(zip(left_out, data.map(fit, left_out, "Fitting the proposer"), strict=True))
         added = {fold: [adapter] for fold, adapter in fitted.items()}
         self._adapters_without_fold = {fold: self._adapters + added.get(fold, []) for fold in folds}
@@ -81,10 +78,8 @@ class AdaptedProposer(Proposer):
 
     def without_fold(self, fold: int) -> Self:
         other = type(self)(self.options)
-        other._head, other._adapters = (
-            self._head,
-            self._adapters_without_fold.get(fold, self._adapters),
-        )
+        other._head = self._head
+        other._adapters = self._adapters_without_fold.get(fold, self._adapters)
         return other
 
     def remove_brands(self, names: Sequence[str]) -> None:
@@ -95,7 +90,8 @@ class AdaptedProposer(Proposer):
     def propose(self, photo: Photo) -> Regions:
         if not self._adapters:
             return Regions.empty()
-        levels, longest = self._scanner.levels(photo), float(self._head["longest_logo"])
+        levels = self._scanner.levels(photo)
+        longest = float(self._head["longest_logo"])
         found = Regions.merge(self._search(photo, *levels))
         if (longer_sides(found, photo, levels[0]) > 0.5 * longest).any():
             large = Regions.merge(self._search(photo, tiles.overview(levels[0], longest)))
@@ -104,7 +100,7 @@ class AdaptedProposer(Proposer):
             )
         factor = limit_factor(levels)
         found = nms_with_voting(
-            found.clipped(photo.width, photo.height), round(_MAX_REGIONS * factor), VOTE_IOU
+            found.clipped(photo.width, photo.height), round(_MAX_REGIONS * factor)
         )
         return found[
             (found.scores >= _CONFIDENT) | (np.arange(len(found)) < _MIN_REGIONS * factor**2)
@@ -117,11 +113,10 @@ class AdaptedProposer(Proposer):
                 boxes, scores = head.decode(maps[:5], self.options.min_score)
                 is_decoded = scipy.special.expit(maps[0]) >= self.options.min_score
                 probabilities = scipy.special.softmax(maps[5:, is_decoded].T, axis=1)[:, :-1]
-                labels, best = (
-                    adapter.brands[probabilities.argmax(axis=1)],
-                    probabilities.max(axis=1),
+                labels = adapter.brands[probabilities.argmax(axis=1)]
+                cells = Regions(
+                    boxes, scores, labels, {BRAND_PROBABILITY: probabilities.max(axis=1)}
                 )
-                cells = Regions(boxes, scores, labels, {BRAND_PROBABILITY: best})
                 yield window.to_photo(cells[probabilities.sum(axis=1) >= _MIN_BRAND_PROBABILITY])
 
     @cached_property
@@ -130,7 +125,7 @@ class AdaptedProposer(Proposer):
 
 
 def _pictures(data: TrainingSet, rng: np.random.Generator) -> Iterator[tuple[Example, bool]]:
-    """Yield as many pictures as there is time for, and whether each is a mosaic."""
+    """Yield a bounded random sample of the pictures, and whether each is a mosaic."""
     packed = list(mosaics(data.closeups, rng))
     for examples, limit in (
         (data.examples, _MAX_PHOTOS),
@@ -145,24 +140,3 @@ def _pictures(data: TrainingSet, rng: np.random.Generator) -> Iterator[tuple[Exa
             (example, examples is packed)
             for example in shuffled[: int(np.sum(megapixels <= _MAX_MEGAPIXELS))]
         )
-
-
-def _collect(
-    options: AdaptedOptions,
-    arrays: State,
-    brands: Sequence[str],
-    seed: int,
-    picture: tuple[int, tuple[Example, bool]],
-) -> Cells:
-    number, (example, is_mosaic) = picture
-    scanner, longest = Scanner(head.Head(arrays), DINO, options), float(arrays["longest_logo"])
-    collector = Collector(scanner, arrays["tokens.mean"], arrays["tokens.spread"], longest, brands)
-    return collector(example, np.random.default_rng([seed, number]), is_mosaic)
-
-
-def _fit(
-    cells: Cells, brands: Sequence[str], arrays: State, steps: int, seed: int, left_out: int | None
-) -> Adapter:
-    rows = np.flatnonzero(cells.folds != left_out)
-    steps = steps if left_out is None else steps * 2 // 3 + 1
-    return Adapter.fit(cells, rows, np.array(brands), arrays, steps, seed)

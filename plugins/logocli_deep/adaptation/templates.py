@@ -1,7 +1,8 @@
-"""The proposer that finds labelled boxes and crops again, as a fixed camera shows them."""
+"""Template matching of labelled boxes and crops, for footage from a fixed camera."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, zip_longest
 from typing import Self
 
 import numpy as np
@@ -34,11 +35,13 @@ _MAX_PHOTOS = 200
 
 @dataclass(frozen=True)
 class Template:
-    """The `pixels` of a logo, which had this `size` in a photo of this `width` (0 if unknown).
+    """A logo's reduced `pixels`.
 
     Attributes:
-        logo: Its box, as shares of the template's sides.
-        folds: Those of the present training in which it was labelled.
+        size: Its (width, height) in the source photo, in pixels.
+        width: The source photo's width, or 0 if unknown.
+        logo: The logo's box, as fractions of the template's sides.
+        folds: The folds of the current training in which it was labelled.
     """
 
     brand: str
@@ -50,9 +53,11 @@ class Template:
 
     def is_duplicate(self, other: "Template") -> bool:
         sizes = (np.r_[0, 0, template.size][None] for template in (self, other))
-        if self.brand != other.brand or box_overlaps(*sizes)[0, 0] < 0.88:
-            return False
-        return correlation(self.pixels, other.pixels) > _DUPLICATE_CORRELATION
+        return (
+            self.brand == other.brand
+            and box_overlaps(*sizes)[0, 0] >= 0.88
+            and correlation(self.pixels, other.pixels) > _DUPLICATE_CORRELATION
+        )
 
 
 class TemplateProposer(Proposer):
@@ -63,10 +68,7 @@ class TemplateProposer(Proposer):
     learns_on = True
     options_type = TemplateOptions
     options: TemplateOptions
-
-    def __init__(self, options: TemplateOptions | None = None) -> None:
-        super().__init__(options)
-        self._templates: list[Template] = []
+    _templates: Sequence[Template] = ()
 
     def state(self) -> State:
         if not (templates := self._templates):
@@ -98,26 +100,17 @@ class TemplateProposer(Proposer):
         labelled = [example for example in data.examples if len(example.truth)]
         order = np.random.default_rng(data.seed).permutation(len(labelled))[:_MAX_PHOTOS]
         by_brand: dict[str, list[Template]] = {}
-        for templates in data.map(
-            _cut_out, [labelled[index] for index in order], "Cutting out logos"
-        ):
-            for new in templates:
-                kept = by_brand.setdefault(new.brand, [])
-                if (
-                    duplicate := next(
-                        (n for n, old in enumerate(kept) if old.is_duplicate(new)), None
-                    )
-                ) is None:
-                    kept.append(new)
-                else:
-                    kept[duplicate] = replace(
-                        kept[duplicate], folds=kept[duplicate].folds | new.folds
-                    )
-        ranked = [
-            (rank, template) for kept in by_brand.values() for rank, template in enumerate(kept)
-        ]
-        ranked.sort(key=lambda pair: pair[0])
-        self._templates += [template for _, template in ranked[: self.options.most]]
+        chosen = [labelled[index] for index in order]
+        for new in chain.from_iterable(data.map(_cut_out, chosen, "Cutting out logos")):
+            kept = by_brand.setdefault(new.brand, [])
+            index = next((index for index, old in enumerate(kept) if old.is_duplicate(new)), None)
+            if index is None:
+                kept.append(new)
+            else:
+                kept[index] = replace(kept[index], folds=kept[index].folds | new.folds)
+        # Round robin, so that the limit is shared fairly between the brands.
+        in_turns = [new for turn in zip_longest(*by_brand.values()) for new in turn if new]
+        self._templates = [*self._templates, *in_turns[: self.options.most]]
 
     def without_fold(self, fold: int) -> Self:
         other = type(self)(self.options)
@@ -125,16 +118,18 @@ class TemplateProposer(Proposer):
         return other
 
     def add_brands(self, brands: Sequence[Brand]) -> None:
-        for brand in brands:
-            for picture in filter(is_photographed, brand.artwork):
-                pixels, size = (
-                    np.ascontiguousarray(picture[..., :3]),
-                    np.array(picture.shape[1::-1], np.float32),
-                )
-                whole = np.array([0, 0, 1, 1], np.float32)
-                self._templates.append(
-                    Template(brand.name, reduce_template(pixels), size, 0, whole)
-                )
+        added = [
+            Template(
+                brand.name,
+                pixels=reduce_template(np.ascontiguousarray(picture[..., :3])),
+                size=np.array(picture.shape[1::-1], np.float32),
+                width=0,
+                logo=np.array([0, 0, 1, 1], np.float32),
+            )
+            for brand in brands
+            for picture in filter(is_photographed, brand.artwork)
+        ]
+        self._templates = [*self._templates, *added]
 
     def remove_brands(self, names: Sequence[str]) -> None:
         removed = set(map(brand_key, names))
@@ -160,15 +155,16 @@ class TemplateProposer(Proposer):
 
 
 def is_photographed(picture: Pixels) -> bool:
-    """Return whether RGBA artwork is a crop of a photo, and not drawn on clear or clean paper."""
+    """Return whether RGBA artwork is a crop of a photo: opaque, and without a flat border."""
     border = np.concatenate([picture[0], picture[-1], picture[:, 0], picture[:, -1]])
     is_flat = np.abs(border - np.median(border, axis=0)).max(axis=1) < 1
     return bool(picture[..., 3].min() == 255 and is_flat.mean() < 0.8)
 
 
 def _cut_out(example: Example) -> list[Template]:
-    pixels, truth, templates = example.load().pixels, example.truth, []
-    # Models are passed on, so they keep no pixel from outside a labelled box.
+    pixels, truth = example.load().pixels, example.truth
+    templates = []
+    # Models get shared, so they keep no pixel from outside a labelled box.
     frames = np.hstack([np.ceil(truth.boxes[:, :2]), np.floor(truth.boxes[:, 2:])]).astype(int)
     for frame, box, brand in zip(frames, truth.boxes, truth.labels.tolist(), strict=True):
         if (size := frame[2:] - frame[:2]).min() >= 6:

@@ -17,18 +17,19 @@ DILATIONS = (1, 2, 4, 8)
 
 
 def pixel_input(pixels: Pixels) -> Array:
-    """Return the head's own view of a picture: four pixels to a cell."""
+    """Return the head's pixel input: resized to 4 by 4 pixels a cell, and scaled to -2..2."""
     size = [side // CELL * 4 for side in pixels.shape[1::-1]]
     return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA).astype(np.float32) / 64 - 2
 
 
 class Outputs(NamedTuple):
-    """What the head makes of one picture.
+    """The head's outputs for one picture.
 
     Attributes:
         maps: (2, 5, rows, columns): for logos and for symbols, a logit and 4 log-distances.
-        hidden: (rows, columns, channels) from which the last layer makes those.
-        tokens: DINOv2's, on the grid of patches, which is half as fine; `context` is ours there.
+        hidden: (rows, columns, channels): the input of the last layer.
+        tokens: (rows / 2, columns / 2, channels): DINOv2's patch tokens.
+        context: The output of the dilated convolutions, on the same grid as `tokens`.
     """
 
     maps: Floats
@@ -50,7 +51,7 @@ class Head:
 
 
 def decode(maps: Floats, min_score: float) -> tuple[Floats, Floats]:
-    """Return the boxes, in pixels, and the scores of one (5, rows, columns) map's likely cells."""
+    """Turn (5, rows, columns) maps into (N, 4) boxes in pixels and (N,) scores, one a cell."""
     scores = scipy.special.expit(maps[0])
     rows, columns = np.nonzero(scores >= min_score)
     centres = np.stack([columns, rows], axis=1) + 0.5

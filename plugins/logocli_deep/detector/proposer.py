@@ -11,19 +11,14 @@ from logocli import Array, Photo, Proposer, Regions, State, UsageError, at_one_p
 from logocli_deep import bundle
 from logocli_deep.backbones import networks
 from logocli_deep.detector import head, tiles
-from logocli_deep.detector.windows import (
-    VOTE_IOU,
-    Scanner,
-    limit_factor,
-    longer_sides,
-    nms_with_voting,
-)
+from logocli_deep.detector.windows import Scanner, limit_factor, longer_sides, nms_with_voting
 from logocli_deep.options import HeadOptions
 
 _SYMBOL_WEIGHT = 0.85  # A whole logo ranks before the symbol or initial within it.
+_TILE_WEIGHT = 0.85  # Tiles see less context, and are many.
 _CENTRE_SCALE, _CENTRE_WEIGHT = 0.68, 0.6
 _CONFIDENT = 0.35
-_OVERVIEW_RATIO = 0.45  # A logo too long for the head shows up as a part of at least this share.
+_OVERVIEW_RATIO = 0.45  # A box over this share of the head's longest logo may be part of one.
 
 
 class HeadProposer(Proposer):
@@ -60,17 +55,17 @@ class HeadProposer(Proposer):
         return networks.fingerprint(self.options.backbone, self.options.int8)
 
     def propose(self, photo: Photo) -> Regions:
-        options, levels = self.options, self._scanner.levels(photo)
+        levels = self._scanner.levels(photo)
         factor = limit_factor(levels)
-        limit = round(options.regions * factor)
+        limit = round(self.options.regions * factor)
         found = self._with_overview(Regions.merge(self._search(photo, *levels)), photo, levels[0])
-        found = nms_with_voting(found.clipped(photo.width, photo.height), limit, VOTE_IOU)
+        found = nms_with_voting(found.clipped(photo.width, photo.height), limit)
         found = Regions.merge(
             [found.with_columns({"likely": found.scores >= _CONFIDENT}), _centre_boxes(found)]
         )
-        found = nms_with_voting(found[found.scores >= options.min_score], limit, 0.99)
-        # Each region costs a pass of the embedding, so the others only fill up a photo with few.
-        is_in_quota = np.arange(len(found)) < round(options.doubtful * factor)
+        found = nms_with_voting(found[found.scores >= self.options.min_score], limit, vote_iou=0.99)
+        # Each region costs a pass of the embedding, so low scores are kept only up to a quota.
+        is_in_quota = np.arange(len(found)) < round(self.options.doubtful * factor)
         return found[found.column("likely", bool) | is_in_quota].without_columns("likely")
 
     def score_maps(self, photo: Photo) -> Mapping[str, Array]:
@@ -79,13 +74,14 @@ class HeadProposer(Proposer):
 
     def _search(self, photo: Photo, *levels: tiles.Level) -> Iterator[Regions]:
         for window in self._scanner.windows(photo, *levels):
-            weights = window.score_weight, window.score_weight * _SYMBOL_WEIGHT
+            tile_weight = _TILE_WEIGHT if window.inner_edges.any() else 1
+            weights = tile_weight, tile_weight * _SYMBOL_WEIGHT
             for maps, weight in zip(window.outputs.maps, weights, strict=True):
                 boxes, scores = head.decode(maps, self.options.min_score / weight)
                 yield window.to_photo(Regions(boxes, scores * weight))
 
     def _with_overview(self, found: Regions, photo: Photo, whole: tiles.Level) -> Regions:
-        """Add the logos that are longer, in the `whole` photo's level, than any the head knows."""
+        """Add logos too long for the head at the `whole` level, by searching a smaller copy."""
         longest = float(self._arrays["longest_logo"])
 
         def length_ratios(regions: Regions) -> Array:
@@ -98,10 +94,8 @@ class HeadProposer(Proposer):
             return found
         large = Regions.merge(self._search(photo, tiles.overview(whole, longest)))
         large = large[length_ratios(large) > 0.5]
-        # Seen closer, such a logo gets a box that is sure of itself but too short.
-        huge = nms_with_voting(
-            large[(length_ratios(large) > 1.15) & (large.scores > 0.5)], 4, VOTE_IOU
-        )
+        # At full size such a logo gets a confident box that is too short, so lower that score.
+        huge = nms_with_voting(large[(length_ratios(large) > 1.15) & (large.scores > 0.5)], 4)
         is_part = at_one_place(found.boxes, huge.boxes).any(axis=1) & (length_ratios(found) > 0.6)
         return Regions.merge(
             [Regions(found.boxes, found.scores * np.where(is_part, 0.6, 1)), large]
@@ -114,7 +108,7 @@ class HeadProposer(Proposer):
     @cached_property
     def _arrays(self) -> State:
         if not (file := self.options.head):
-            return bundle.head()
+            return bundle.parts().proposer.state()
         try:
             arrays = load_file(file)
         except (OSError, SafetensorError) as error:
@@ -125,7 +119,7 @@ class HeadProposer(Proposer):
 
 
 def _centre_boxes(regions: Regions) -> Regions:
-    """Return the middle of each box. A mark on a tag or a badge is often boxed with it."""
+    """Shrink each box about its centre: the head often boxes a logo with its tag or badge."""
     centres = np.tile(regions.boxes[:, :2] + regions.boxes[:, 2:], 2) / 2
     return Regions(
         centres + (regions.boxes - centres) * _CENTRE_SCALE, regions.scores * _CENTRE_WEIGHT

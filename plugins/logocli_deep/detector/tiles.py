@@ -1,4 +1,4 @@
-"""Which parts of a photo the head looks at, and at what size."""
+"""The image pyramid that the head searches, and the tiles of each level."""
 
 import math
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from logocli_deep.detector.head import PATCH
 
 _MIN_LOGO_SIZE = 18  # The smallest logo, in working pixels, that the head finds reliably.
 _MAX_LEVEL_RATIO = 3.5  # The most that one level magnifies the level before.
-_OVERLAP = 5 * PATCH  # Holds any logo too small for the level before: over _LEGIBLE * _STEP.
+_OVERLAP = 5 * PATCH  # Over _MIN_LOGO_SIZE * _MAX_LEVEL_RATIO: no small logo is lost at a seam.
 _MAX_UPSCALE = 1.6
 _MAX_LENGTH_RATIO = 8  # A strip's length is limited to this many working sizes.
 
@@ -23,12 +23,16 @@ class Level:
     windows: list[tuple[int, int, int, int]]
 
 
-def plan(width: int, height: int, size: int, smallest: int) -> list[Level]:
-    """Return the whole photo at about `size` squared, then tiles down to `smallest` logos."""
-    scale = min(size / math.sqrt(width * height), size * _MAX_LENGTH_RATIO / max(width, height))
-    scale = min(scale, _MAX_UPSCALE)
-    whole = _round_to_patches(width * scale), _round_to_patches(height * scale)
-    levels = [Level(*whole, [(0, 0, *whole)])]
+def plan(width: int, height: int, size: int, smallest: int | None) -> list[Level]:
+    """Return the whole photo at about `size` squared, then tiled levels.
+
+    They go down to logos of `smallest` photo pixels. 0 never tiles; None is 20, more past 1080p.
+    """
+    side = math.sqrt(width * height)
+    if smallest is None:
+        smallest = max(20, round(side / 80))
+    scale = min(size / side, size * _MAX_LENGTH_RATIO / max(width, height), _MAX_UPSCALE)
+    levels = [untiled(width * scale, height * scale)]
     zoom = min(_MIN_LOGO_SIZE / smallest, _MAX_UPSCALE) / scale if smallest else 1
     if zoom > 1.3:
         count = math.ceil(math.log(zoom, _MAX_LEVEL_RATIO))
@@ -45,16 +49,15 @@ def plan(width: int, height: int, size: int, smallest: int) -> list[Level]:
     return levels
 
 
-def usual_smallest(width: int, height: int) -> int:
-    """Return the smallest logo worth finding: 20 pixels, or more in a picture beyond 1080p."""
-    return max(20, round(math.sqrt(width * height) / 80))
+def untiled(width: float, height: float) -> Level:
+    size = _round_to_patches(width), _round_to_patches(height)
+    return Level(*size, [(0, 0, *size)])
 
 
 def overview(whole: Level, longest: float) -> Level:
     """Return the photo so small that a logo which fills it is no longer than `longest`."""
     scale = 0.85 * longest / max(whole.width, whole.height)
-    size = _round_to_patches(whole.width * scale), _round_to_patches(whole.height * scale)
-    return Level(*size, [(0, 0, *size)])
+    return untiled(whole.width * scale, whole.height * scale)
 
 
 def _round_to_patches(length: float) -> int:

@@ -10,31 +10,31 @@ from logocli_deep.backbones import networks
 from logocli_deep.detector import head, tiles
 from logocli_deep.options import ViewOptions
 
-VOTE_IOU = 0.65
 _NMS_IOU = 0.5
 _CELLS_PER_REGION, _MAX_CELLS = 100, 20_000
-_TILE_WEIGHT = 0.85  # Tiles see less context, and are many.
 _MAX_CACHED_WINDOWS = 16  # The tokens of more would fill the memory.
 
 
 @dataclass(frozen=True)
 class Window:
-    """One window of a level, as the head sees it. `scale` takes the photo to the level."""
+    """The head's outputs for one window of a level.
+
+    Attributes:
+        bounds: Its left, top, right and bottom, in the level's pixels.
+        inner_edges: Which of those four lie inside the photo.
+        scale: (x, y) level pixels per photo pixel.
+    """
 
     outputs: head.Outputs
     bounds: Array
     inner_edges: Array
     scale: Array
 
-    @property
-    def score_weight(self) -> float:
-        return _TILE_WEIGHT if self.inner_edges.any() else 1
-
     def from_photo(self, boxes: Array) -> Array:
         return boxes * np.tile(self.scale, 2) - np.tile(self.bounds[:2], 2)
 
     def to_photo(self, regions: Regions) -> Regions:
-        """What a tile cuts off lies whole in its neighbour or the level before, and is dropped."""
+        """Return photo coordinates. Boxes that a tile cuts are dropped: another holds them."""
         boxes = regions.boxes + np.tile(self.bounds[:2], 2)
         cut = (((boxes - self.bounds) * [1, 1, -1, -1] < 3) & self.inner_edges).any(axis=1)
         moved = Regions(boxes, regions.scores, regions.labels, regions.data)
@@ -48,10 +48,7 @@ class Scanner:
     options: ViewOptions
 
     def levels(self, photo: Photo) -> list[tiles.Level]:
-        smallest = self.options.smallest
-        if smallest is None:
-            smallest = tiles.usual_smallest(photo.width, photo.height)
-        return tiles.plan(photo.width, photo.height, self.options.size, smallest)
+        return tiles.plan(photo.width, photo.height, self.options.size, self.options.smallest)
 
     def windows(self, photo: Photo, *levels: tiles.Level) -> Iterator[Window]:
         encoder = networks.image_encoder(self.backbone, "tokens", self.options.int8)
@@ -81,8 +78,8 @@ def limit_factor(levels: list[tiles.Level]) -> float:
     return sum(len(level.windows) for level in levels) ** 0.4
 
 
-def nms_with_voting(cells: Regions, limit: int, vote_iou: float) -> Regions:
-    """Return the best boxes that differ, each averaged over those that overlap it by `voting`."""
+def nms_with_voting(cells: Regions, limit: int, vote_iou: float = 0.65) -> Regions:
+    """Keep up to `limit` boxes by NMS, then average each with those over an IoU of `vote_iou`."""
     cells = cells.best_first()[: min(limit * _CELLS_PER_REGION, _MAX_CELLS)]
     kept = cells[nms(cells.boxes, _NMS_IOU, limit)]
     boxes = vote_boxes(kept.boxes, cells.boxes, cells.scores**2, vote_iou)

@@ -255,7 +255,7 @@ class EvidenceClassifier(OpenClassifier):
 
     def _start(self, describer: Describer) -> None:
         """Take from the bundled model whatever this one lacks and its features allow."""
-        bundled, self.space = bundle.scoring(), embedding_space(describer.features)
+        bundled, self.space = bundle.parts().classifier.state(), embedding_space(describer.features)
         kinds = (self.evidence_of(kind) or kind.initial(bundled, describer) for kind in KINDS)
         self.evidence = {kind.key: kind for kind in kinds if kind}
         self.logistics = self.logistics or self.rebuilt(self.options, bundled).logistics
