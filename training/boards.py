@@ -77,8 +77,9 @@ def add_pitch(canvas: Canvas, rng: Rng) -> None:
 
 
 def add_boards(canvas: Canvas, make: Callable[[int], Board], min_height: int, rng: Rng) -> None:
-    """Fill the picture with rows of boards, `least` pixels high or more. `make` takes a height."""
-    top, typical_height = rng.uniform(-10, 60), log_uniform(1.2 * min_height, 5 * min_height, rng)
+    """Fill the picture with rows of boards. `make` takes a height in pixels."""
+    top = rng.uniform(-10, 60)
+    typical_height = log_uniform(1.2 * min_height, 5 * min_height, rng)
     while top < canvas.size[1] - min_height:
         height = int(np.clip(typical_height * np.exp(rng.normal(0, 0.4)), min_height, 150))
         height = int(rng.uniform(60, 150)) if rng.random() < 0.05 else height
@@ -90,7 +91,8 @@ def add_people(canvas: Canvas, count: Count, rng: Rng) -> None:
     """Draw upright figures, which hide parts of what is behind them."""
     mask = np.zeros(canvas.pixels.shape[:2], np.float32)
     for _ in range(count):
-        centre, person_height = rng.uniform(0, canvas.size), log_uniform(30, 170, rng)
+        centre = rng.uniform(0, canvas.size)
+        person_height = log_uniform(30, 170, rng)
         for offset, radii in (0.3, (0.06, 0.25)), (-0.08, (0.11, 0.2)), (-0.35, (0.055, 0.07)):
             place = (
                 (centre + np.array([rng.normal(0, 0.02), offset]) * person_height)
@@ -119,11 +121,11 @@ def _add_row(
     strip = cv2.blur(strip, (blur * rng.choice([1, 1, 1, 2, 3]), blur)) * rng.uniform(0.6, 1.05)
 
     length = strip.shape[1] * zoom * squeeze
-    slope, taper = rng.normal(0, rng.choice([0.01, 0.08, 0.45], p=[0.56, 0.32, 0.12])), 1.0
-    if abs(slope) > 0.05:
-        taper = np.exp(rng.normal(0, 0.25))
+    slope = rng.normal(0, rng.choice([0.01, 0.08, 0.45], p=[0.56, 0.32, 0.12]))
+    taper = np.exp(rng.normal(0, 0.25)) if abs(slope) > 0.05 else 1.0
     left = rng.uniform(*sorted([0, canvas.size[0] - length]))
-    right, lean = left + length, rng.normal(0, 0.1) * height
+    right = left + length
+    lean = rng.normal(0, 0.1) * height
     first, last = top + slope * (np.array([left, right]) - canvas.size[0] / 2)
     target = [
         [left + lean, first],

@@ -35,7 +35,9 @@ from trial_views import TrialView
 
 NEGATIVES, NEGATIVE_VIEWS = 120, 6
 SHRINKAGE = 1.0
-OTHER_LOGOS, SHARDS, MIN_LOGO_SIZE = 480, 12, 30
+OTHER_LOGOS = 480
+SHARDS = 12
+MIN_LOGO_SIZE = 30
 
 
 def read_views(data: Path, parts: Parts) -> list[TrialView]:
@@ -108,7 +110,8 @@ def with_weights(
 
 def embed_other_logos(scenes: Path, parts: Parts) -> Array:
     """Return the embeddings of invented marks from the head's scenes, in a random order."""
-    rng, embeddings = np.random.default_rng(0), []
+    rng = np.random.default_rng(0)
+    embeddings = []
     for file in rng.permutation(np.array(sorted(scenes.glob("*.npz"))))[:SHARDS]:
         with np.load(file) as shard:
             pixels, boxes = shard["pixels"], shard["boxes"]

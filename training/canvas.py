@@ -1,4 +1,4 @@
-"""A picture in the making, and the boxes of what has been put on it."""
+"""A synthetic picture and its boxes."""
 
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -31,10 +31,6 @@ class Canvas:
     boxes: list[list[float]] = field(default_factory=list)
     names: list[str] = field(default_factory=list)
 
-    @classmethod
-    def blank(cls, width: int, height: int) -> "Canvas":
-        return cls(np.zeros((height, width, 3), np.float32))
-
     @property
     def size(self) -> Array:
         return np.array(self.pixels.shape[1::-1])
@@ -53,7 +49,7 @@ class Canvas:
                 self.names.append(name)
 
     def occlude(self, mask: Array) -> None:
-        """Note that something now hides the picture, as far as `mask` is 1."""
+        """Ignore or drop the boxes that `mask`, from 0 to 1, partly or mostly covers."""
         kept = []
         for box, name in zip(self.boxes, self.names, strict=True):
             left, top, right, bottom = map(int, box[:4])
@@ -77,7 +73,7 @@ def log_uniform(low: float, high: float, rng: Rng) -> float:
 
 
 def simulate_camera(pixels: Array, rng: Rng) -> Pixels:
-    """One camera's light, blur, noise and JPEG over everything, to hide what was added."""
+    """Apply lighting, blur, noise and JPEG to the whole picture, to hide compositing seams."""
     pixels = pixels * (1 + 0.1 * surfaces.noise(pixels.shape, 150, rng))[..., None]
     pixels = pixels * np.asarray(rng.normal(1, 0.05, 3), np.float32)
     pixels = pixels + (pixels.mean() - pixels) * rng.uniform(-0.1, 0.3)

@@ -28,7 +28,7 @@ def vocabulary() -> tuple[Labels, Array]:
 
 
 def random_word(rng: np.random.Generator, flatness: float = 0.0) -> str:
-    """Return a word as text would use it or, as `flatness` nears 1, any word alike."""
+    """Sample a word by its frequency or, as `flatness` nears 1, uniformly."""
     return str(vocabulary()[0][np.searchsorted(_cumulative_probabilities(flatness), rng.random())])
 
 

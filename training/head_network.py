@@ -48,10 +48,9 @@ class HeadNetwork(nn.Module):
         with torch.autocast("cpu", enabled=False):
             return self.out(x.float())
 
-    def convolutions(self) -> dict[str, tuple[Any, Any]]:
+    def convolutions(self) -> dict[str, tuple[Any, ...]]:
         """Return each layer's convolution and batch norm."""
-        parts = {name: list(layer.children()) for name, layer in self.layers.items()}
-        return {name: (modules[0], modules[1]) for name, modules in parts.items()}
+        return {name: tuple(layer.children())[:2] for name, layer in self.layers.items()}
 
     def arrays(self, token_mean: np.ndarray, token_std: np.ndarray) -> dict[str, np.ndarray]:
         """Return the weights, with the batch norms folded in."""

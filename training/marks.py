@@ -24,7 +24,8 @@ TESTED = tuple(
     """.split()  # noqa: SIM905
 )
 SIZE = 128
-_CHINESE_FONT, _COMMON_HANZI = "wqy-zenhei.ttc", range(0xB0, 0xD7)  # GB 2312's first level.
+_CHINESE_FONT = "wqy-zenhei.ttc"
+_COMMON_HANZI = range(0xB0, 0xD7)  # GB 2312's first level.
 _SYMBOL_FONTS = ("D050000L", "StandardSymbols")
 
 
@@ -89,7 +90,9 @@ class Marks:
         text = text or _invent_word(rng)
         weight, spacing = int(rng.choice([0, 0, 1, 2, 3])), rng.choice([0, 0, 0, 3, 8, 16])
         canvas = Image.new("L", (110 * len(text) + 80, 160))
-        pen, left, first = ImageDraw.Draw(canvas), 30.0, None
+        pen = ImageDraw.Draw(canvas)
+        left = 30.0
+        first = None
         for letter in text:
             pen.text((left, 30), letter, 255, font, stroke_width=weight)
             left += font.getlength(letter) + spacing + weight
@@ -141,7 +144,8 @@ def _lockup(
 ) -> Mark:
     tall = len(word) * (rng.uniform(0.95, 1.7) if beside else rng.uniform(1.3, tallest))
     symbol = _fit(symbol, tall * 2, tall)
-    (high, wide), gap = symbol.shape, int(len(word) * rng.uniform(0.03, 0.45))
+    high, wide = symbol.shape
+    gap = int(len(word) * rng.uniform(0.03, 0.45))
     if beside:
         shape = max(high, len(word)), wide + gap + word.shape[1]
         at = [(0, (shape[0] - high) // 2), (wide + gap, (shape[0] - len(word)) // 2)]
@@ -157,7 +161,8 @@ def _lockup(
 
 
 def _stacked(lines: list[Array], rng: np.random.Generator) -> Array:
-    width, gap = max(line.shape[1] for line in lines), int(rng.integers(4, 16))
+    width = max(line.shape[1] for line in lines)
+    gap = int(rng.integers(4, 16))
     indent = rng.choice([0, 0.5])
     rows = [
         _paste(line, (len(line) + gap, width), int((width - line.shape[1]) * indent), 0)
@@ -257,6 +262,7 @@ def _fit(mask: Array, width: float, height: float) -> Array:
 
 
 def _paste(mask: Array, shape: tuple[int, int], left: int, top: int) -> Array:
-    canvas = np.zeros(shape, np.uint8)
-    canvas[top : top + mask.shape[0], left : left + mask.shape[1]] = mask
-    return canvas
+    """Return a blank mask of `shape` with `mask` at this position."""
+    return np.pad(
+        mask, ((top, shape[0] - top - mask.shape[0]), (left, shape[1] - left - mask.shape[1]))
+    )

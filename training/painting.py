@@ -14,8 +14,7 @@ def random_pose(width: int, height: int, size: float, rng: np.random.Generator) 
     """Return a homography that shows a rectangle about `size` across, centred on the origin."""
     angle = rng.uniform(-np.pi, np.pi) if rng.random() < 0.15 else rng.normal(0, 0.22)
     stretch = np.exp(rng.normal(0, 0.25))
-    rotation = augmentation.rotation(angle)
-    shape = rotation @ [[stretch, rng.normal(0, 0.2)], [0, 1 / stretch]]
+    shape = augmentation.rotation(angle) @ [[stretch, rng.normal(0, 0.2)], [0, 1 / stretch]]
     corners = augmentation.corners(width, height).astype(np.float32)
     bent = corners - (width / 2, height / 2) + rng.normal(0, 0.05, (4, 2)) * (width, height)
     target = bent @ shape.T * size / np.sqrt(width * height)

@@ -32,7 +32,8 @@ class TextDrawer:
         paper = np.full(3, rng.uniform(215, 255)) if rng.random() < 0.7 else surfaces.colour(rng)
         self._fill(canvas, area, paper)
         size, face = log_uniform(10, 34, rng), self._face(rng)
-        leading, y = rng.uniform(1.15, 2.0), top + rng.uniform(5, 40)
+        leading = rng.uniform(1.15, 2.0)
+        y = top + rng.uniform(5, 40)
         margin = left + rng.uniform(5, 50)
         if rng.random() < 0.5:
             heading = self._sentence(rng.integers(3, 7), rng)[:-1].title()
@@ -42,19 +43,23 @@ class TextDrawer:
         while y < height - top - 2 * size:
             words = " ".join(self._sentence(rng.integers(4, 12), rng) for _ in range(3)).split()
             while words and y < height - top - 2 * size:
-                count = 1
-                while count < len(words):
-                    if font.getlength(" ".join(words[: count + 1])) > width - 2 * margin:
-                        break
-                    count += 1
+                too_long = (
+                    count
+                    for count in range(1, len(words))
+                    if font.getlength(" ".join(words[: count + 1])) > width - 2 * margin
+                )
+                count = next(too_long, len(words))
                 self._write(canvas, (margin, y), " ".join(words[:count]), face, size, paper)
-                words, y = words[count:], y + size * leading
+                words = words[count:]
+                y += size * leading
             y += size * rng.choice([0, 1])
 
     def add_caption(self, canvas: Canvas, rng: Rng) -> None:
         """Add subtitles, or a speaker's name and title, on a band."""
         width, height = canvas.size
-        size, face, band = log_uniform(11, 26, rng), self._face(rng), self._band(rng)
+        size = log_uniform(11, 26, rng)
+        face = self._face(rng)
+        band = self._band(rng)
         lines = [self._sentence(rng.integers(3, 8), rng) for _ in range(rng.integers(1, 3))]
         if rng.random() < 0.4:
             lines = [self._sentence(2, rng)[:-1].title(), self._sentence(3, rng)[:-1]]
@@ -72,7 +77,8 @@ class TextDrawer:
         rows, tall = int(rng.integers(1, 3)), int(size * rng.uniform(1.4, 1.9))
         edge = int(rng.uniform(0.01, 0.1) * height)
         top = edge if rng.random() < 0.45 else height - edge - rows * tall
-        left, font = int(rng.uniform(0, 0.25) * width), ImageFont.truetype(face, size)
+        left = int(rng.uniform(0, 0.25) * width)
+        font = ImageFont.truetype(face, size)
         cells = ["n#", "n###", "n##"] if rows > 1 else ["n#n#", "n##n", "n#n", "#n#n", "n##n##"]
         bands = {"n": self._band(rng), "#": self._band(rng)}
         for cell in rng.choice(cells):
@@ -93,7 +99,8 @@ class TextDrawer:
         if on_paper := rng.random() < 0.5:
             self._fill(canvas, (0, 0, width, height), paper)
         for top in range(20, height - 80, 110):
-            size, background = log_uniform(16, 60, rng), paper if on_paper else self._band(rng)
+            size = log_uniform(16, 60, rng)
+            background = paper if on_paper else self._band(rng)
             text = self._word(rng).upper() if rng.random() < 0.5 else self._word(rng).title()
             length = ImageFont.truetype(face, size).getlength(text)
             left = int(rng.uniform(0, max(0, width - length - size)))

@@ -1,7 +1,7 @@
 """The real photos, divided by brand between the head and the fitting of the scores.
 
-A head is surer of logos that it learned from than of any that a user will show it. So some brands
-are kept from it, and the bundled model's scores are fitted on what it makes of those.
+A head is overconfident on the brands that it was trained on. So some brands are held out, and the
+bundled model's scores are fitted on its outputs for those.
 """
 
 import json
@@ -19,13 +19,14 @@ HELD_OUT = {
     *("Sprite", "Timberland", "Unicef", "Uniqlo", "Vodafone"),
 }
 _TEXT_SEARCH_SIZE = 384
-_LOOSE_SOURCE, _TIGHT_SCALE = "sportswear-", 0.81
+_LOOSE_SOURCE = "sportswear-"
+_TIGHT_SCALE = 0.81
 _DUPLICATE_CORRELATION = 0.93  # Thumbnails that correlate so well may be of one photo.
 
 
 @dataclass(frozen=True)
 class RealPhoto:
-    """`text_boxes` boxes all the text in it, labelled or not. `weight` is how often it is drawn."""
+    """`text_boxes` are (N, 4), around all its text. `weight` is its sampling weight."""
 
     example: Example
     text_boxes: Array
@@ -79,7 +80,7 @@ def find_text_boxes(example: Example) -> list[list[float]]:
 
 
 def read_photos(data: Path, text_boxes: Path) -> tuple[list[RealPhoto], list[RealPhoto]]:
-    """Return the labelled and the logo-free photos. `text_boxes` has the text boxes, by name."""
+    """Return the labelled and the logo-free photos. `text_boxes` is a JSON file, by photo name."""
     boxes = json.loads(text_boxes.read_text())
     examples = [
         example for example in _read(data, "flickr32/train", "many-brands") if example.name in boxes

@@ -31,7 +31,8 @@ class Scenes:
         self._text = TextDrawer(fonts, english.random_word)
 
     def draw(self, seed: int) -> Canvas:
-        rng, scene = np.random.default_rng(seed), Canvas.blank(SIDE, SIDE)
+        rng = np.random.default_rng(seed)
+        scene = Canvas(np.zeros((SIDE, SIDE, 3), np.float32))
         probabilities = {
             self._one_photo: 0.37,
             self._mosaic: 0.15,
@@ -119,17 +120,15 @@ class Scenes:
             inner = (np.arange(1, count) + rng.uniform(-0.25, 0.25, count - 1)) * SIDE / count
             return [0, *map(int, inner), SIDE]
 
-        rows = cuts()
-        for top, bottom in pairwise(rows):
-            columns = cuts()
-            for left, right in pairwise(columns):
+        for top, bottom in pairwise(cuts()):
+            for left, right in pairwise(cuts()):
                 photo = self._plain[int(rng.integers(len(self._plain)))]
                 if rng.random() < labelled_probability:
                     photo = self._random_labelled(rng)
                 _fill(scene, (left, top, right, bottom), photo, avoid_logos, rng)
 
     def _paste_real(self, scene: Canvas, count: Count, rng: Rng) -> None:
-        """Real logos, small, with a varying amount of what surrounds them."""
+        """Paste small real logos, each with a random margin of its photo."""
         for _ in range(count):
             photo = self._random_labelled(rng)
             pixels, boxes = photo.pixels, photo.boxes
@@ -256,7 +255,8 @@ def _flat_spot(scene: Canvas, shape: tuple[int, ...], on: Array | None, rng: Rng
     extent = np.array(shape[::-1])
     if extent.max() >= SIDE:
         return None
-    spots, count = [], rng.choice([1, 3, 6])
+    spots = []
+    count = rng.choice([1, 3, 6])
     for corner in rng.integers(0, SIDE - extent, (25, 2)):
         spot = np.r_[corner, corner + extent]
         inside = np.s_[spot[1] : spot[3] : 2, spot[0] : spot[2] : 2]
@@ -268,7 +268,7 @@ def _flat_spot(scene: Canvas, shape: tuple[int, ...], on: Array | None, rng: Rng
 
 
 def _warp_box(box: Array, homography: Array) -> Array:
-    """A logo seldom fills its box's corners, so this lies between the box's and an ellipse's."""
+    """Return the mean of the warped box's bounds and its ellipse's: few logos fill the corners."""
     corners = painting.warp_corners(list(box), homography)
     centre = corners.mean(axis=0)
     axes = np.abs([corners[1] - corners[0], corners[3] - corners[0]]) / 2

@@ -70,9 +70,7 @@ def add_product(canvas: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     body *= (0.45 + 0.55 * soft + 0.1 * noise(area.shape, 70, rng))[..., None]
     area *= 1 - 0.6 * shifted(soft, 0, 8)[..., None]
     blend(area, body, mask)
-    whole = np.zeros(canvas.shape[:2], np.float32)
-    whole[top : top + height, left : left + width] = mask
-    return whole
+    return np.pad(mask, ((top, side - top - height), (left, canvas.shape[1] - left - width)))
 
 
 def add_seams(canvas: np.ndarray, rng: np.random.Generator) -> None:
@@ -142,7 +140,8 @@ def _add_panel(
 def _add_cords(
     body: np.ndarray, start: np.ndarray, length: float, rng: np.random.Generator
 ) -> None:
-    step, paint = rng.normal(0, length / 3, 2), colour(rng)
+    step = rng.normal(0, length / 3, 2)
+    paint = colour(rng)
     thickness = int(rng.integers(2, 8))
     for index in range(rng.integers(3, 9)):
         across = step[::-1] * [1, -1] * 1.6 + rng.normal(0, length / 4, 2)

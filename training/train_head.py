@@ -81,8 +81,10 @@ def _as_matrix(kernel: Tensor) -> Tensor:
 
 
 def _targets(boxes: np.ndarray) -> np.ndarray:
-    """For whole logos and for symbols: each cell's nearness to a centre, weight and box edges,
-    and whether it may hold a logo that nobody boxed."""
+    """Return (2, 7, GRID, GRID) targets for whole logos and for symbols, from (N, 5) boxes.
+
+    The channels are centerness, weight, 4 distances in cells, and 1 where labels may be missing.
+    """
     maps = np.zeros((2, 7, GRID, GRID), np.float32)
     maps[:, 1:6] = 1
     edges, kinds = boxes[:, :4] / CELL, boxes[:, 4]
@@ -137,7 +139,8 @@ def _loss(output: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
         area(torch.maximum(predicted, truth)),
     )
     union = area(predicted) + area(truth) - intersection
-    iou, box_weights = intersection / union, (centerness * weight)[central]
+    iou = intersection / union
+    box_weights = (centerness * weight)[central]
     total = box_weights.sum().clamp(min=1)
     box_loss = (box_weights * (2 - iou - union / hull)).sum() / total
 
@@ -162,7 +165,8 @@ def main() -> None:
     network = HeadNetwork(len(cache.mean))
     network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     optimiser = Optimiser(network)
-    checkpoint, first = args.output.with_suffix(".checkpoint"), 0
+    checkpoint = args.output.with_suffix(".checkpoint")
+    first = 0
     if checkpoint.exists():
         first, weights, moments = torch.load(checkpoint)
         network.load_state_dict(weights)
@@ -171,7 +175,8 @@ def main() -> None:
     rng = np.random.default_rng(0)
     epochs = range(args.steps * BATCH // len(cache) + 1)
     order = np.concatenate([rng.permutation(len(cache)) for _ in epochs])
-    started, recent = time.monotonic(), []
+    started = time.monotonic()
+    recent = []
     for step in range(first + 1, args.steps + 1):
         tokens, pixels, targets = cache.batch(order[(step - 1) * BATCH : step * BATCH])
         with torch.autocast("cpu", torch.bfloat16):

@@ -29,7 +29,7 @@ _WIDTH, _HEIGHT = 640, 360
 
 @dataclass(frozen=True)
 class TrialView:
-    """One picture as the networks see it.
+    """One picture's regions and features, with its ground truth.
 
     Attributes:
         kind: `photo` for a real one, in which only one brand is boxed; else how it was drawn.
@@ -93,8 +93,10 @@ class _ViewGenerator:
     def __init__(self, sources: Sources) -> None:
         self._held_out = labelled_examples(sources.data, held_out=True)
         self.photos = list(_sample_by_brand(self._held_out))
-        self._plain, self._fonts = plain_examples(sources.data), sources.fonts
-        marks, rng = Marks(sources.icons, sources.fonts), np.random.default_rng(1)
+        self._plain = plain_examples(sources.data)
+        self._fonts = sources.fonts
+        marks = Marks(sources.icons, sources.fonts)
+        rng = np.random.default_rng(1)
         self._brands = bundled_brands()
         frequent = [
             word for word, share in zip(*english.vocabulary(), strict=True) if share > -11.5
@@ -111,7 +113,8 @@ class _ViewGenerator:
         if kind in ("photo", "plain"):
             example = (self.photos if kind == "photo" else self._plain)[number]
             return example.load(), tightened(example), Regions.empty(), []
-        rng, decoys = np.random.default_rng([number, *kind.encode()]), list[str]()
+        rng = np.random.default_rng([number, *kind.encode()])
+        decoys: list[str] = []
         backdrop = self._plain[rng.integers(len(self._plain))].load().resized(_WIDTH, _HEIGHT)
         canvas = Canvas(backdrop.astype(np.float32))
 
