@@ -7,21 +7,21 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import psutil
 
-Step = Callable[[Any], None]
+STORE_VARIABLE = "LOGOCLI_STORE"
 
 
 class _Parser(argparse.ArgumentParser):
-    def parse_args(self, *given: Any, **named: Any) -> Any:
-        """Also give the benchmark a store of its own, so that it never meets the user's."""
-        arguments = super().parse_args(*given, **named)
-        os.environ["LOGOCLI_STORE"] = str(arguments.work.resolve() / "store")
+    def parse_args(self, *args: Any, **kwargs: Any) -> Any:
+        """Also move the store into the work folder, away from the user's."""
+        arguments = super().parse_args(*args, **kwargs)
+        os.environ[STORE_VARIABLE] = str(arguments.work.resolve() / "store")
         return arguments
 
 
@@ -37,16 +37,19 @@ def make_parser(description: str | None) -> argparse.ArgumentParser:
     return parser
 
 
-def chosen_steps(description: str | None, *steps: Step) -> tuple[Path, Path, list[Step]]:
-    """Return the folders of data and of work, and the steps that --only leaves."""
-    parser, names = make_parser(description), [step.__name__ for step in steps]
-    parser.add_argument("--only", nargs="*", choices=names, default=names)
-    arguments = parser.parse_args()
-    return (
-        arguments.data,
-        arguments.work,
-        [step for step in steps if step.__name__ in arguments.only],
-    )
+@contextmanager
+def temporary_store() -> Iterator[None]:
+    """Keep a script that has no --work folder away from the user's store."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        os.environ[STORE_VARIABLE] = folder
+        yield
+
+
+def timed(function: Callable[..., object], *args: Any, **kwargs: Any) -> float:
+    """Return the seconds that a call takes."""
+    start = time.perf_counter()
+    function(*args, **kwargs)
+    return time.perf_counter() - start
 
 
 def cached(work: Path, step: str, measure: Callable[[], Any]) -> Any:
@@ -60,7 +63,8 @@ def cached(work: Path, step: str, measure: Callable[[], Any]) -> Any:
 
 def run_command(*arguments: object) -> tuple[float, float]:
     """Run logocli in an empty folder. Return its seconds, and all its processes' peak gigabytes."""
-    command, peak = [sys.executable, "-m", "logocli", *map(str, arguments)], 0
+    command = [sys.executable, "-m", "logocli", *map(str, arguments)]
+    peak = 0
     with tempfile.TemporaryDirectory() as folder:
         started = time.perf_counter()
         process = psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)

@@ -4,8 +4,8 @@ Every row uses the default options unless it says otherwise.
 """
 
 import logocli
-from common import cached, chosen_steps, print_table
-from deep_bench import Bench
+from common import cached, print_table
+from deep_bench import Bench, run_steps
 from logocli import Evaluation, brand_key
 from logocli_deep.backbones.weights import DINO
 
@@ -67,10 +67,8 @@ def small_backbone(bench: Bench) -> None:
     small = {"embedding": {"backbone": DINO}}
     if not (model := bench.work / "small.model").exists():
         logocli.train(bench.data / "flickr32/train", model, settings=small, progress=True)
-    marked, drawn = (
-        bench.subset(VAL, "marked", brands=list(bench.marks)),
-        bench.from_artwork(False, DINO),
-    )
+    marked = bench.subset(VAL, "marked", brands=list(bench.marks))
+    drawn = bench.from_artwork(False, DINO)
     rows = [
         ["flickr32/train", *figures(bench.score(VAL, "small", model=model))],
         ["Artwork", *figures(bench.score(marked, "small", VAL, model=drawn))],
@@ -78,14 +76,5 @@ def small_backbone(bench: Bench) -> None:
     print_table(f"{VAL}, with {DINO}", HEADERS, rows)
 
 
-def main() -> None:
-    data, work, steps = chosen_steps(
-        __doc__, all_brands, unlisted, artwork, cross_validation, small_backbone
-    )
-    bench = Bench(data, work)
-    for step in steps:
-        step(bench)
-
-
 if __name__ == "__main__":
-    main()
+    run_steps(__doc__, all_brands, unlisted, artwork, cross_validation, small_backbone)

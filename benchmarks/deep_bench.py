@@ -1,7 +1,7 @@
 """The deep method's models, and runs of `detect` and `eval` that share a store."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,9 +9,11 @@ from typing import Any
 import numpy as np
 
 import logocli
+from common import make_parser
 from logocli import Evaluation, Model, Summary, box_overlaps, brand_key
 from logocli_deep.backbones.weights import SIGLIP
 from logocli_deep.record import isin_brands
+from logocli_deep.scoring.classifier import EvidenceClassifier
 
 _MISSPELT = {"guiness": "Guinness"}
 # Labels, and the video that they are of, if any.
@@ -61,7 +63,7 @@ class Bench:
     def misnamed(self, labels: str, model: Model) -> float:
         """Return the share of other brands' logos that lie under one of the model's detections."""
 
-        def keys(names: Sequence[str]) -> list[str]:
+        def keys(names: Iterable[str]) -> list[str]:
             return [brand_key(_MISSPELT.get(name, name)) for name in names]
 
         wrong = []
@@ -73,8 +75,8 @@ class Bench:
 
     def forgetting(self, brands: Sequence[str]) -> Model:
         """Return the bundled model without these names, even as distractors."""
-        classifier = self.bundled.parts.classifier
-        classifier = classifier.rebuilt(classifier.options, classifier.state())
+        bundled = self.bundled.parts.classifier
+        classifier = EvidenceClassifier.rebuilt(bundled.options, bundled.state())
         for key, kind in classifier.evidence.items():
             classifier.evidence[key] = kind.keeping(~isin_brands(kind.brands, brands))
         return replace(self.bundled, parts=replace(self.bundled.parts, classifier=classifier))
@@ -94,7 +96,8 @@ class Bench:
         file = self.work / f"labels-{title}-{labels.replace('/', '-')}.json"
         file.unlink(missing_ok=True)
         logocli.convert(self.data / labels, file, to="coco")
-        document, keys = json.loads(file.read_text("utf-8")), {brand_key(brand) for brand in brands}
+        document = json.loads(file.read_text("utf-8"))
+        keys = {brand_key(brand) for brand in brands}
         categories = [
             category
             for category in document["categories"]
@@ -111,3 +114,15 @@ class Bench:
         }
         file.write_text(json.dumps(document))
         return file
+
+
+def run_steps(description: str | None, *steps: Callable[[Bench], None]) -> None:
+    """Parse the command line, and run the steps that --only selects."""
+    names = [step.__name__ for step in steps]
+    parser = make_parser(description)
+    parser.add_argument("--only", nargs="*", choices=names, default=names)
+    arguments = parser.parse_args()
+    bench = Bench(arguments.data, arguments.work)
+    for step in steps:
+        if step.__name__ in arguments.only:
+            step(bench)

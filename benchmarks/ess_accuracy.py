@@ -1,12 +1,11 @@
 """The second paper's experiment, with an ablation: learn flickr32/train, test on flickr32/val."""
 
-import time
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import logocli
-from common import cached, make_parser, print_table
+from common import cached, make_parser, print_table, timed
 from ess_curves import draw_curves
 
 PAPER_IOU = 0.6
@@ -31,10 +30,10 @@ def trained_model(data: Path, work: Path, variant: str = "default") -> tuple[Pat
         if variant != "default":
             # AP does not depend on the threshold, and setting one nearly doubles the time.
             choices["settings"] = {**choices["settings"], "training": {"held_back": 0}}
-        start = time.perf_counter()
         negatives = data / "no-logo" / "train"
-        logocli.train(data / "flickr32" / "train", path, negatives=negatives, **choices)
-        return time.perf_counter() - start
+        return timed(
+            logocli.train, data / "flickr32" / "train", path, negatives=negatives, **choices
+        )
 
     return path, cached(work, f"ess-training-{variant}", measure)
 

@@ -9,6 +9,7 @@ from numba import njit
 import logocli
 from common import make_parser, print_table
 from ess_accuracy import trained_model
+from logocli_ess.proposer import Ess
 from logocli_ess.search import best_window
 
 _PHOTO_EVERY = 96
@@ -68,8 +69,11 @@ def summary(races: list[tuple[float, float, bool]]) -> list[str]:
 def main() -> None:
     arguments = make_parser(__doc__).parse_args()
     model = logocli.load_model(trained_model(arguments.data, arguments.work)[0])
-    proposer, rng = model.parts.proposer, np.random.default_rng(0)
-    levels, brands = proposer.options.levels, proposer.state()["brands"]
+    proposer = model.parts.proposer
+    assert isinstance(proposer, Ess)
+    rng = np.random.default_rng(0)
+    levels = proposer.options.levels
+    brands = proposer.state()["brands"]
     examples = logocli.read_dataset([arguments.data / "flickr32" / "val"]).examples
     race(np.ones((proposer.scorer.weights.shape[1], 4, 4), np.float32), levels, 10)
 

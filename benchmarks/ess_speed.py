@@ -1,7 +1,6 @@
 """A whole photo by the `ess` method with 32 brands, against OpenCV's SIFT on the same patches."""
 
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -10,7 +9,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 import logocli
-from common import make_parser, print_table
+from common import make_parser, print_table, timed
 from ess_accuracy import trained_model
 from logocli_ess.grids import Grid, photo_grids
 
@@ -28,21 +27,17 @@ def keypoints(shape: tuple[int, int], cell: float) -> list[cv2.KeyPoint]:
 
 def contenders(model: logocli.Model, grids: list[Grid]) -> dict[str, Callable[[Path], float]]:
     """Return functions that time one photo. SIFT's decoding and keypoints are not counted."""
-    step, sift = model.parts.proposer.options.step, cv2.SIFT_create()
+    step = model.parts.proposer.options.step
+    sift = cv2.SIFT.create()
     in_photo = [point for grid in grids for point in keypoints(grid.shape, grid.cell[0])]
     in_copies = [keypoints(grid.shape, step) for grid in grids]
 
-    def timed(work: Callable[[], object]) -> float:
-        start = time.perf_counter()
-        work()
-        return time.perf_counter() - start
-
     def on_photo(path: Path) -> float:
-        grey = cv2.imread(str(path), cv2.IMREAD_GRAYSCALE)
-        return timed(lambda: sift.compute(grey, in_photo))
+        return timed(sift.compute, cv2.imread(str(path), cv2.IMREAD_GRAYSCALE), in_photo)
 
     def on_copies(path: Path) -> float:
         grey = cv2.imread(str(path), cv2.IMREAD_GRAYSCALE)
+        assert grey is not None
         copies = [cv2.resize(grey, np.multiply(grid.shape[::-1], step)) for grid in grids]
         return timed(lambda: list(map(sift.compute, copies, in_copies)))
 
@@ -58,7 +53,7 @@ def contenders(model: logocli.Model, grids: list[Grid]) -> dict[str, Callable[[P
 def main() -> None:
     arguments = make_parser(__doc__).parse_args()
     model = logocli.load_model(trained_model(arguments.data, arguments.work)[0])
-    paths = logocli.read_dataset([arguments.data / "flickr32" / "val"]).paths
+    paths = list(map(Path, logocli.read_dataset([arguments.data / "flickr32" / "val"]).paths))
     first = logocli.read_photo(paths[0])
     grids = list(photo_grids(first, model.parts.proposer.options))
     model.find(first)
@@ -76,9 +71,9 @@ def main() -> None:
     print_table(title, ["Work", "ms a photo", "`ess` takes this share"], rows)
 
     with tempfile.TemporaryDirectory() as folder:
-        start = time.perf_counter()
-        logocli.detect(paths[::_FOLDER_EVERY], Path(folder) / "found.json", model=model, jobs=2)
-        rate = len(paths[::_FOLDER_EVERY]) / (time.perf_counter() - start)
+        output = Path(folder) / "found.json"
+        duration = timed(logocli.detect, paths[::_FOLDER_EVERY], output, model=model, jobs=2)
+        rate = len(paths[::_FOLDER_EVERY]) / duration
     print(f"\nTwo workers, start-up included: {rate:.1f} photos a second.")
 
 

@@ -4,25 +4,17 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable
 from pathlib import Path
 
 import cv2
 from threadpoolctl import threadpool_limits
 
 import logocli
-from common import cached, make_parser, print_table
+from common import cached, make_parser, print_table, timed
 from logocli_mser.stable_regions import make_detector, planes_of, smooth
 
 BARE_TYPER = "import typer\ndef main(name: str): ...\ntyper.run(main)"
 LOGOCLI = [sys.executable, "-m", "logocli"]
-
-
-def seconds(action: Callable[..., object], *arguments: object) -> float:
-    start = time.perf_counter()
-    action(*arguments)
-    return time.perf_counter() - start
 
 
 def run(*command: object) -> None:
@@ -46,7 +38,7 @@ def one_photo(folder: Path) -> list[float]:
     def pair(path: Path) -> tuple[float, float]:
         pixels, _ = logocli.read_photo(path).shrunk(options.size)
         planes = planes_of(smooth(pixels, options.smoothing), grey=False)
-        return seconds(lambda: model.find(logocli.read_photo(path))), seconds(bare, pixels, planes)
+        return timed(lambda: model.find(logocli.read_photo(path))), timed(bare, pixels, planes)
 
     paths = sorted(folder.rglob("*.jpg"))[::8]
     cv2.setNumThreads(1)
@@ -61,12 +53,12 @@ def two_jobs(folder: Path) -> list[float]:
             output = Path(scratch, "detections.json")
             run(*LOGOCLI, "detect", folder, "--proposer", "mser", "--jobs", jobs, "-o", output)
 
-    return [seconds(detect, jobs) for jobs in (1, 2)]
+    return [timed(detect, jobs) for jobs in (1, 2)]
 
 
 def help_text() -> list[float]:
     commands = [*LOGOCLI, "--help"], [sys.executable, "-c", BARE_TYPER, "--help"]
-    rounds = [[seconds(run, *command) for command in commands] for _ in range(15)]
+    rounds = [[timed(run, *command) for command in commands] for _ in range(15)]
     return [statistics.median(times) for times in zip(*rounds, strict=True)]
 
 

@@ -1,6 +1,7 @@
 """Both papers' experiments, with their published figures: all that docs/papers.md shows."""
 
 import statistics
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
@@ -42,7 +43,12 @@ def rcnn_repeat(data: Path, work: Path, seed: int) -> dict[str, float]:
 
 def rcnn_cross_validation(data: Path, work: Path, count: int) -> Spreads:
     repeats = [rcnn_repeat(data, work, seed) for seed in range(count)]
-    summaries = dict(zip(_SPREAD, (statistics.mean, statistics.stdev, max, min), strict=True))
+    summaries: dict[str, Callable[[list[float]], float]] = {
+        "mean": statistics.mean,
+        "std": statistics.stdev,
+        "max": max,
+        "min": min,
+    }
     return {
         name: {
             key: summary([scores[name] for scores in repeats]) for key, summary in summaries.items()
@@ -51,7 +57,7 @@ def rcnn_cross_validation(data: Path, work: Path, count: int) -> Spreads:
     }
 
 
-def print_spreads(title: str, published: list[tuple[float, ...]], ours: Spreads) -> None:
+def print_spreads(title: str, published: Sequence[tuple[float, ...]], ours: Spreads) -> None:
     rows = [
         [
             label,

@@ -48,10 +48,13 @@ def _page(brands: list[str], rng: np.random.Generator) -> Image.Image:
     def sentence(forms: list[str]) -> str:
         return str(rng.choice(forms)).format(*rng.choice(brands, 2))
 
-    (width, height), (ink, paper) = _SIZES[rng.integers(4)], _COLOURS[rng.integers(4)]
+    width, height = _SIZES[rng.integers(4)]
+    ink, paper = _COLOURS[rng.integers(4)]
     face, size = str(rng.choice(_FONTS)), int(rng.integers(14, 36))
-    page, font = Image.new("RGB", (width, height), paper), ImageFont.truetype(face, size)
-    pen, top = ImageDraw.Draw(page), 40 + 3 * size
+    page = Image.new("RGB", (width, height), paper)
+    font = ImageFont.truetype(face, size)
+    pen = ImageDraw.Draw(page)
+    top: float = 40 + 3 * size
     pen.text((50, 40), sentence(_HEADINGS), ink, ImageFont.truetype(face, 1.3 * size))
     letters = int((width - 100) / font.getlength("the quick brown fox") * 18)
     while top < height - 3 * size:

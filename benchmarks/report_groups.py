@@ -39,7 +39,8 @@ def main() -> None:
         ],
     }
     arguments.work.mkdir(parents=True, exist_ok=True)
-    results, rows = arguments.work / "unknown.json", []
+    results = arguments.work / "unknown.json"
+    rows = []
     results.write_text(json.dumps({"info": {"root": str(folder)}, **document}))
     for method in arguments.method, None:
         # A model that is named must load, whereas one that is looked for may give way to edges.

@@ -12,6 +12,7 @@ from playwright.sync_api import sync_playwright
 
 import logocli
 import logocli_outlines
+from common import temporary_store
 from draw_examples import MARKS, draw_photo, write_folder
 
 REPOSITORY = Path(__file__).parents[1]
@@ -52,6 +53,7 @@ def write_pages() -> None:
     logocli.evaluate_each(small, files, report=WORK / "eval.html")
 
 
+@temporary_store()
 def main() -> None:
     write_pages()
     with sync_playwright() as playwright:

@@ -96,7 +96,7 @@ def main() -> None:
     parser.add_argument("--photos", type=int, default=5000)
     parser.add_argument("--detections", type=int, default=50_000)
     arguments = parser.parse_args()
-    sources = logocli.read_dataset([arguments.data / "flickr32" / "val"]).paths
+    sources = list(map(Path, logocli.read_dataset([arguments.data / "flickr32" / "val"]).paths))
     with tempfile.TemporaryDirectory() as folder:
         results = write_results(Path(folder), sources, arguments.photos, arguments.detections)
         start = time.perf_counter()
@@ -106,6 +106,7 @@ def main() -> None:
         start = time.perf_counter()
         written = logocli.report(results, Path(folder, "report.html"), jobs=2, inside_megabytes=0)
         writing = time.perf_counter() - start
+        assert written.pictures
         pictures = sum(file.stat().st_size for file in written.pictures.iterdir())
         rows = [
             ("Write, with two workers", f"{writing:.0f} s"),

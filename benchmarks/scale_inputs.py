@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 import logocli
-from common import print_table
+from common import print_table, temporary_store
 
 
 def check_photos(
@@ -74,6 +74,7 @@ def check_labels(folder: Path) -> dict[str, dict[str, bool]]:
     }
 
 
+@temporary_store()
 def main() -> None:
     style = argparse.RawDescriptionHelpFormatter
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=style)

@@ -5,6 +5,7 @@ The tests' toy method does almost no work, so this measures everything around a 
 
 import argparse
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -12,10 +13,11 @@ import time
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import psutil
 
-from common import cached, print_table
+from common import STORE_VARIABLE, cached, print_table
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support import COLOURS, COMMAND, cli_environment, write_toy_folder
@@ -33,7 +35,8 @@ def draw_photos(folder: Path, count: int) -> int:
     first = write_toy_folder(folder / "000", photos)
     document = json.loads((first / "annotations.json").read_text())
     (first / "annotations.json").unlink()
-    images, annotations = [], []
+    images: list[dict[str, Any]] = []
+    annotations = []
     for copy in range(count // _PHOTOS_IN_A_FOLDER):
         if copy:
             shutil.copytree(first, folder / f"{copy:03}", dirs_exist_ok=True)
@@ -48,7 +51,8 @@ def draw_photos(folder: Path, count: int) -> int:
 
 def measure(work: Path, *arguments: object) -> dict[str, float]:
     """Run a command; return its seconds, and the most memory that its own process held."""
-    start, peak = time.perf_counter(), 0
+    start = time.perf_counter()
+    peak = 0
     command = [*COMMAND, *map(str, arguments)]
     process = psutil.Popen(command, cwd=work, env=cli_environment(), stdout=subprocess.DEVNULL)
     while process.poll() is None:
@@ -66,6 +70,7 @@ def main() -> None:
     parser.add_argument("--counts", type=int, nargs="+", default=[10_000, 100_000])
     arguments = parser.parse_args()
     work = arguments.work.absolute() / "scale"
+    os.environ[STORE_VARIABLE] = str(work / "store")
     if not (work / "toy.model").exists():
         photos = {
             f"{n}.png": [(brand, 20, 15 + n, 44, 36)] for n, brand in enumerate([*COLOURS] * 4)

@@ -9,8 +9,8 @@ import numpy as np
 from PIL import Image
 
 import logocli
-from common import cached, chosen_steps, print_table, run_command
-from deep_bench import Bench
+from common import cached, print_table, run_command
+from deep_bench import Bench, run_steps
 from logocli import brand_key
 
 VAL = "flickr32/val"
@@ -38,10 +38,11 @@ def by_picture(bench: Bench) -> None:
     searched = [bench.data / "new-brands/test", bench.data / VAL]
     truth = logocli.read_dataset(searched[:1])
     shown = {
-        path.name: example.truth.labels
+        Path(path).name: example.truth.labels
         for path, example in zip(truth.paths, truth.examples, strict=True)
     }
-    examples, rows = logocli.read_dataset([bench.data / "new-brands/train"]).examples, []
+    examples = logocli.read_dataset([bench.data / "new-brands/train"]).examples
+    rows = []
     for brand in truth.brands:
         boxes = [
             (candidate, box)
@@ -62,7 +63,8 @@ def by_picture(bench: Bench) -> None:
 
 def archive(bench: Bench) -> None:
     """The archive's files are links to 30 real photos, so that filling the store takes minutes."""
-    folder, crop = bench.work / "archive", next(iter(bench.marks.values()))
+    folder = bench.work / "archive"
+    crop = next(iter(bench.marks.values()))
 
     def measure() -> list[list[str]]:
         shutil.rmtree(folder, ignore_errors=True)
@@ -87,7 +89,8 @@ def archive(bench: Bench) -> None:
 
 
 def scoring(bench: Bench) -> None:
-    rng, rows = np.random.default_rng(0), []
+    rng = np.random.default_rng(0)
+    rows = []
     for photos, brands, boxes in (2000, 2000, 1), (1, 10, 3000):
         images = [
             {"id": n, "file_name": f"{n}.png", "width": 640, "height": 480} for n in range(photos)
@@ -102,8 +105,8 @@ def scoring(bench: Bench) -> None:
         found = truth | {"annotations": [entry | {"score": rng.random()} for entry in entries]}
         (folder := bench.work / "scoring").mkdir(exist_ok=True)
         Image.new("L", (640, 480)).save(folder / "0.png")
-        for image in images[1:]:
-            shutil.copy(folder / "0.png", folder / image["file_name"])
+        for number in range(1, photos):
+            shutil.copy(folder / "0.png", folder / f"{number}.png")
         for name, document in ("truth", truth), ("found", found):
             (folder / f"{name}.json").write_text(json.dumps(document))
         files = "--gt", folder / "truth.json", "--pred", folder / "found.json"
@@ -113,12 +116,5 @@ def scoring(bench: Bench) -> None:
     print_table("eval", ["Photos", "Brands", "Boxes a photo", "Seconds", "MB"], rows)
 
 
-def main() -> None:
-    data, work, steps = chosen_steps(__doc__, second_question, by_picture, archive, scoring)
-    bench = Bench(data, work)
-    for step in steps:
-        step(bench)
-
-
 if __name__ == "__main__":
-    main()
+    run_steps(__doc__, second_question, by_picture, archive, scoring)

@@ -3,14 +3,13 @@
 A training's time counts only if its photos are new to the store: delete --work for that.
 """
 
-import time
 from collections import Counter
 from pathlib import Path
 
 import numpy as np
 
 import logocli
-from common import cached, make_parser, print_table
+from common import cached, make_parser, print_table, timed
 from deep_bench import SETS, Bench
 from logocli import Evaluation, Model, brand_key
 
@@ -27,17 +26,16 @@ STEPS = "whole", "two", "half"
 def train(bench: Bench, labels: Path, title: str) -> tuple[Model, float]:
     file = bench.work / f"trained-{title.replace('/', '-')}.model"
 
-    def timed() -> float:
-        started = time.perf_counter()
-        logocli.train(labels, file, progress=True)
-        return time.perf_counter() - started
-
-    seconds = cached(bench.work, file.stem, timed)
+    seconds = cached(
+        bench.work, file.stem, lambda: timed(logocli.train, labels, file, progress=True)
+    )
     return logocli.load_model(file), seconds
 
 
 def two_a_brand(bench: Bench, learned: str) -> Path:
-    examples, counts, chosen = logocli.read_dataset([bench.data / learned]).examples, Counter(), []
+    examples = logocli.read_dataset([bench.data / learned]).examples
+    counts: Counter[str] = Counter()
+    chosen = []
     for number in np.random.default_rng(0).permutation(len(examples)).tolist():
         brands = set(examples[number].truth.labels.tolist())
         if any(counts[brand] < 2 for brand in brands):
@@ -65,7 +63,8 @@ def main() -> None:
     parser.add_argument("--only", nargs="*", choices=LEARNED_FROM, default=list(LEARNED_FROM))
     parser.add_argument("--steps", nargs="*", choices=STEPS, default=STEPS)
     arguments = parser.parse_args()
-    bench, rows = Bench(arguments.data, arguments.work), []
+    bench = Bench(arguments.data, arguments.work)
+    rows = []
     for tested in arguments.only:
         learned = LEARNED_FROM[tested]
         labels = {"whole": bench.data / learned, "two": two_a_brand(bench, learned)}

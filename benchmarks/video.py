@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -12,9 +12,9 @@ import numpy as np
 from PIL import Image
 
 import logocli
-from common import cached, chosen_steps, print_table, run_command
-from deep_bench import Bench
-from logocli import Pixels
+from common import cached, print_table, run_command
+from deep_bench import Bench, run_steps
+from logocli import Array, Pixels
 
 sys.path.append(str(Path(__file__).parents[1] / "tests/deep"))
 from drawn_frames import Frame
@@ -28,7 +28,7 @@ RATE = 25
 _EVERY = 27  # Of the long recording's sampled frames, so few are searched as photos.
 
 
-def write_video(path: Path, frames: Iterable[Pixels], size: tuple[int, int]) -> Path:
+def write_video(path: Path, frames: Iterable[Array], size: tuple[int, int]) -> Path:
     with av.open(path, "w") as container:
         stream = container.add_stream("libx264", RATE, {"preset": "ultrafast", "g": "50"})
         stream.width, stream.height = size
@@ -58,7 +58,7 @@ def _wall(seed: int, *boards: tuple[str, int, int]) -> Pixels:
     return np.asarray(frame.image)
 
 
-def _view(wall: Pixels, left: float = 0, zoom: float = 1) -> Pixels:
+def _view(wall: Pixels, left: float = 0, zoom: float = 1) -> Array:
     matrix = np.array([[zoom, 0, 480 - zoom * (left + 480)], [0, zoom, 270 - zoom * 270]], float)
     return cv2.warpAffine(wall, matrix, (960, 540))
 
@@ -68,12 +68,14 @@ def drawn_clips(bench: Bench) -> None:
     wall = _wall(0, ("Zelmira", 360, 230), ("Korvath", 1300, 120))
     other, changed = _wall(1, ("Korvath", 300, 300)), _wall(0, ("Korvath", 360, 230))
 
-    def passing(time: float) -> Pixels:
-        pixels, left = _view(wall), round(time * 130 - 100)
+    def passing(time: float) -> Array:
+        pixels = _view(wall)
+        left = round(time * 130 - 100)
         pixels[100:500, max(left, 0) : max(left + 170, 0)] = 30
         return pixels
 
-    clips = {
+    # Each clip's frame at a time, and each brand's true seconds and appearances.
+    clips: dict[str, tuple[Callable[[float], Array], dict[str, tuple[float, int]]]] = {
         # The lettering's middles are at 478 and 1,428.
         "pan": (lambda t: _view(wall, 80 * t), {"Zelmira": (5.98, 1), "Korvath": (6.15, 1)}),
         "zoom": (lambda t: _view(wall, 0, 1 + t / 12), {"Zelmira": (12, 1)}),
@@ -118,7 +120,8 @@ def _play(bench: Bench) -> Iterator[Pixels]:
 
 
 def long_recording(bench: Bench) -> None:
-    minutes, brands = 10, [*CLIPS["doubles"], *CLIPS["singles"]]
+    minutes = 10
+    brands = [*CLIPS["doubles"], *CLIPS["singles"]]
 
     def measure() -> list[object]:
         frames = islice(_play(bench), minutes * 60 * RATE)
@@ -126,7 +129,8 @@ def long_recording(bench: Bench) -> None:
             write_video(bench.work / "unfinished.mp4", frames, (1280, 720)).rename(path)
         started = time.perf_counter()
         summary = bench.detect(path, "video", brands=brands, fresh=True)
-        as_video, results = time.perf_counter() - started, logocli.read_results(summary.output)
+        as_video = time.perf_counter() - started
+        results = logocli.read_results(summary.output)
         (folder := bench.work / "play").mkdir(exist_ok=True)
         sampled = results.photos[::_EVERY]
         for number, frame in enumerate(sampled):
@@ -161,12 +165,5 @@ def length(bench: Bench) -> None:
     print_table("Length", ["Minutes", "Seconds", "GB"], rows[1:])
 
 
-def main() -> None:
-    data, work, steps = chosen_steps(__doc__, real_clips, drawn_clips, long_recording, length)
-    bench = Bench(data, work)
-    for step in steps:
-        step(bench)
-
-
 if __name__ == "__main__":
-    main()
+    run_steps(__doc__, real_clips, drawn_clips, long_recording, length)
