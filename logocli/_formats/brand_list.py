@@ -80,7 +80,7 @@ def checked_name(name: str) -> str:
 
 
 def checked_other_names(brand: str, names: Iterable[str]) -> list[str]:
-    """Return a brand's other names, each once."""
+    """Return a brand's aliases, validated and without duplicates."""
     others = names_beside(brand, map(checked_name, names))
     if len(others) > _MAX_OTHER_NAMES:
         raise UsageError(f"'{brand}' has over {_MAX_OTHER_NAMES} other names. Give fewer.")
@@ -178,7 +178,7 @@ class _HeadedTable(NamedTuple):
 
 
 class _Sheet:
-    """A file's or a sheet's lines. Those that are not empty or remarks are known by an index."""
+    """The lines of a text file or a worksheet. An `index` skips blank lines and comments."""
 
     def __init__(self, all_lines: Sequence[str], source: str, folder: Path) -> None:
         self._all_lines = all_lines
@@ -257,7 +257,7 @@ class _Sheet:
 
 
 def _brand_column(cells: Sequence[str]) -> int | None:
-    """A heading is spelt as one: `BRAND'S` and `Name-It` are brands."""
+    """Return the index of the brand heading, if any. `BRAND'S` and `Name-It` are not headings."""
     normalised = [" ".join(cell.lower().replace("_", " ").split()) for cell in cells]
     return next(
         (
@@ -308,7 +308,7 @@ def _table(
 
 
 def _items(cell: str) -> list[str]:
-    """Return what a cell lists. A dash or "n/a" is how people write that there is nothing."""
+    """Split a cell into the items that it lists, without placeholders such as "-" and "n/a"."""
     items = (item.strip() for item in (_BREAK if _BREAK.search(cell) else _COMMA).split(cell))
     return [
         item for item in items if item.strip("-\u2013\u2014") and item.lower() not in _NULL_CELLS

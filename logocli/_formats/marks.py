@@ -1,4 +1,4 @@
-"""Reading a review's marks, from a file of them or from a page that was saved with them."""
+"""Reading a reviewer's marks, from a JSON file or from a report page saved with them."""
 
 import json
 import re
@@ -18,11 +18,12 @@ _SCRIPT = '<script type="application/json" id="{}">(.*?)</script>'
 
 
 class Mark(BaseModel):
-    """What a reviewer said of one logo. Boxes are x, y, width and height.
+    """A reviewer's verdict on one logo. Boxes are x, y, width and height, in pixels.
 
     Attributes:
-        at: Where the model found it, and `called` as what. Both are None for a drawn box.
-        named: Its brand or box was set by hand. With neither this nor `wrong`, it was confirmed.
+        at: The detection's original box; None for a box that the reviewer drew.
+        called: The detection's original brand; None for a box that the reviewer drew.
+        named: The reviewer set its brand or box. With neither this nor `wrong`, it was confirmed.
     """
 
     at: _Box | None = None
@@ -61,7 +62,7 @@ class Marks(BaseModel):
 
 
 def read_marks(paths: Iterable[Path]) -> Marks:
-    """Return the marks of all the files. Of their new names for brands, the newest hold."""
+    """Return the marks of all the files. Only the newest set of brand renames is kept."""
     files = [_read(path) for path in paths]
     renames = (marks.renames for marks in files if marks.renames)
     return Marks(
@@ -91,7 +92,7 @@ def _read(path: Path) -> Marks:
 
 
 def _from_version_1(marks: Mapping[str, Any], data: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
-    """Those marks count the photos and logos of their own page."""
+    """Convert version 1 marks, which refer to photos and logos by index into the page's `data`."""
     for number, entry in marks.items():
         name, width, height, timestamp, _, _, rows = data["photos"][int(number)]
         found = [{"at": box, "called": data["brands"][brand]} for brand, _, *box in rows]

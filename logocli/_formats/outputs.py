@@ -1,7 +1,7 @@
-"""The one rule for every output: logocli replaces only what the same job wrote and nobody changed.
+"""The rule for every output: overwrite only a file that the same job wrote and nobody changed.
 
-An input or a read-only file is refused, by `check_output`. Anything else is moved aside, by
-`move_into_place`.
+`check_output` refuses an input or a read-only file. `move_into_place` renames any other file that
+is in the way.
 """
 
 import filecmp
@@ -21,7 +21,7 @@ from logocli._base import UsageError
 from logocli._formats.scratch import scratch_folder
 
 OUTPUT_MARKER = ".logocli-output"
-"""A file that marks a folder of pictures as ours, so that it is never read back as input."""
+"""A file that marks a folder of pictures as output, so that it is never read back as input."""
 
 _DRAFT = "draft"
 _OS_METADATA_FILES = {".DS_Store", "Thumbs.db", "desktop.ini"}
@@ -31,11 +31,11 @@ _OS_METADATA_FILES = {".DS_Store", "Thumbs.db", "desktop.ini"}
 def publishing(
     path: Path, moved: dict[Path, Path] | None = None, stamp: str = ""
 ) -> Iterator[Path]:
-    """Yield a temporary path for an output, which is then put in place.
+    """Yield a temporary path to write to, and move that file to `path` on success.
 
     Args:
-        moved: Gets the new name of any file that stood there; without it, that is logged.
-        stamp: The `stamp_of` the file, as this same job left it.
+        moved: Records the new name of a file that was in the way. If None, that is logged.
+        stamp: The `stamp_of` this job's earlier output. A file that still has it is overwritten.
     """
     with scratch_folder(path) as folder:
         yield folder / _DRAFT
@@ -47,7 +47,7 @@ def publishing(
 
 
 def move_into_place(draft: Path, path: Path, stamp: str = "") -> Path | None:
-    """Rename `draft` to `path`, and return the new name of any file that had to make way."""
+    """Rename `draft` to `path`, and return the new name of any file that was moved aside."""
     is_foreign = os.path.lexists(path) and stamp_of(path) != stamp
     is_identical = is_foreign and path.is_file() and filecmp.cmp(draft, path, shallow=False)
     inherit_permissions(draft, path)
@@ -57,7 +57,7 @@ def move_into_place(draft: Path, path: Path, stamp: str = "") -> Path | None:
 
 
 def inherit_permissions(draft: Path, path: Path) -> None:
-    """Let no one read `draft` who cannot read the file or folder whose place it will take."""
+    """Copy the mode of `path`, if it exists, to `draft`, so that a private output stays private."""
     if path.exists() and path.is_dir() == draft.is_dir():
         with suppress(PermissionError):  # Some disks, such as memory cards, have no modes.
             shutil.copymode(path, draft)
@@ -71,7 +71,7 @@ def stamp_of(path: Path) -> str:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a temporary path, which takes the place of a file that is ours to replace."""
+    """Yield a temporary path to write to, which atomically overwrites `path` on success."""
     with scratch_folder(path) as folder:
         yield folder / _DRAFT
         inherit_permissions(folder / _DRAFT, path)

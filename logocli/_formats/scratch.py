@@ -1,7 +1,7 @@
-"""Private folders for unfinished output, beside the place where it will go.
+"""Private temporary folders for unfinished output, created beside its destination.
 
-Each holds a lock, which the system releases however its run ends. So a later run can tell the
-folders of stopped runs, and removes them.
+Each holds a file lock, which the OS releases however the process ends. A later run removes the
+folders that are no longer locked.
 """
 
 import shutil

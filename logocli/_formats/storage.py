@@ -26,7 +26,7 @@ def as_location(given: Path | str) -> Location:
 
 
 def locate(root: Location, name: str) -> Location:
-    """Return the place of a forward-slash name below a folder."""
+    """Return the path or URL of `name`, a POSIX path relative to `root`."""
     if isinstance(root, Path):
         return root / name
     inner, container = split_chain(root)
@@ -35,7 +35,10 @@ def locate(root: Location, name: str) -> Location:
 
 
 def split_chain(url: str) -> tuple[str, str]:
-    """Part `zip://photos::s3://bucket/all.zip` before its `::`. Elsewhere, that is in a name."""
+    """Split an archive URL, `zip://photos::s3://bucket/all.zip`, just before its `::`.
+
+    Any other URL gives `(url, "")`, since a `::` there is part of a name.
+    """
     if not url.lower().startswith(_ARCHIVES):
         return url, ""
     outer = _OUTER_URL.search(url)
@@ -44,19 +47,19 @@ def split_chain(url: str) -> tuple[str, str]:
 
 
 def relative_name(path: Path, start: Path) -> str:
-    """Return the way from a folder to a file or, from another drive, the file's whole path."""
+    """Return `path` relative to `start`, in POSIX form; absolute if it is on another drive."""
     path, start = path.resolve(), start.resolve()
     return (path if path.anchor != start.anchor else Path(os.path.relpath(path, start))).as_posix()
 
 
 def shared_start(paths: Iterable[Sequence[str]]) -> list[str]:
-    """Return the steps that all of these paths start with."""
+    """Return the longest common prefix of paths, each given as a list of components."""
     columns = zip(*paths, strict=False)
     return [column[0] for column in takewhile(lambda parts: len({*parts}) == 1, columns)]
 
 
 def shown(location: Location) -> str:
-    """Return a location as it may stand in a file: a URL loses its password and its query."""
+    """Return a location as text that is safe to store: a URL loses its password and query."""
     return str(location) if isinstance(location, Path) else redacted(location)
 
 
@@ -77,7 +80,7 @@ def _real_folder(folder: Path) -> Path:
 
 
 def file_name_of(location: Location) -> str:
-    """Return the last step of a path, or of a URL's own path."""
+    """Return the last component of a path or of a URL's path."""
     if isinstance(location, Path):
         return location.name
     return split_query(split_chain(location)[0])[0].rpartition("/")[2]
@@ -91,7 +94,7 @@ def open_file(location: Location) -> BinaryIO:
 
 
 def version_of(location: Location) -> str:
-    """Return text that changes whenever a file's content may have."""
+    """Return a token that changes whenever a file's content may have changed."""
     if isinstance(location, Path):
         return version_on_disk(location.stat())
     if container := split_chain(location)[1]:

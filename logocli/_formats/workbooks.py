@@ -1,4 +1,4 @@
-"""The cells of an Excel workbook, as the text that a table would have."""
+"""Reading the cells of an Excel workbook as text."""
 
 import datetime
 import warnings
@@ -19,7 +19,7 @@ _ERRORS = "#N/A", "#REF!", "#NAME?", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#
 
 
 def read_sheets(path: Path) -> dict[str, list[tuple[int, list[str]]]]:
-    """Return the rows that hold anything, with their numbers, of each sheet that is not hidden."""
+    """Return each visible sheet's non-empty rows, as (row number from 1, cells), by sheet name."""
     import openpyxl
 
     if path.suffix.lower() in _UNSUPPORTED_SUFFIXES:
@@ -48,7 +48,7 @@ def read_sheets(path: Path) -> dict[str, list[tuple[int, list[str]]]]:
 
 
 def checked_cell(cell: str, place: str) -> str:
-    """Return a cell that is about to be used, or refuse one whose formula gave no value."""
+    """Return `cell`, or raise `UsageError` if its formula failed or was never calculated."""
     if cell == _NOT_CALCULATED:
         raise UsageError(
             f"{place} has a formula whose value was never calculated. Open the workbook in a "
@@ -60,7 +60,7 @@ def checked_cell(cell: str, place: str) -> str:
 
 
 def _rows(values: Any, formulas: Any) -> list[tuple[int, list[str]]]:
-    """The two are one sheet, read with the formulas' stored values and with the formulas."""
+    """Return a sheet's non-empty rows, given that sheet loaded with values and with formulas."""
     values.reset_dimensions()  # Many programs state them wrongly.
     formulas.reset_dimensions()
     rows = []

@@ -1,4 +1,4 @@
-"""What an annotation file says, before it is checked against the photos."""
+"""The parsed contents of annotation files, and helpers that their readers share."""
 
 import json
 import math
@@ -48,7 +48,7 @@ class LabelledBox(NamedTuple):
     Attributes:
         is_relative: The corners are fractions of the photo's sides.
         is_crowd: It marks a group of logos, not one.
-        outline: Takes the corners, once they are pixels, to the box around a turned shape.
+        outline: Maps the corners, in pixels, to the axis-aligned bounds of a rotated shape.
     """
 
     brand: str
@@ -65,7 +65,7 @@ class TrackBox(NamedTuple):
     Attributes:
         position: Its frame's number from 0 or, if the track `is_in_seconds`, its time.
         is_keyframe: Somebody drew it, as opposed to the tool having interpolated it.
-        continues: The logo moves evenly from here to the next box, or stays if there is none.
+        continues: The box is interpolated linearly up to the next one, or held if it is the last.
     """
 
     position: float
@@ -99,7 +99,7 @@ class AnnotationFile:
     """One annotation file, or one folder of them.
 
     Attributes:
-        root: Where the photos' names start from, if that is known.
+        root: The folder or URL that the photos' names are relative to, if known.
         split: `train`, `val` or `test`, if it is one of those.
         files: Further files that it was read from.
         photo_ids: A COCO file's id of each photo; a plain results list refers to these.
@@ -158,14 +158,14 @@ def parse_number(text: str | None, place: str, what: str) -> float:
 
 
 def stated_size(width: float | None, height: float | None) -> tuple[int, int] | None:
-    """Tools write zero for a size that they do not know."""
+    """Return (width, height) in whole pixels, or None: tools write zero for an unknown size."""
     return (round(width), round(height)) if width and height else None
 
 
 def rotated_bounds(
     corners: Corners, degrees: float, pivot: tuple[float, float] | None = None
 ) -> Corners:
-    """Return the upright box around one that is turned clockwise, by default about its centre."""
+    """Return the axis-aligned bounds of a box rotated clockwise about `pivot`, or its centre."""
     if not degrees:
         return corners
     left, top, right, bottom = corners
@@ -178,7 +178,7 @@ def rotated_bounds(
 
 
 def ellipse_bounds(corners: Corners, degrees: float) -> Corners:
-    """Return the upright box around the ellipse in a box, once that is turned about its centre."""
+    """Return the axis-aligned bounds of a box's inscribed ellipse, rotated about its centre."""
     left, top, right, bottom = corners
     x, y = (left + right) / 2, (top + bottom) / 2
     radius_x, radius_y = (right - left) / 2, (bottom - top) / 2
@@ -199,7 +199,7 @@ def xywh_to_corners(x: float, y: float, width: float, height: float) -> Corners:
 
 
 def merge_groups(shapes: Iterable[tuple[Hashable | None, LabelledBox]]) -> list[LabelledBox]:
-    """Make one logo of the shapes that share a group and a brand. None stands for no group."""
+    """Merge the (group, box) pairs that share a group and a brand. A group of None never merges."""
     logos: dict[Hashable, LabelledBox] = {}
     for position, (group, box) in enumerate(shapes):
         key = position if group is None else (group, brand_key(box.brand))
@@ -227,7 +227,7 @@ def split_in_column(cell: str) -> str | None:
 
 
 def dataset_root(folder: Path) -> Path:
-    """Return the data set's own folder, given that of an annotation file."""
+    """Return the root folder of a data set, given the folder of one of its annotation files."""
     for inner in folder, *folder.parents:
         if inner.name.lower() in _LABEL_FOLDERS:
             mirrors = (inner.parent / name / folder.relative_to(inner) for name in PHOTO_FOLDERS)

@@ -10,7 +10,7 @@ _MIN_SIDE = 0.01
 
 
 def check_size(photo: LabelledPhoto, size: tuple[int, int], is_upright: bool) -> None:
-    """With `is_upright`, the boxes are known to be upright, whichever way the size is stated."""
+    """Refuse labels made for another size. With `is_upright`, swapped sides are accepted."""
     if photo.size is None or photo.size == size or (is_upright and photo.size == size[::-1]):
         return
     if photo.size == size[::-1]:
@@ -37,7 +37,7 @@ def fits_only_upright(photo: LabelledPhoto) -> bool:
 
 
 def checked_corners(box: LabelledBox, name: str, width: int, height: int) -> Corners:
-    """Return a box in pixels, cut to its photo."""
+    """Return a box in pixels, clipped to its photo. Refuse one that is empty or far outside."""
     if not box.brand.strip():
         raise LogocliError(f"{box.place} names no brand. Correct it.")
     left, top, right, bottom = box.corners

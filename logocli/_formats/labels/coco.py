@@ -224,7 +224,7 @@ def _corners(entry: _Annotation, place: str) -> Corners:
 
 
 def _rotation(attributes: Any, place: str) -> float:
-    """CVAT keeps a turned box as an upright one and an angle."""
+    """Return the angle in degrees that CVAT stores beside a rotated box, or 0."""
     angle = attributes.get("rotation") if isinstance(attributes, dict) else None
     return parse_number(str(angle or 0), place, "rotation")
 

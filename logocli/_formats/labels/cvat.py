@@ -30,7 +30,7 @@ _FRAME = re.compile(r"images/(?:.*/)?frame_(\d+)\.(?:png|jpe?g)", re.IGNORECASE)
 
 
 def read_cvat(path: Path) -> list[AnnotationFile]:
-    """Return an annotation file for each subset. A project keeps their photos in folders apart."""
+    """Return an annotation file for each subset, since each has its own folder of photos."""
     document = parse_xml(path)
     brands = [name.text for name in document.iterfind("meta//label/name") if name.text]
     if document.find("track") is not None:

@@ -167,7 +167,7 @@ class _Picture:
 
 
 class _Collector:
-    """Joins the labels of a photo that is listed several times."""
+    """Collects labels by picture, merging those of a picture that is listed several times."""
 
     def __init__(self) -> None:
         self.pictures: list[_Picture] = []
@@ -186,7 +186,7 @@ class _Collector:
         split: str | None,
         is_upright: bool,
     ) -> int:
-        """Check a photo's labels, and return its number."""
+        """Validate and add a photo's labels, and return its index in `pictures`."""
         key = os.path.abspath(location) if isinstance(location, Path) else location  # noqa: PTH100
         is_frame = photo.timestamp is not None
         if (key, is_frame) not in self._geometries:
@@ -218,7 +218,7 @@ def _geometry(photo: LabelledPhoto, location: Location) -> tuple[Sequence[Size],
 
 
 def _regions(boxes: _Boxes) -> Regions:
-    """A box that is repeated counts once."""
+    """Return boxes as `Regions`, without near-duplicates of the same brand."""
     if not boxes:
         return _NO_REGIONS
     regions = Regions([corners for _, corners in boxes], labels=[brand for brand, _ in boxes])

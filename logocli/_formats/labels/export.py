@@ -70,7 +70,7 @@ def export_photos(
 
 
 def check_unchanged(photos: Sequence[PhotoResult], root: Location) -> None:
-    """Refuse results whose boxes would land on another picture than the one that was searched."""
+    """Raise `LogocliError` if a photo or video has changed since these results were made."""
     for photo in {photo.name: photo for photo in photos[::-1]}.values():
         location = locate(root, photo.name)
         try:

@@ -1,4 +1,4 @@
-"""The table of label formats: how each is known, and what reads it."""
+"""The label formats: how each is recognised, and what reads it."""
 
 import csv
 import re
@@ -25,7 +25,7 @@ _START_CHARACTERS = 1 << 16
 
 
 class Scope(Enum):
-    """What is read together."""
+    """Which files are read together as one annotation file."""
 
     FILE = auto()
     FOLDER = auto()  # Each photo has its own file.
@@ -34,7 +34,7 @@ class Scope(Enum):
 
 @dataclass(frozen=True)
 class Format:
-    """A format is known by a file's `name`, in lower case, and by its `start`.
+    """A format, recognised by a regex on the lower-case file `name` and a test of its `start`.
 
     Attributes:
         read: Takes the files of one `scope`, and the folder that the user named.
@@ -151,7 +151,7 @@ def formats_by_name(name: str) -> list[Format]:
 
 
 def format_of(path: Path) -> Format | None:
-    """Tell labels from sidecars and whatever else lies among photos."""
+    """Return a file's label format, or None for a sidecar or any other file."""
     if not (choices := formats_by_name(path.name)) or not path.is_file():
         return None
     with path.open(encoding="utf-8-sig", errors="replace") as file:

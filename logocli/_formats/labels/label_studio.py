@@ -43,14 +43,14 @@ def read_label_studio(path: Path) -> AnnotationFile:
 
 
 def read_tasks(path: Path, tasks: Iterable[tuple[str, Any]]) -> AnnotationFile:
-    """Read tasks, each with its place in the file. Those that nobody has labelled are left out."""
+    """Read (place in the file, task) pairs. Tasks without annotations are left out."""
     photos: dict[object, tuple[float, LabelledPhoto]] = {}
     for entry, task in tasks:
         place = f"{path}: {entry}"
         try:
             if (regions := _regions(task)) is not None:
                 photo = _photo(task.get("data", task), regions, place)
-                # The flat exports repeat a task for each annotation of it. The newest holds.
+                # The flat exports repeat a task for each annotation of it. The newest wins.
                 annotation = float(task.get("annotation_id") or 0)
                 key = (task.get("id"), photo.name) if annotation else entry
                 if key not in photos or annotation > photos[key][0]:
@@ -76,7 +76,7 @@ def _regions(task: Mapping[str, Any]) -> list[Any] | None:
 
 
 def _photo(data: Mapping[str, Any], regions: list[Any], place: str) -> LabelledPhoto:
-    # A shape comes again for each further tag: once with its label, and once with each note on it.
+    # A shape is repeated for each tag: once with its label, and once for each attribute.
     shapes: dict[object, list[Any]] = {}
     for region in regions:
         if kind := next((kind for key, kind in _UNSUPPORTED_SHAPES.items() if key in region), None):
@@ -122,7 +122,7 @@ def _track(region: Mapping[str, Any], brand: str, place: str) -> LabelledTrack:
 
 
 def _name(data: Mapping[str, Any]) -> str:
-    """The key of the photo is whatever the project's template calls it."""
+    """Return the task's photo or video name. Its key depends on the project's template."""
     texts = {key: value for key, value in data.items() if isinstance(value, str)}
     photos = [
         key
@@ -138,7 +138,7 @@ def _name(data: Mapping[str, Any]) -> str:
 
 
 def _box(region: Mapping[str, Any], brand: str, place: str) -> LabelledBox:
-    """All of a region's measures are percentages of the upright photo."""
+    """Return a region's box as fractions of the upright photo; the file has percentages."""
 
     def fractions(*values: object) -> list[float]:
         return [parse_number(str(value), place, "a measure") / 100 for value in values]
@@ -164,7 +164,7 @@ def _box(region: Mapping[str, Any], brand: str, place: str) -> LabelledBox:
     x, y, width, height = fractions(region["x"], region["y"], region["width"], region["height"])
 
     def outline(corners: Corners) -> Corners:
-        """A box turns about the corner where the drag began, even if it went up or left."""
+        """A box rotates about the corner where the drag began, even if it went up or left."""
         return rotated_bounds(polygon_bounds(list(corners)), angle, corners[:2])
 
     return LabelledBox(brand, (x, y, x + width, y + height), place, True, outline=outline)

@@ -21,7 +21,7 @@ _UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}(-|__)")
 
 
 def find_photos(annotations: AnnotationFile) -> list[tuple[str, Location]]:
-    """Return the name and the place of each of an annotation file's photos."""
+    """Return the (name, location) of each photo in an annotation file."""
     if isinstance(annotations.root, str):
         return [(photo.name, locate(annotations.root, photo.name)) for photo in annotations.photos]
     names = {photo.name: _SEPARATOR.sub("/", photo.name) for photo in annotations.photos}
@@ -38,7 +38,7 @@ def find_photos(annotations: AnnotationFile) -> list[tuple[str, Location]]:
         if len(found) == len(names):
             return [found[photo.name] for photo in annotations.photos]
 
-    # Once some photos are where the labels say, a namesake elsewhere is a different photo.
+    # If any photo is at its stated path, a file of the same name elsewhere is a different photo.
     is_anchored = bool(found)
     index = _FileIndex(base)
     owners: dict[Path, str] = {}
@@ -70,7 +70,7 @@ def _existing(folder: Path, *names: str) -> str | None:
 
 
 def _key(name: str) -> str:
-    """A table drops the spaces around a cell, and spells out bytes that are not UTF-8."""
+    """Normalise a name for matching: tables strip spaces and escape bytes that are not UTF-8."""
     escaped = name.encode(errors="backslashreplace").decode().replace("\\udc", "%")
     return "/".join(
         part.strip() for part in unicodedata.normalize("NFC", escaped).casefold().split("/")
@@ -85,7 +85,7 @@ def _ambiguous(photo: LabelledPhoto, cause: str) -> LogocliError:
 
 
 class _FileIndex:
-    """The files below a folder, by their names in any case, with and without a suffix."""
+    """The files below a folder, indexed by case-folded file name and, for photos, by stem."""
 
     def __init__(self, folder: Path) -> None:
         self._names = defaultdict(list)

@@ -1,4 +1,4 @@
-"""From a file or a folder that a user names to the annotation files in it, of any format."""
+"""Finding and reading the annotation files, of any format, in a file or a folder."""
 
 import logging
 import os
@@ -148,7 +148,7 @@ def _read_folder(folder: Path) -> list[AnnotationFile]:
 
 
 def _groups(labels: Mapping[Path, Format]) -> list[list[Path]]:
-    """Return the label files of each data set. One within another's folder is left out."""
+    """Group label files by data set. A data set nested in another's folder is left out."""
     has_other_labels = any(
         not (file_format.is_class_list or path.suffix.lower() in YAML_SUFFIXES)
         for path, file_format in labels.items()
@@ -160,7 +160,7 @@ def _groups(labels: Mapping[Path, Format]) -> list[list[Path]]:
             has_other_labels and file_format.is_class_list
         ):
             by_root[cached_root(path.parent)].append(path)
-    # A photo's own file speaks for it alone, so those in the folders below are part of its set.
+    # Only a single-file format hides the sets below it: per-photo files there are more of one set.
     single_file_roots = {
         root for root, files in by_root.items() if labels[files[0]].scope is Scope.FILE
     }
@@ -199,9 +199,8 @@ def _read_group(
         shown = ", ".join(str(path.relative_to(top)) for path in [*examples.values()][:4])
         raise LogocliError(f"{top} holds several sets of labels ({shown}). Name the one to read.")
     for (place, members), split in zip(parts.items(), splits, strict=True):
-        if (
-            file_format.scope is Scope.FOLDER
-        ):  # Its like are read too, so that a damaged one is reported.
+        # Unrecognised files with the same suffix are read too, to report any that are damaged.
+        if file_format.scope is Scope.FOLDER:
             members += [
                 path
                 for path in unknown
@@ -230,7 +229,10 @@ def _read_yolo_subfolder(folder: Path) -> list[AnnotationFile]:
 
 
 def _read_crops(folder: Path, photos: Sequence[str]) -> list[AnnotationFile]:
-    """Return an annotation file for each split, or none if the photos are not laid out by brand."""
+    """Read a folder of crops for each brand; each picture is one box.
+
+    Returns an annotation file for each split, or none if the photos are not laid out by brand.
+    """
     splits = defaultdict(list)
     for name in photos:
         folders = name.split("/")[:-1]

@@ -70,7 +70,7 @@ _THOUSANDS = re.compile(r"[1-9][.,]\d{3}")
 
 @dataclass(frozen=True)
 class Header:
-    """`columns` gives the position of each known column, and `shape` those that make a box."""
+    """A header row. `columns` has the index of each known column; `shape` names the box's four."""
 
     delimiter: str
     row: int

@@ -31,7 +31,7 @@ def labelled_frames(video: LabelledPhoto, location: Location) -> Iterator[Labell
 
 
 def _by_frame(track: LabelledTrack, times: Sequence[float], video: LabelledPhoto) -> list[TrackBox]:
-    """Return a track's boxes with the numbers of the frames that they lie on."""
+    """Return a non-empty track's boxes, with their positions as frame indices."""
     end = times[-1] + 1 if track.is_in_seconds else len(times) - 1
     if track.boxes[0].position < 0 or track.boxes[-1].position > end:
         raise LogocliError(

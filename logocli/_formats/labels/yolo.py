@@ -59,7 +59,7 @@ def read_yolo(path: Path, within: Path | None = None) -> list[AnnotationFile]:
     are_poses = "kpt_shape" in settings
     annotation_files = []
     for split, members in groups.items():
-        # Ultralytics takes a photo without a file for background; LabelImg, for one still to do.
+        # A photo without a label file is background to Ultralytics, but unlabelled to LabelImg.
         kept = [name for name in members if is_yaml or name in labels]
         if len(kept) < len(members):
             logging.getLogger("logocli").warning(
@@ -84,7 +84,7 @@ def read_yolo(path: Path, within: Path | None = None) -> list[AnnotationFile]:
 def write_yolo(
     folder: Path, photos: Sequence[PhotoResult], brands: Sequence[str], splits: Sequence[str]
 ) -> None:
-    """With `splits`, each photo's name starts with its own."""
+    """Write label files, data.yaml and classes.txt. With `splits`, names start with `SPLIT/`."""
     classes = {brand: number for number, brand in enumerate(brands)}
     for photo in photos:
         corners = photo.detections.boxes.astype(float) / ([photo.width, photo.height] * 2)
@@ -173,7 +173,10 @@ def _listed_splits(
 
 
 def _resolve_entries(root: Path, entries: Iterable[str], are_lists: bool = True) -> Iterator[str]:
-    """Yield each entry's longest ending that exists here: its start may be another machine's."""
+    """Yield the longest tail of each path that exists below `root`; lists (.txt) are expanded.
+
+    The start of a path may belong to another machine.
+    """
     for entry in entries:
         parts = [part for part in re.split(r"[/\\]", entry.strip()) if part not in ("", ".", "..")]
         tails = ("/".join(parts[start:]) for start in range(len(parts)))
@@ -217,7 +220,7 @@ def _box(
     if key not in brands:
         raise LogocliError(f"{place} has class {key}, which has no name. Add it to the names.")
     if has_track_ids and len(points) > 5:
-        points = points[: len(points) - 2 + len(points) % 2]  # The track goes, and any score.
+        points = points[: len(points) - 2 + len(points) % 2]  # Drop the track id and any score.
     # A fifth value is a score. In a pose, each key point after the box may end in 0, 1 or 2.
     is_pose = are_poses or (
         len(points) % 3 == 1 and {*points[6::3]} <= {0, 1, 2} and 2 in points[6::3]

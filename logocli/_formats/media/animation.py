@@ -12,7 +12,7 @@ _MIN_DURATION_MS, _DEFAULT_DURATION_MS = 10, 100
 
 
 class Animation:
-    """It is played once. `end` is the time up to which the frames read so far are shown."""
+    """Plays the frames once. `end` is the time in seconds at which the last frame read ends."""
 
     frame_count = 0.0
     failures = 0

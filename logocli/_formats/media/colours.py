@@ -1,4 +1,4 @@
-"""From whatever a decoder gives to 8-bit RGB."""
+"""Converting any Pillow image mode to 8-bit RGB."""
 
 import io
 from collections.abc import Callable
@@ -13,7 +13,7 @@ _MAX_FLOAT_LEVEL = 4  # Floating-point white is 1, and highlights may be a few t
 
 
 def rgb_converter(image: Image.Image) -> Callable[[Image.Image], Image.Image]:
-    """Return the conversion for any part of a picture. It depends on the whole."""
+    """Return a function that converts crops of `image` to RGB, using the whole image's levels."""
     if image.mode[0] in "IF":  # Pillow would clip these at 255, not scale them.
         black, white = _level_range(np.asarray(image), image.mode == "F")
 
@@ -33,7 +33,7 @@ def rgb_converter(image: Image.Image) -> Callable[[Image.Image], Image.Image]:
 
 
 def _level_range(levels: np.ndarray, is_float: bool) -> tuple[float, float]:
-    """Return black and white. A file says how many bits it has, but not how many it uses."""
+    """Return the black and white levels, from the data: a file may use fewer bits than it has."""
     finite = levels[np.isfinite(levels)] if is_float else levels
     low, high = float(finite.min(initial=0)), float(finite.max(initial=0))
     if low < -0.1 * high:
@@ -46,13 +46,13 @@ def _level_range(levels: np.ndarray, is_float: bool) -> tuple[float, float]:
 
 
 def _background_level(image: Image.Image) -> int:
-    """Return the grey to lay a picture on: white, unless its outline would vanish there."""
+    """Return the grey level to composite on: 255, unless the outline would vanish on white."""
     scale = min(1, _THUMBNAIL_SIDE / max(image.size))
     size = max(round(image.width * scale), 1), max(round(image.height * scale), 1)
     pixels = np.asarray(image.resize(size, Image.Resampling.NEAREST).convert("RGBA"))
     is_opaque = pixels[..., 3] > pixels[..., 3].max() // 2
     outline = pixels[is_opaque & (cv2.erode(is_opaque.astype(np.uint8), np.ones((3, 3))) == 0), :3]
-    # The edge of a photo's white margin shows nothing on any ground.
+    # A white margin around a photo is no reason to leave white.
     is_hidden = (pixels[is_opaque, :3].min(axis=1) > 200).mean() > 0.15 if len(outline) else False
     if not is_hidden or is_opaque.mean() > 0.9 or (outline.min(axis=1) > 200).mean() < 0.25:
         return 255

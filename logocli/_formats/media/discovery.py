@@ -97,9 +97,10 @@ def find_media(places: Sequence[Location]) -> Listing:
 
 
 def walk(top: Path) -> Iterator[tuple[str, os.DirEntry[str] | OSError]]:
-    """Yield the name and entry of each visible file in a folder, or of an unreadable folder.
+    """Yield (relative name, entry) for each visible file below `top`, at any depth.
 
-    Links are followed last, and no folder is entered twice. Our own output is left out.
+    An unreadable folder yields (name, error). Links are followed last, no folder is entered twice,
+    and logocli's output folders are skipped.
     """
     # A link to a folder above `top` would bring in all of its neighbours.
     visited = {*top.resolve().parents}
@@ -217,7 +218,7 @@ def _list_urls(urls: Sequence[str]) -> Listing:
                 if is_folder
                 else [_remote_file("", system.info(path))]
             )
-            # Their listings tell only the time of modification, which copying can preserve.
+            # Tar and local listings give only mtime, which copying can preserve.
             if url.lower().startswith("tar://"):
                 stamp = version_of(full_url)
                 files = [file._replace(stamp=stamp) for file in files]
@@ -243,7 +244,7 @@ def _list_urls(urls: Sequence[str]) -> Listing:
 
 
 def _without_queries(files: Sequence[File], given: Container[str]) -> Iterator[File]:
-    """Move the query of each whole URL out of its name. Namesakes get a hash of it in its place."""
+    """Strip the query from each URL's name. Names that then collide get a hash of the query."""
     parts = {
         file.name: split_query(file.name)
         for file in files
@@ -279,13 +280,13 @@ def _scan_url(system: Any, top: str) -> Iterator[File]:
         system.cat_ranges(list(unknown_suffix), 0, signatures.HEAD_BYTES) if unknown_suffix else []
     )
     for file, head in zip(unknown_suffix.values(), heads, strict=True):
-        # One that could not be looked into is kept, so that it is either done or reported.
+        # A file whose header could not be read is kept, to be processed or reported later.
         if not isinstance(head, bytes) or _is_media(file.name, head):
             yield file
 
 
 def _remote_file(name: str, detail: Mapping[str, Any]) -> File:
-    # Where a server tells nothing of a file's version, no earlier result can be trusted.
+    # Without a version from the server, a random stamp keeps cached results from being reused.
     version = next((detail[key] for key in _VERSION_KEYS if detail.get(key)), None)
     return File(name, detail.get("size") or 0, str(version or uuid.uuid4()))
 

@@ -24,7 +24,7 @@ def page_name(name: str, page: int) -> str:
 
 
 def split_page(location: Location) -> tuple[Location, int]:
-    """Return the file that a page's name stands for, and the page's number."""
+    """Split `FILE#page=N` into the file and the page number, from 1. Without a suffix, N is 1."""
     if isinstance(location, Path):
         match = _PAGE.fullmatch(location.name)
         is_page = match and match[1] and not os.path.lexists(location)
@@ -35,7 +35,7 @@ def split_page(location: Location) -> tuple[Location, int]:
 
 
 class Tiff:
-    """`page` moves its one image to that page, of which only the header is then read."""
+    """A TIFF's pages, from 1. `page` seeks in one shared image, and does not decode it."""
 
     def __init__(self, image: Any) -> None:
         self._image = image
@@ -55,7 +55,7 @@ class Tiff:
 
 
 class Pdf:
-    """Pages are drawn at 150 dots an inch, or at 16 megapixels if they are posters."""
+    """A PDF's pages, from 1, rendered at 150 dpi but at no more than 16 megapixels."""
 
     def __init__(self, file: BinaryIO) -> None:
         import pypdfium2

@@ -47,8 +47,8 @@ class Contents(NamedTuple):
 def read_photo(path: Path | str, max_megapixels: float = MAX_MEGAPIXELS) -> Photo:
     """Return the photo at a path or URL upright and in RGB, or raise `PhotoError` with the reason.
 
-    Transparency is laid on white, unless that would hide the picture. Of an animation the first
-    frame is read, and of several pages the first, unless the path ends in `#page=N`.
+    Transparency is composited on white, unless that would hide the picture. An animation gives its
+    first frame, and a document its first page, unless the path ends in `#page=N`.
     """
     with opened_image(as_location(path), max_megapixels) as image:
         return upright_photo(image)
@@ -83,7 +83,7 @@ def photo_size(location: Location) -> tuple[int, int]:
 
 
 def is_plain(location: Location) -> bool:
-    """Return whether any program would show this photo as we read it."""
+    """Return whether this is an opaque JPEG or PNG with the right suffix and no EXIF rotation."""
     suffix = signatures.suffix_of(str(location))
     with opened_image(location, MAX_MEGAPIXELS) as image:
         usual = (image.format, suffix) in {("JPEG", ".jpg"), ("JPEG", ".jpeg"), ("PNG", ".png")}
@@ -116,7 +116,7 @@ def reading() -> Iterator[None]:
 
 @contextmanager
 def opened_image(location: Location, max_megapixels: float) -> Iterator[Image.Image]:
-    """Yield a photo or a page, of which a decoder may have read only the header."""
+    """Yield a photo or a page as a Pillow image, whose pixels may not be decoded yet."""
     location, page = pages.split_page(location)
     with _opened_file(location) as (file, head), ExitStack() as stack:
         if signatures.is_video(head):
@@ -136,7 +136,7 @@ def opened_image(location: Location, max_megapixels: float) -> Iterator[Image.Im
 
 
 class _DocumentCache(threading.local):
-    """Keeps a PDF or a TIFF open. To open it for each page would take time in their square."""
+    """Keeps the last PDF or TIFF open, since reopening it for each page takes quadratic time."""
 
     def __init__(self) -> None:
         self._key: object = None
@@ -205,7 +205,7 @@ def _not_media_reason(head: bytes) -> str:
 
 
 def _orientation(image: Image.Image) -> int | None:
-    if image.format == "TIFF":  # Pillow turns these itself.
+    if image.format == "TIFF":  # Pillow applies their orientation itself.
         return None
     try:
         return image.getexif().get(ExifTags.Base.Orientation)

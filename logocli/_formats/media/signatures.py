@@ -40,7 +40,7 @@ UNSUPPORTED_SUFFIXES = {
 SIDECAR_SUFFIXES = frozenset(
     {".thm", ".lrv", ".lrf"} | {".m4a", ".m4b", ".mka", ".weba", ".ogg", ".oga", ".opus", ".wma"}
 )
-"""Cameras' previews and sound, which begin like photos or videos."""
+"""Camera previews and audio files, which have the signatures of photos or videos."""
 
 _HEIF = rb"....ftyp(hei[cxms]|hev[cx]|m[is]f1|avi[fs])"
 _TIFF = rb"II[*+]\0|MM\0[*+]"
@@ -64,7 +64,7 @@ _UNSUPPORTED = {
 
 
 def unsupported_reason(name: str, head: bytes) -> str | None:
-    """Return the reason for a picture, a video or a document of a kind that we cannot read."""
+    """Return the message for a picture, video or document in an unsupported format, else None."""
     matches = (suffix for suffix, signature in _UNSUPPORTED.items() if signature.match(head))
     return UNSUPPORTED_SUFFIXES.get(next(matches, suffix_of(name)))
 

@@ -1,4 +1,4 @@
-"""Putting a review's marks on results. `_report/scripts/corrections.js` does the same in a page."""
+"""Applying a review's marks to results, as `_report/scripts/corrections.js` does in a page."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -42,7 +42,7 @@ def marks_by_photo(photos: Sequence[PhotoResult], marks: Marks) -> dict[int, Pic
 
 
 def corrected(results: Results, marks: Marks, min_score: float | None = None) -> Results:
-    """Return the results as the review has them, with no candidates left."""
+    """Return the results with the marks and renames applied, and without candidates."""
     renames = {brand_key(old): new for old, new in (marks.renames.pairs if marks.renames else ())}
     names = {brand: renames.get(brand_key(brand), brand) for brand in results.brands}
     spellings = {brand_key(name): name for name in names.values()}
@@ -61,7 +61,7 @@ def corrected(results: Results, marks: Marks, min_score: float | None = None) ->
 
 
 def reviewed_logos(photo: PhotoResult) -> Regions:
-    """Return the boxes that a reviewer meets: the detections, then the likelier candidates."""
+    """Return the boxes shown to a reviewer: the detections, then the stronger candidates."""
     likely = photo.candidates.scores >= MIN_CANDIDATE_SCORE
     if not likely.any():
         return photo.detections
@@ -98,7 +98,10 @@ def _corrected_logos(
 
 
 def _match_marks(marks: Sequence[Mark], found: Regions, detected: Array) -> dict[int, int]:
-    """Return the row of `found` that each mark is about. Another model may have moved it."""
+    """Match marks to rows of `found` greedily, and return {mark index: row}.
+
+    Matching is by IoU, since the results may come from another model than the one reviewed.
+    """
     keys = [brand_key(label) for label in found.labels.tolist()]
     pairs = []
     for number, mark in enumerate(marks):

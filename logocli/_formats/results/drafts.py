@@ -1,4 +1,4 @@
-"""The pictures of one photo or video, as a worker writes them. The command places them."""
+"""The pictures of one photo or video, which a worker writes and `PictureFolder` publishes."""
 
 import os
 import re
@@ -24,7 +24,7 @@ def draft_folder(folder: Path, kind: str, source: str) -> Path:
 
 @dataclass(frozen=True)
 class Drafts:
-    """Where one source's pictures go for now. Each folder mirrors the tree of the photos."""
+    """The temporary folders for one source's pictures. Each mirrors the tree of the photos."""
 
     source: str
     draw: Path | None

@@ -1,4 +1,4 @@
-"""Drawing boxes and score maps."""
+"""Drawing boxes, captions and score maps."""
 
 import colorsys
 import zlib
@@ -63,7 +63,7 @@ def draw_map(photo: Photo, scores: Array) -> Array:
 
 @lru_cache(maxsize=1024)
 def _text_mask(text: str, size: int) -> Array:
-    """Return a line of text as an alpha mask. If no font has it all, it is in Latin letters."""
+    """Return a line of text as a (height, width) alpha mask, transliterated if no font has it."""
     installed = () if text.isascii() else _system_fonts(size)
     font: Font | None = next((font for font in installed if _has_glyphs(font, text)), None)
     if font is None:

@@ -39,7 +39,7 @@ class PhotoResult:
         return picture_title(self.name, self.timestamp)
 
     def spans(self, regions: Regions) -> Array:
-        """Return the (N, 2) seconds from and to which some of a frame's boxes are on screen."""
+        """Return the (N, 2) start and end times, in seconds, for N of this frame's boxes."""
         stated = np.column_stack([regions.column(START, float), regions.column(END, float)])
         start = self.timestamp or 0
         return np.where(stated[:, 1:] > 0, stated, [start, round(start + (self.duration or 0), 3)])
@@ -50,7 +50,7 @@ class PhotoResult:
         return float(spans[:, 0].min()), float(spans[:, 1].max())
 
     def scoring(self, min_score: float | None) -> Regions:
-        """Return the detections as they would be with one threshold, or as they are."""
+        """Return the detections and candidates that reach `min_score`; if None, the detections."""
         if min_score is None:
             return self.detections
         found = Regions.merge([self.detections, self.candidates])
@@ -59,7 +59,7 @@ class PhotoResult:
 
 @dataclass(frozen=True, slots=True)
 class Skipped:
-    """A file that could not be done, or not all of it."""
+    """A file that could not be processed, wholly or in part."""
 
     name: str
     reason: str
@@ -69,11 +69,11 @@ Entry = PhotoResult | Skipped
 
 
 def read_again(results: Sequence[PhotoResult], location: Location) -> Iterator[Photo]:
-    """Yield the photo, or the frames, that one file's results are of. Raises `PhotoError`."""
+    """Reread the photo or frames of one file's results. Raises `PhotoError` if it has changed."""
     first = results[0]
     size = first.width, first.height
     if first.timestamp is None:
-        # A photo past the usual limit was searched by the user's leave.
+        # The photo was searched, so the user had raised the size limit far enough for it.
         photos = iter([read_photo(location, max(MAX_MEGAPIXELS, size[0] * size[1] / 1e6 + 1))])
     else:
         photos = read_frames(

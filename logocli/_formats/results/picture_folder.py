@@ -1,4 +1,4 @@
-"""A folder of drawn photos or of crops, with a list of the files that we wrote there."""
+"""An output folder of annotated photos or crops, with a manifest of the files written."""
 
 import os
 import shutil
@@ -75,7 +75,7 @@ class PictureFolder:
                 self._remove(os.fsdecode(name), kind)
 
     def move_aside(self) -> Path | None:
-        """Move another job's pictures, which would pass for this one's, and return where to."""
+        """Move another job's pictures to a new folder, and return that folder if there were any."""
         listed = self._execute("SELECT path, kind, stamp FROM files").fetchall()
         paths = ((self.folder / os.fsdecode(path), stamp) for path, _, stamp in listed)
         unmodified = {path for path, stamp in paths if _is_unmodified(path, stamp)}
@@ -100,7 +100,7 @@ class PictureFolder:
         return aside
 
     def _pictures(self) -> Iterator[Path]:
-        """Yield the JPEG files, but for those of a folder of ours within this one."""
+        """Yield the JPEG files, skipping drafts and nested output folders."""
         for top, folders, files in os.walk(self.folder):
             folders[:] = [
                 name for name in folders if name != DRAFTS and not job_of(Path(top, name))
@@ -145,7 +145,7 @@ def open_picture_folder(
     if not (earlier := job_of(folder)):
         mark_folder(folder, job)
     elif not (folder / _MANIFEST).exists() and any(folder.rglob("*.jpg")):
-        # Without the list, as from release 0.1.0, our pictures cannot be told from the user's.
+        # Release 0.1.0 wrote no manifest, so its pictures cannot be told from the user's.
         raise UsageError(
             f"{folder} holds pictures of an earlier version of logocli. Give a new folder."
         )

@@ -62,7 +62,7 @@ class Results:
 
     @property
     def are_matches(self) -> bool:
-        """Whether `search` wrote them. It keeps only its best frames, so they add up to no time."""
+        """Whether `search` wrote them. It keeps only the best frames, so screen time is unknown."""
         return "search" in self.info
 
     @property
@@ -102,13 +102,13 @@ def read_results(path: Path | str, truth: Dataset | None = None) -> Results:
 
 
 class _RowIndex(int):
-    """Stands in the parsed document for an entry that `_BoxTable` holds."""
+    """Replaces an annotation in the parsed document: its row in the `_BoxTable`."""
 
     __slots__ = ()
 
 
 class _BoxTable:
-    """Takes entries as they are parsed, since millions of dictionaries would fill the memory."""
+    """Packs annotations into an array during parsing; millions of dicts would fill the memory."""
 
     def __init__(self) -> None:
         self._values = array("d")
@@ -160,7 +160,7 @@ class _BoxTable:
 
 
 def _column_value(name: str, value: object) -> str | float | None:
-    """Return a value as its column holds it, or None if that cannot hold it."""
+    """Return a value converted to its column's type, or None if it does not fit."""
     kind = CORE_COLUMNS.get(name)
     if isinstance(value, str):
         return value[:_MAX_TEXT_LENGTH] if kind in (str, None) else None

@@ -1,4 +1,4 @@
-"""A SQLite file beside an output, which one run at a time keeps its records in."""
+"""A SQLite file beside an output, locked so that only one run uses it at a time."""
 
 import random
 import sqlite3

@@ -101,7 +101,7 @@ def plugin_columns(regions: Regions) -> list[str]:
 
 
 def _extra_keys(regions: Regions) -> list[str]:
-    """Return each row's values in further columns, as JSON to follow its other keys."""
+    """Return each row's `data` columns as JSON text, `, "key": value`, to append to its object."""
     keys = [""] * len(regions)
     for name in *filter(regions.data.__contains__, CORE_COLUMNS), *plugin_columns(regions):
         key = json.dumps(f"column_{name}" if name in COCO_KEYS else name)
