@@ -47,10 +47,10 @@ def finish(summary: "logocli.Summary") -> None:
         print_table(title, ["File", "Reason"], rows, text_columns=2, limit=_SKIPPED_SHOWN)
     if summary.reused:
         echo(
-            f"An earlier run had done {plural(summary.reused, 'picture')}; --fresh does all again."
+            f"An earlier run had done {plural(summary.reused, 'picture')}; --fresh does them again."
         )
     if summary.stored:
-        echo(f"The store held {plural(summary.stored, 'picture')}; --fresh looks at all again.")
+        echo(f"The store held {plural(summary.stored, 'picture')}; --fresh searches them again.")
     print_written(summary.output, summary.moved_aside)
     if skipped:
         raise typer.Exit(ExitCode.SKIPPED)

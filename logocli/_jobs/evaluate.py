@@ -66,7 +66,8 @@ def evaluate_each(
     one file, `json_file` holds the measures under those keys, and `report` compares them.
     """
     files = _by_short_name(as_paths(results))
-    dataset = read_dataset(as_paths(truth), split="val")
+    truth = as_paths(truth)
+    dataset = read_dataset(truth, split="val")
     _check_outputs(json_file, report, [*files.values(), *dataset.files()])
     loaded = {name: read_results(path, dataset) for name, path in files.items()}
     proposals = [name for name, run in loaded.items() if run.are_proposals]
@@ -100,7 +101,7 @@ def evaluate_each(
     if report is not None:
         unsought = {brand for scored in evaluations.values() for brand in scored.not_sought}
         runs = [_as_run(name, evaluation, unsought) for name, evaluation in evaluations.items()]
-        truth_paths = [path.resolve() for path in as_paths(truth)]
+        truth_paths = [path.resolve() for path in truth]
         title = ", ".join(map(_title, truth_paths))
         job = digest([truth_paths, *map(file_digest, files.values())])
         write_accuracy_page(Path(report), job, title, dataset.examples, runs, iou, progress)

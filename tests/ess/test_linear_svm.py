@@ -34,6 +34,8 @@ def fitted(scale=1, **options):
         brands=["Ash", "Elm"],
         seed=0,
         describer=None,
+        folds=np.arange(600) % 4,
+        views=np.arange(600),
     )
     classifier = LinearSvm(LinearSvmOptions(**options))
     classifier.fit(samples)

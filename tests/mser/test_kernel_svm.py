@@ -42,7 +42,18 @@ def trained(rounds):
     boxes = np.tile(np.float32([0, 0, 100, 100]), (count, 1))
     ones = np.ones(count)
     samples = Samples(
-        np.float32(features), Regions(boxes), labels, ones, boxes, ones, ones, ["a", "b"], 0, None
+        np.float32(features),
+        Regions(boxes),
+        labels,
+        ones,
+        boxes,
+        ones,
+        ones,
+        ["a", "b"],
+        0,
+        None,
+        ones,
+        ones,
     )
     classifier = RbfSvm(RbfSvmOptions(rounds=rounds, negatives=20))
     classifier.fit(samples)

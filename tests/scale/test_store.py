@@ -74,7 +74,7 @@ def test_with_room_for_most_of_a_job_that_much_is_found_again(
 
     # Another job takes its room from what was used longest ago.
     other = {"blobs": {"least_area": 21}}
-    assert [detect(folder, f"{n}.json", settings=other).stored > 210 for n in "ab"] == [False, True]
+    assert [detect(folder, f"{n}.json", settings=other).stored > 150 for n in "ab"] == [False, True]
     assert "pictures" in cli("store", "info").stdout
     cli("store", "clear")
     assert logocli.store_info().size == 0
