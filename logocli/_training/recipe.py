@@ -106,6 +106,8 @@ def continue_recipe(registry: Registry, old: Model, settings: Settings) -> Recip
 def _way_to_train(
     registry: Registry, base: Method | None, parts: Parts
 ) -> Callable[..., Any] | None:
-    """Return the method's own way or, failing that, the way of the classifier's method."""
-    others = (m for m in registry.methods.values() if m.classifier == parts.classifier.name)
-    return next((method.train for method in (base, *others) if method and method.train), None)
+    """Return the method's own way or, for another method's classifier, that method's way."""
+    if base and (base.train or base.classifier == parts.classifier.name):
+        return base.train
+    users = [m for m in registry.methods.values() if m.classifier == parts.classifier.name]
+    return max(users, key=lambda method: method.priority).train if users else None
