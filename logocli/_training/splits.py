@@ -1,18 +1,19 @@
 """Dividing photos into folds, with all copies of a photo and all frames of a shot in one fold."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from statistics import mode
 
 import cv2
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
+from sklearn.model_selection import StratifiedGroupKFold
 from sklearn.neighbors import radius_neighbors_graph
 
-from logocli._base import Array, Example
+from logocli._base import BACKGROUND, Array, Example, best_match
 from logocli._plugins import Mapper
 
 _THUMBNAIL, _REACH = 48, 8
@@ -52,15 +53,21 @@ class Splitter:
         return cls(examples, copies, bool(labelled.sum() > 1))
 
     def deal(self, numbers: Sequence[int], folds: int, rng: np.random.Generator) -> Array:
-        """Return these photos' folds. Groups are dealt brand by brand, so each gets its share."""
-        groups, brand_of = self.groups[list(numbers)].tolist(), dict[int, str]()
-        for number, group in zip(numbers, groups, strict=True):
-            counts = Counter(self.examples[number].truth.labels.tolist())
-            commonest = max(counts, key=counts.__getitem__, default="")
-            brand_of[group] = brand_of.get(group) or commonest
-        dealt = sorted(rng.permutation(list(brand_of)).tolist(), key=brand_of.__getitem__)
-        fold_of = {group: turn % folds for turn, group in enumerate(dealt)}
-        return np.array([fold_of[group] for group in groups])
+        """Return these photos' folds. A group stays together, and each brand is spread evenly."""
+        shuffled = rng.permutation(len(self.groups))[self.groups[list(numbers)]]
+        groups, group_of = np.unique(shuffled, return_inverse=True)
+        labels: list[list[str]] = [[] for _ in groups]
+        for number, group in zip(numbers, group_of, strict=True):
+            labels[group] += self.examples[number].truth.labels.tolist()
+        fold_of = np.zeros(len(groups), int)
+        if (count := min(folds, len(groups))) > 1:
+            # Groups weigh the same, or their sizes would fix one split for all repeats. Each gets
+            # a row for each fold, since scikit-learn wants so many members in a class.
+            brands = np.tile([mode(names or [BACKGROUND]) for names in labels], count)
+            splits = StratifiedGroupKFold(count).split(brands, brands, np.tile(groups, count))
+            for fold, (_, rows) in enumerate(splits):
+                fold_of[rows % len(groups)] = fold
+        return fold_of[group_of]
 
 
 def survey(examples: Sequence[Example], mapper: Mapper) -> Splitter:
@@ -103,9 +110,9 @@ def _neighbours(
         if (first.width, first.height) != (second.width, second.height):
             continue
         middle = _high_pass(after)[_REACH:-_REACH, _REACH:-_REACH]
-        matches = cv2.matchTemplate(_high_pass(before), middle, cv2.TM_CCORR_NORMED)
+        _, correlation = best_match(_high_pass(before), middle)
         # A lone logo on a plain ground would match wherever it stood.
-        is_panned = np.median(np.abs(middle)) > 2 and matches.max() > _PANNED
+        is_panned = np.median(np.abs(middle)) > 2 and correlation > _PANNED
         is_near = _seconds_apart(first.name, second.name) <= _NEAR_SECONDS
         if is_panned or (is_near and _shared_colours(before, after) > _SAME_COLOURS):
             yield pair
