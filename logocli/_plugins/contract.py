@@ -36,9 +36,6 @@ class Plugin:
     """Raise this when the layout of `state` changes, and teach `migrate` the step."""
     learns_on: ClassVar[bool] = False
     """Whether `fit` adds to what was learned before, as `train --model` needs."""
-    cache_version: ClassVar[int | None] = None
-    """Without one, any edit to the plugin's source voids what the store holds of its output. With
-    one, only a new number does: raise it whenever the output changes."""
 
     def __init__(self, options: Options | None = None) -> None:
         self.options = options or self.options_type()
@@ -86,6 +83,10 @@ class Plugin:
 
 class Stage(Plugin):
     """A plugin that looks at photos, and may learn from them."""
+
+    cache_version: ClassVar[int | None] = None
+    """Without one, any edit to the plugin's source voids what the store holds of its output. With
+    one, only a new number does: raise it whenever the output changes."""
 
     def fit(self, data: TrainingSet) -> None:
         """Learn from photos. The output of a stage that leaves this alone is computed only once."""

@@ -35,7 +35,6 @@ class LinearSvm(Classifier):
     """A linear support vector machine for each brand, against all the rest."""
 
     name = "linear-svm"
-    cache_version = 1
     options_type = LinearSvmOptions
     options: LinearSvmOptions
 

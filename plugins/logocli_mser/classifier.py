@@ -23,7 +23,6 @@ class RbfSvm(Classifier):
     """An RBF SVM for each brand, against the other brands and a class of hard negatives."""
 
     name = "rbf-svm"
-    cache_version = 1
     options_type = RbfSvmOptions
     options: RbfSvmOptions
 

@@ -58,7 +58,6 @@ class EvidenceClassifier(OpenClassifier):
     """Names regions from brands' names, the text read, artwork and labelled boxes."""
 
     name = "evidence"
-    cache_version = 1
     options_type = EvidenceOptions
     options: EvidenceOptions
     state_version = 3
