@@ -12,9 +12,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from logocli import LogocliError, UsageError, unit
+from logocli import LogocliError, Photo, Regions, UsageError, unit
 from logocli_deep.backbones import graph_cache, networks, runtime
+from logocli_deep.backbones.embedding import Embedding
 from logocli_deep.backbones.graph import Graph
+from logocli_deep.options import EmbeddingOptions
 
 pytestmark = pytest.mark.usefixtures("own_cache")
 PIXELS = np.random.default_rng(0).integers(0, 256, (2, 64, 64, 3), np.uint8)
@@ -132,3 +134,12 @@ def test_an_installed_gpu_provider_comes_first(monkeypatch):
     monkeypatch.setattr("onnxruntime.get_available_providers", lambda: ["Other", *providers])
     monkeypatch.setattr("onnxruntime.InferenceSession", lambda *_, providers: providers)
     assert runtime.open_session(b"") == providers
+
+
+def test_crops_of_several_photos_share_batches_in_full_precision(tiny_siglip):
+    feature = Embedding(EmbeddingOptions(backbone=tiny_siglip, size=48, int8=False))
+    photos = [Photo(pixels) for pixels in PIXELS]
+    regions = [Regions([[0, 0, 30, 30]] * 3), Regions([[9, 9, 50, 40], [20, 0, 64, 64]])]
+    batch = feature.describe_batch(photos, regions)
+    for rows, alone in zip(batch, map(feature.describe, photos, regions), strict=True):
+        np.testing.assert_allclose(rows.joined(), alone.joined(), atol=0.01)

@@ -140,3 +140,17 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(cluster, job, tmp
     shown = process.communicate(timeout=120)[0]
     assert (process.returncode, "Traceback" in shown) == (1, False), shown
     assert "run the same command" in shown
+
+
+def test_search_runs_on_a_cluster_and_draws_the_best_frames(cluster, cli, toy_model, tmp_path):
+    folder = write_toy_folder(tmp_path / "photos", {"a.png": [("Ruby", 8, 8, 40, 40)]})
+    write_clip(folder / "clip.mp4", steady(3), lambda time: [("Moss", 8, 8, 40, 40)])
+    query = write_toy_folder(tmp_path / "query", {"moss.png": [("Moss", 1, 1, 28, 28)]}, (30, 30))
+    command = "search", folder, "--like", query / "moss.png", "--model", toy_model, "--top", 1
+    cli(*command, "--scheduler", cluster[0], "--crops", "cut")
+    (match,) = logocli.read_results(tmp_path / "matches.json").photos
+    assert (match.name, match.timestamp, match.duration) == ("clip.mp4", 0, None)
+    assert len(list(tmp_path.glob("cut/moss/clip.mp4/*.jpg"))) == 1
+    # The cluster's work has reached this machine's store.
+    assert "The store held 2 pictures" in cli(*command, "-o", "local.json").stdout
+    assert (tmp_path / "local.json").read_bytes() == (tmp_path / "matches.json").read_bytes()

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from clips import steady, write_clip
 from logocli._exposure.totals import covered_area, totals_by_brand, totals_by_file
 from logocli._formats.media.containers import is_cut_short
 from logocli._formats.media.reading import read_frames
+from logocli_toy import Blobs
 
 SHOWN = {"Ruby": [(1.2, 4.4), (8.0, 13.6)], "Moss": [(3.0, 9.0)], "Navy Blue": [(13.0, 16.0)]}
 BOXES = {"Ruby": (16, 16, 48, 32), "Moss": (96, 64, 48, 48), "Navy Blue": (96, 8, 32, 32)}
@@ -179,3 +181,16 @@ def test_overlapping_logos_cover_their_area_once():
         for left, top, right, bottom in boxes:
             painted[top:bottom, left:right] = True
         assert covered_area(boxes) == painted.sum()
+
+
+def test_a_plugins_column_follows_a_track_into_the_results(tmp_path, toy_model):
+    class Shelved(Blobs):
+        def propose(self, photo):
+            return super().propose(photo).with_columns({"shelf": 0, "aisle": "north"})
+
+    model = logocli.load_model(toy_model)
+    model = replace(model, parts=replace(model.parts, proposer=Shelved()))
+    write_clip(tmp_path / "clip.mp4", steady(3), lambda time: [("Moss", 8, 8, 40, 40)])
+    logocli.detect(tmp_path / "clip.mp4", tmp_path / "found.json", model=model, jobs=1)
+    boxes = json.loads((tmp_path / "found.json").read_text())["annotations"]
+    assert [(box["shelf"], box["aisle"], box["track_id"]) for box in boxes] == [(0, "north", 1)] * 3

@@ -159,19 +159,16 @@ def _work(plan: WorkPlan, job: FolderJob, options: RunOptions, store: Store) -> 
     watch.check_at_end()
 
 
-class _NotStoredError(Exception):
-    pass
-
-
 def _stored(tasks: Iterable[Task], worker: Worker, others: list[Task]) -> Iterator[Task]:
     """Yield the tasks whose pictures need not be read, and put the rest in `others`."""
 
     def refuse() -> Any:
-        raise _NotStoredError
+        raise LookupError
 
     for task in tasks:
         if isinstance(task, LookTask) or not isinstance(task, VideoTask):
-            with suppress(_NotStoredError):
+            # Any other fault comes up again on the cluster, and is reported from there.
+            with suppress(Exception):
                 photo = worker.store.open_photo(refuse, "", worker.file_keys.of_task(task))
                 worker.finder.find(photo, worker.store)
                 yield task
