@@ -27,18 +27,18 @@ STAGES = [
     if origin.package == "logocli" and REGISTRY.plugins[name].kind != "classifier"
 ]
 KNOWN = {
-    "selective-search": (1, [367, 279.99, 283.42, 271.71]),
+    "selective-search": (1, [367, 280.34, 189.56, 369.37, 279.6, 0.51199]),
     "small-cnn": (1, [3, 0.038183, 0.036759, 0.034556]),
-    "deep": (1, [4, 183.92, 229.91, 229.75]),
-    "words": (1, [3, 134.88, 123.74, 160.35]),
-    "adapted": (1, [3, 209.42, 366.57, 332.11]),
-    "templates": (1, [2, 252.0, 276.98, 212.38]),
-    "embedding": (1, [3, 0.017067, 0.016821, 0.016656]),
+    "deep": (1, [11, 354.38, 207.47, 411.87, 257.77, 0.47582]),
+    "words": (1, [3, 112.22, 76.487, 308.32, 121.96, 0.061226]),
+    "adapted": (1, [3, 283.05, 148.78, 363.49, 225.85, 0.97077]),
+    "templates": (1, [2, 271.05, 126.16, 384.55, 198.66, 0.98588]),
+    "embedding": (1, [3, 0.017143, 0.016825, 0.016617]),
     "text": (1, [2, 0.2582, 0.30374, 0.26376]),
-    "ess": (1, [12, 250.75, 220.62, 218.41]),
+    "ess": (1, [12, 244.83, 157.97, 332.89, 231.24, 1.801]),
     "spmcp": (1, [3, 0.01284, 0.012513, 0.012674]),
     "color-proportion": (1, [3, 0.050807, 0.022423, 0.028054]),
-    "mser": (1, [488, 304.83, 312.29, 306.3]),
+    "mser": (1, [488, 305.75, 238.61, 391.8, 301.7, 4.3489]),
     "gradient": (1, [3, 0.030915, 0.031138, 0.032267]),
     "core": (1, [66.0, 137.216, 136.744, 137.589, 177.0, 169.856, 173.993, 172.184]),
 }
@@ -68,6 +68,8 @@ def fitted(name, stored_models):
 
 
 def output_of(plugin):
+    if hasattr(plugin.options, "int8"):  # Eight-bit outputs differ from one processor to the next.
+        plugin = plugin.rebuilt(plugin.options.model_copy(update={"int8": False}), plugin.state())
     plugin.prepare()
     photo = logocli.read_photo(PHOTO)
     if plugin.name == "templates":
@@ -79,9 +81,7 @@ def output_of(plugin):
         boxes = LETTERING if plugin.name == "text" else BOXES
         return figures(plugin.as_blocks(plugin.describe(photo, boxes)).joined())
     regions = plugin.propose(photo)
-    # The weakest regions of an 8-bit network differ from one processor to the next.
-    regions = regions[regions.scores > 0.55] if plugin.gives_probabilities else regions
-    return figures(regions.boxes[np.lexsort(regions.boxes.T)])
+    return [len(regions), *regions.boxes.mean(axis=0).tolist(), float(regions.scores.mean())]
 
 
 @pytest.mark.parametrize("name", STAGES)
