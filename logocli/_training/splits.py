@@ -54,20 +54,23 @@ class Splitter:
 
     def deal(self, numbers: Sequence[int], folds: int, rng: np.random.Generator) -> Array:
         """Return these photos' folds. A group stays together, and each brand is spread evenly."""
-        shuffled = rng.permutation(len(self.groups))[self.groups[list(numbers)]]
-        groups, group_of = np.unique(shuffled, return_inverse=True)
-        labels: list[list[str]] = [[] for _ in groups]
-        for number, group in zip(numbers, group_of, strict=True):
-            labels[group] += self.examples[number].truth.labels.tolist()
-        fold_of = np.zeros(len(groups), int)
-        if (count := min(folds, len(groups))) > 1:
+        groups = self.groups[list(numbers)].tolist()
+        brand_of: dict[int, str] = {}
+        for number, group in zip(numbers, groups, strict=True):
+            labels = self.examples[number].truth.labels.tolist()
+            brand_of[group] = brand_of.get(group) or mode(labels or [BACKGROUND])
+        order = sorted(rng.permutation(list(brand_of)).tolist(), key=brand_of.__getitem__)
+        fold_of = dict.fromkeys(order, 0)
+        if (count := min(folds, len(order))) > 1:
             # Groups weigh the same, or their sizes would fix one split for all repeats. Each gets
             # a row for each fold, since scikit-learn wants so many members in a class.
-            brands = np.tile([mode(names or [BACKGROUND]) for names in labels], count)
-            splits = StratifiedGroupKFold(count).split(brands, brands, np.tile(groups, count))
-            for fold, (_, rows) in enumerate(splits):
-                fold_of[rows % len(groups)] = fold
-        return fold_of[group_of]
+            ranks = np.tile(np.arange(len(order)), count)
+            brands = [brand_of[order[rank]] for rank in ranks]
+            for fold, (_, rows) in enumerate(
+                StratifiedGroupKFold(count).split(ranks, brands, ranks)
+            ):
+                fold_of |= {order[rank]: fold for rank in ranks[rows]}
+        return np.array([fold_of[group] for group in groups])
 
 
 def survey(examples: Sequence[Example], mapper: Mapper) -> Splitter:
