@@ -7,8 +7,12 @@ PathLike = Path | str
 Paths = PathLike | Iterable[PathLike]
 
 
+def as_list(given: Paths) -> list[PathLike]:
+    return [given] if isinstance(given, str | Path) else list(given)
+
+
 def as_paths(given: Paths) -> list[Path]:
-    return [Path(given)] if isinstance(given, str | Path) else [Path(path) for path in given]
+    return list(map(Path, as_list(given)))
 
 
 def optional_path(given: PathLike | None) -> Path | None:

@@ -8,7 +8,7 @@ from logocli._base import LogocliError
 from logocli._formats.media.discovery import find_media
 from logocli._formats.media.photos import read_photo
 from logocli._formats.storage import as_location, canonical_name
-from logocli._jobs.paths import Paths
+from logocli._jobs.paths import Paths, as_list
 from logocli._store.database import DiskStore, StoreInfo, user_store
 
 
@@ -31,7 +31,7 @@ def forget(paths: Paths) -> int:
     They need not exist any more. Frames, pages and the augmentations of training go too.
     """
     store, sources, digests = user_store(), [], set[bytes]()
-    for place in map(as_location, [paths] if isinstance(paths, str | Path) else paths):
+    for place in map(as_location, as_list(paths)):
         sources.append(canonical_name(place))
         if isinstance(place, Path):
             sources.append(canonical_name(place.resolve()))

@@ -91,8 +91,11 @@ class Store:
             self.misses += len(photos)
             return list(compute(list(range(len(photos)))))
         keys = [key_of(index) for index in range(len(photos))]
-        stored = [self.get(photo_key(*pair)) for pair in zip(photos, keys, strict=True)]
-        results: dict[int, Arrays] = {i: unpack(value) for i, value in enumerate(stored) if value}
+        wanted = [photo_key(*pair) for pair in zip(photos, keys, strict=True)]
+        stored = self.get_many(wanted)
+        results: dict[int, Arrays] = {
+            index: unpack(stored[key]) for index, key in enumerate(wanted) if key in stored
+        }
         if missing := [index for index in range(len(photos)) if index not in results]:
             self.misses += len(missing)
             for index, arrays in zip(missing, compute(missing), strict=True):

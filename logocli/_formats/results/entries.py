@@ -86,3 +86,9 @@ def read_again(results: Sequence[PhotoResult], location: Location) -> Iterator[P
         if (photo.width, photo.height) != size or not is_same:
             raise PhotoError(CHANGED)
         yield photo
+
+
+def results_in(record: object) -> list[PhotoResult]:
+    """Return the results in a list of entries. Anything else holds none."""
+    entries = record if isinstance(record, list) else []
+    return [entry for entry in entries if isinstance(entry, PhotoResult)]

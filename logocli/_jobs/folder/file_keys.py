@@ -1,7 +1,5 @@
 """The cache keys of a file's pictures, by which an unchanged file need not be read again."""
 
-import hashlib
-
 import cv2
 import PIL
 
@@ -22,8 +20,8 @@ class FileKeys:
 
     def of(self, file: File, part: object = "") -> bytes:
         """Return the key of a file's one photo or, given any value that names it, of a `part`."""
-        text = f"{self._before}{file.name}{self._after}\0{file.size}\0{file.stamp}\0{part}"
-        return hashlib.sha256(self._decoders + text.encode(errors="surrogatepass")).digest()[:16]
+        place = f"{self._before}{file.name}{self._after}"
+        return hashed(self._decoders, f"{place}\0{file.size}\0{file.stamp}\0{part}")
 
     def of_task(self, task: Task) -> bytes:
         """Return the key of the picture that a task searches."""

@@ -15,7 +15,7 @@ from logocli._batch.worker import Failure
 from logocli._formats.media.discovery import Listing, find_media
 from logocli._formats.media.reading import picture_title
 from logocli._formats.outputs import check_output, digest
-from logocli._formats.results.entries import Entry, PhotoResult
+from logocli._formats.results.entries import Entry, PhotoResult, results_in
 from logocli._formats.storage import as_location, locate, shown
 from logocli._jobs.folder.failures import FailureWatch
 from logocli._jobs.folder.file_keys import FileKeys
@@ -24,9 +24,9 @@ from logocli._jobs.folder.output import write_outputs
 from logocli._jobs.folder.pictures import check_picture_folders, open_picture_folders
 from logocli._jobs.folder.summary import Summary
 from logocli._jobs.folder.tasks import LookTask, Task, VideoTask
-from logocli._jobs.folder.work_plan import WorkPlan, results_in
+from logocli._jobs.folder.work_plan import WorkPlan
 from logocli._jobs.folder.worker import Done, Finder, Worker, WorkerElsewhere
-from logocli._jobs.paths import Paths
+from logocli._jobs.paths import Paths, as_list
 from logocli._plugins import Plugin
 from logocli._store.store import Store
 
@@ -74,8 +74,7 @@ class FolderJob:
 
 def list_inputs(paths: Paths, outputs: Sequence[Path], others: Iterable[Path | None]) -> Listing:
     """Find the files to search, and refuse outputs that would replace any input."""
-    given = [paths] if isinstance(paths, str | Path) else paths
-    listing = find_media([as_location(path) for path in given])
+    listing = find_media([as_location(path) for path in as_list(paths)])
     if len({output.resolve() for output in outputs}) < len(outputs):
         raise UsageError(f"The results and the summary cannot both go to {outputs[0]}.")
     inputs = [path for path in others if path]

@@ -11,7 +11,7 @@ from logocli._batch.worker import Failure
 from logocli._formats.media.discovery import File, Listing
 from logocli._formats.media.pages import page_name
 from logocli._formats.media.timeline import Timeline, lost_stretch
-from logocli._formats.results.entries import Entry, PhotoResult, Skipped
+from logocli._formats.results.entries import Entry, PhotoResult, Skipped, results_in
 from logocli._formats.results.picture_folder import PictureFolder
 from logocli._jobs.folder.failures import sample_first
 from logocli._jobs.folder.journal import RESULTS, Journal, Pages
@@ -185,11 +185,3 @@ def _version(task: DrawTask) -> str:
 
 def _pages_of(file: File, pages: Pages) -> Iterator[PageTask]:
     return (PageTask(file, f"page {page}", page) for page in range(1, pages.total + 1))
-
-
-def results_in(record: object) -> list[PhotoResult]:
-    return (
-        [entry for entry in record if isinstance(entry, PhotoResult)]
-        if isinstance(record, list)
-        else []
-    )

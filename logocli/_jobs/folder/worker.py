@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,7 +13,7 @@ from logocli._formats.media.photos import check_pixels, read_contents, read_phot
 from logocli._formats.media.timeline import read_timeline
 from logocli._formats.media.video import TOLERANCE, Video
 from logocli._formats.results.drafts import Drafts
-from logocli._formats.results.entries import Entry, PhotoResult, Skipped
+from logocli._formats.results.entries import Entry, PhotoResult, Skipped, results_in
 from logocli._formats.storage import Location, canonical_name
 from logocli._jobs.folder.file_keys import FileKeys
 from logocli._jobs.folder.journal import Pages, Record, decode_record, encode_record
@@ -86,7 +85,7 @@ class Worker:
     def _on_file(self, task: Task) -> Record:
         page = task.page if isinstance(task, PageTask) else 1
         location = task.file.location(self.file_keys.root, page)
-        load = partial(read_photo, location, self.max_megapixels)
+        first = None
         if not (isinstance(task, PageTask) or self.store.get(self.file_keys.of_task(task))):
             if contents := self._stored_record(task, "contents"):
                 return contents
@@ -96,11 +95,13 @@ class Worker:
                 if isinstance(contents, Pages) or not contents.fault:  # A fault may pass.
                     self._store_record(task, "contents", contents)
                 return contents
-            return [self._search_photo(task, page_name(task.file.name, page), lambda: first)]
-        return [self._search_photo(task, page_name(task.file.name, page), load)]
+        photo = self._open_photo(task, lambda: first or read_photo(location, self.max_megapixels))
+        return [self._search_photo(photo, page_name(task.file.name, page))]
 
-    def _search_photo(self, task: Task, name: str, load: Callable[[], Photo]) -> PhotoResult:
-        photo = self.store.open_photo(load, self._source(task), self.file_keys.of_task(task))
+    def _open_photo(self, task: Task, load: Callable[[], Photo]) -> Photo:
+        return self.store.open_photo(load, self._source(task), self.file_keys.of_task(task))
+
+    def _search_photo(self, photo: Photo, name: str) -> PhotoResult:
         check_pixels(photo.width, photo.height, self.max_megapixels)
         findings = self.finder.find(photo, self.store)
         if self.finder.draw or self.finder.crops:
@@ -135,11 +136,7 @@ class Worker:
 
     def _look(self, task: LookTask) -> list[Entry]:
         plan, look = task.plan, task.plan.looks[task.look]
-        photo = self.store.open_photo(
-            lambda: looks.picture_of(look, plan, self._video(task)),
-            self._source(task),
-            self.file_keys.of_task(task),
-        )
+        photo = self._open_photo(task, lambda: looks.picture_of(look, plan, self._video(task)))
         findings = self.finder.find(photo, self.store)
         return [
             _frame_result(
@@ -150,7 +147,7 @@ class Worker:
 
     def _follow(self, task: FollowTask) -> list[Entry]:
         plan, thresholds = task.plan, self.finder.thresholds
-        results = [entry for entry in task.searched if isinstance(entry, PhotoResult)]
+        results = results_in(task.searched)
         faults: list[Entry] = [entry for entry in task.searched if isinstance(entry, Skipped)]
         if thresholds is None:
             return [*results, *faults]

@@ -7,14 +7,13 @@ from operator import attrgetter
 from pathlib import Path
 
 from logocli._base import TEXT, UsageError
-from logocli._formats.media.discovery import Listing
-from logocli._formats.media.pages import page_name, split_page
+from logocli._formats.media.discovery import File, Listing
+from logocli._formats.media.pages import split_page
 from logocli._formats.media.photos import MAX_MEGAPIXELS
 from logocli._formats.model_file import model_digest
 from logocli._formats.outputs import digest, file_digest
 from logocli._formats.results.drafts import Drafts
 from logocli._formats.results.entries import PhotoResult, read_again
-from logocli._formats.storage import locate
 from logocli._jobs.choose_model import choose_model
 from logocli._jobs.folder.pictures import check_picture_folders, open_picture_folders
 from logocli._jobs.folder.run import FolderJob, RunOptions, list_inputs, run_folder
@@ -123,15 +122,15 @@ def _draw(
 ) -> None:
     """Make the folders hold the pictures of just these matches."""
     names = {match.name for match in matches}
-    urls: dict[object, str] = {file.name: file.url for file in listing.files if file.url}
+    files: dict[object, File] = {file.name: file for file in listing.files}
     in_order = sorted(matches, key=lambda match: (match.name, match.timestamp or 0))
     with open_picture_folders(draw, crops, job_id, listing, moved) as folders:
         for folder in folders:
             folder.remove_sources(lambda source: source not in names)
         for name, group in groupby(in_order if folders else (), attrgetter("name")):
             results, drafts = list(group), Drafts.begin(name, draw, crops)
-            file, page = split_page(name)
-            location = page_name(urls[file], page) if file in urls else locate(listing.root, name)
+            file, page = (name, 1) if name in files else split_page(name)
+            location = files[file].location(listing.root, page)
             for result, photo in zip(results, read_again(results, location), strict=True):
                 drafts.write(photo, result.detections, result.timestamp)
             version = digest(

@@ -117,8 +117,8 @@ class Place:
 
     def _part(self, row: int, odds: float, framing: Array, at_its_place: Array) -> lockups.Part:
         spelt = self._similarity[row]
-        voters = box_overlaps(self.boxes[[row]], self.boxes)[0] > (_VOTER if spelt else _BARE_VOTER)
-        box = np.average(self.boxes, 0, voters * scipy.special.expit(framing))
+        min_iou = _VOTER if spelt else _BARE_VOTER
+        (box,) = vote_boxes(self.boxes[[row]], self.boxes, scipy.special.expit(framing), min_iou)
         is_name = self._is_hint & (np.minimum(self._similarity, self._explained) > 0.85)
         # A box that holds a part of the name grows to hold all of it.
         if 0 < spelt < 0.99 and len(names := np.flatnonzero(at_its_place & is_name)):
