@@ -3,16 +3,12 @@
 import argparse
 import json
 import os
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-
-import psutil
 
 STORE_VARIABLE = "LOGOCLI_STORE"
 
@@ -59,24 +55,6 @@ def cached(work: Path, step: str, measure: Callable[[], Any]) -> Any:
         work.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps(measure(), indent=1))
     return json.loads(path.read_text())
-
-
-def run_command(*arguments: object) -> tuple[float, float]:
-    """Run logocli in an empty folder. Return its seconds, and all its processes' peak gigabytes."""
-    command = [sys.executable, "-m", "logocli", *map(str, arguments)]
-    peak = 0
-    with tempfile.TemporaryDirectory() as folder:
-        started = time.perf_counter()
-        process = psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
-        while process.poll() is None:
-            with suppress(psutil.Error):
-                peak = max(
-                    peak, sum(member.memory_info().rss for member in (process, *process.children()))
-                )
-            time.sleep(0.1)
-        if process.returncode:
-            raise SystemExit(f"logocli {arguments[0]} failed.")
-        return time.perf_counter() - started, peak / 1e9
 
 
 def print_table(title: str, headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -9,12 +9,26 @@ import numpy as np
 from PIL import Image
 
 import logocli
-from common import cached, print_table, run_command
+from checkouts import run_command
+from common import cached, print_table
 from deep_bench import Bench, run_steps
 from logocli import brand_key
 
 VAL = "flickr32/val"
 OTHER_BRANDS = "Adidas,Nike,Puma,Starbucks,Shell,Heineken,Ferrari,Google,Pepsi,Oxxford"
+
+
+def names(bench: Bench) -> None:
+    """The first run must meet a store that lacks these names."""
+    photo = min((bench.data / VAL).glob("*.jpg"))
+    listed = ",".join(f"{name} Group" for name in bench.bundled.brands[:120])
+
+    def measure() -> list[tuple[float, float]]:
+        return [run_command("detect", photo, "--brands", listed) for _ in range(2)]
+
+    runs = zip(("First", "Second"), cached(bench.work, "names", measure), strict=True)
+    rows = [[title, f"{seconds:.1f}", f"{size:.2f}"] for title, (seconds, size) in runs]
+    print_table("120 new names, one photo", ["Run", "Seconds", "GB"], rows)
 
 
 def second_question(bench: Bench) -> None:
@@ -117,4 +131,4 @@ def scoring(bench: Bench) -> None:
 
 
 if __name__ == "__main__":
-    run_steps(__doc__, second_question, by_picture, archive, scoring)
+    run_steps(__doc__, names, second_question, by_picture, archive, scoring)

@@ -12,7 +12,8 @@ import numpy as np
 from PIL import Image
 
 import logocli
-from common import cached, print_table, run_command
+from checkouts import run_command
+from common import cached, print_table
 from deep_bench import Bench, run_steps
 from logocli import Array, Pixels
 
