@@ -9,6 +9,8 @@ from ._base.box_selection import nms as nms
 from ._base.box_selection import vote_boxes as vote_boxes
 from ._base.boxes import at_one_place as at_one_place
 from ._base.boxes import box_areas as box_areas
+from ._base.boxes import box_bounds as box_bounds
+from ._base.boxes import box_corners as box_corners
 from ._base.boxes import box_intersections as box_intersections
 from ._base.boxes import box_overlaps as box_overlaps
 from ._base.boxes import box_sides as box_sides
@@ -22,6 +24,7 @@ from ._base.names import BACKGROUND as BACKGROUND
 from ._base.names import UNKNOWN as UNKNOWN
 from ._base.names import brand_key as brand_key
 from ._base.photo import Photo as Photo
+from ._base.regions import CORNERS as CORNERS
 from ._base.regions import HINT as HINT
 from ._base.regions import SOURCE as SOURCE
 from ._base.regions import TEXT as TEXT

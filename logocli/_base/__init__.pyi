@@ -14,6 +14,8 @@ from .box_selection import nms as nms
 from .box_selection import vote_boxes as vote_boxes
 from .boxes import at_one_place as at_one_place
 from .boxes import box_areas as box_areas
+from .boxes import box_bounds as box_bounds
+from .boxes import box_corners as box_corners
 from .boxes import box_intersections as box_intersections
 from .boxes import box_overlaps as box_overlaps
 from .boxes import box_sides as box_sides
@@ -36,6 +38,7 @@ from .names import brand_key as brand_key
 from .photo import Photo as Photo
 from .redaction import redacted as redacted
 from .redaction import split_query as split_query
+from .regions import CORNERS as CORNERS
 from .regions import END as END
 from .regions import HINT as HINT
 from .regions import SOURCE as SOURCE

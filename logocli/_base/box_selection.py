@@ -13,9 +13,10 @@ Suppresses = Callable[[int], Array]
 
 
 def nms(boxes: Array, overlap: float | Suppresses, limit: int | None = None) -> Array:
-    """Return the rows of the (N, 4) boxes, given best first, that no earlier kept one suppresses.
+    """Return the rows of the boxes, given best first, that no earlier kept one suppresses.
 
     Args:
+        boxes: (N, 4) upright boxes, or the (N, 4, 2) corners of turned ones.
         overlap: The IoU from which a box suppresses another, or a rule of your own.
         limit: Stop once so many are kept.
     """
@@ -30,14 +31,14 @@ def nms(boxes: Array, overlap: float | Suppresses, limit: int | None = None) -> 
 
 
 def first_at_each_place(boxes: Array) -> Array:
-    """Return the rows of the (N, 4) boxes, given best first, that lead at their `at_one_place`."""
+    """Return the rows of the boxes, given best first, that lead at their `at_one_place`."""
     return nms(boxes, at_one_place(boxes, boxes).__getitem__)
 
 
 def best_at_each_place(regions: Regions) -> Regions:
     """Return the best region at each place, whatever its label, best first."""
     ranked = regions.best_first()
-    return ranked[first_at_each_place(ranked.boxes)]
+    return ranked[first_at_each_place(ranked.outlines)]
 
 
 def vote_boxes(kept: Array, voters: Array, weights: Array, min_iou: float) -> Array:
@@ -56,6 +57,8 @@ def vote_boxes(kept: Array, voters: Array, weights: Array, min_iou: float) -> Ar
 
 
 def _from_iou(boxes: Array, overlap: float) -> Suppresses:
+    if boxes.ndim == 3:
+        return lambda row: box_overlaps(boxes[[row]], boxes)[0] >= overlap
     left, top, right, bottom = np.ascontiguousarray(boxes.T)
     shares = box_areas(boxes) * (overlap / (1 + overlap))
 

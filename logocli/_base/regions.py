@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from logocli._base.arrays import Array, Floats, Labels
+from logocli._base.boxes import box_bounds, box_corners, box_sides
 from logocli._base.names import BACKGROUND
 
 SOURCE = "source"
@@ -21,6 +22,10 @@ TEXT = "text"
 
 TRACK, START, END = "track_id", "start", "end"
 """In a video: the track of a logo, and the seconds of it that this frame's box stands for."""
+
+CORNERS = tuple(f"corner{number}_{axis}" for number in range(4) for axis in "xy")
+"""The columns of a turned box: how far each corner lies from the upright box's, as a share of its
+width or height. The corners thus follow a box that is moved or scaled. See `Regions.corners`."""
 
 
 @dataclass(frozen=True, init=False, eq=False)
@@ -75,6 +80,12 @@ class Regions:
         return cls([])
 
     @classmethod
+    def from_corners(cls, corners: ArrayLike, scores: ArrayLike | None = None) -> Self:
+        """Return turned regions, given the (N, 4, 2) clockwise corners of convex quadrilaterals."""
+        points = np.asarray(corners, np.float32).reshape(-1, 4, 2)
+        return cls(box_bounds(points), scores).with_corners(points)
+
+    @classmethod
     def merge(cls, parts: Iterable["Regions"]) -> Self:
         """Return all the regions of `parts`, in order. A column that one lacks is 0 or empty."""
         listed: list[Regions] = [cls.empty(), *parts]
@@ -113,6 +124,27 @@ class Regions:
             )
         )
 
+    @property
+    def is_turned(self) -> Array:
+        """(N,) whether each region has other corners than those of its upright box."""
+        return self._corner_offsets().any(axis=(1, 2))
+
+    @property
+    def corners(self) -> Floats:
+        """(N, 4, 2) the x and y of each region's corners, clockwise."""
+        return box_corners(self.boxes) + self._corner_offsets() * box_sides(self.boxes)[:, None, :2]
+
+    @property
+    def outlines(self) -> Floats:
+        """What areas and overlaps are measured on: `corners` if any is turned, or else `boxes`."""
+        return self.corners if self.is_turned.any() else self.boxes
+
+    def with_corners(self, corners: Array) -> Self:
+        """Return the regions with these (N, 4, 2) corners, and the same upright boxes."""
+        offsets = (corners - box_corners(self.boxes)) / box_sides(self.boxes)[:, None, :2]
+        columns = offsets.reshape(-1, len(CORNERS)).astype(np.float32).T
+        return self.with_columns(dict(zip(CORNERS, columns, strict=True)))
+
     def column(self, name: str, dtype: DTypeLike = np.str_) -> Array:
         """Return a column of `data` or, if there is none, empty texts or zeros of this type."""
         return self.data[name] if len(self) and name in self.data else np.zeros(len(self), dtype)
@@ -144,7 +176,10 @@ class Regions:
         """Return the boxes cut to a photo, without those that lie wholly outside it."""
         boxes = np.clip(self.boxes, 0, np.array([width, height] * 2, np.float32))
         inside = np.flatnonzero((boxes[:, 2:] > boxes[:, :2]).all(axis=1))
-        return type(self)(boxes[inside], self.scores[inside], self.labels[inside], self._at(inside))
+        cut = type(self)(boxes[inside], self.scores[inside], self.labels[inside], self._at(inside))
+        if np.array_equal(boxes, self.boxes) or not cut.is_turned.any():
+            return cut
+        return cut.with_corners(np.clip(self.corners[inside], 0, np.float32([width, height])))
 
     def named(self, scores: Array, brands: Sequence[str], best: int = 1) -> Self:
         """Return each box with its `best` brands by the (N, brands) `scores`."""
@@ -156,6 +191,10 @@ class Regions:
             np.asarray(brands, np.str_)[columns.ravel()],
             self._at(rows),
         )
+
+    def _corner_offsets(self) -> Floats:
+        columns = [self.column(name, np.float32) for name in CORNERS]
+        return np.stack(columns, axis=1).reshape(-1, 4, 2)
 
     def _at(self, rows: Array) -> dict[str, Array]:
         return {name: column[rows] for name, column in self.data.items()}

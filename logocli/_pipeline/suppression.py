@@ -40,8 +40,8 @@ class SuppressionOptions(Options):
 def suppress(regions: Regions, options: SuppressionOptions) -> Regions:
     """Return, best first, the regions that no better kept region covers."""
     ranked = regions.best_first()[:_CONSIDERED]
-    areas = box_areas(ranked.boxes)
-    shared = box_intersections(ranked.boxes, ranked.boxes)
+    areas = box_areas(ranked.outlines)
+    shared = box_intersections(ranked.outlines, ranked.outlines)
     overlaps = shared / (areas[:, None] + areas - shared)
     nested = shared / np.minimum(areas[:, None], areas) > options.nesting
     same_brand = ranked.labels[:, None] == ranked.labels
@@ -55,5 +55,7 @@ def suppress(regions: Regions, options: SuppressionOptions) -> Regions:
 
     closeness = 1 - np.abs(winners.scores[:, None] - ranked.scores) / options.vote_margin
     weights = np.maximum(closeness, 0) * same_brand[kept]
+    # Turned boxes whose upright ones overlap may still be two logos.
+    weights *= shared[kept] > 0
     boxes = vote_boxes(winners.boxes, ranked.boxes, weights, _VOTER_IOU)
     return Regions(boxes, winners.scores, winners.labels, winners.data)

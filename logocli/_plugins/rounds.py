@@ -56,7 +56,7 @@ def in_rounds(proposers: Iterable[Proposer]) -> list[Round]:
 
 def _join(kept: Regions, new: Regions, proposer: Proposer) -> Regions:
     """Append a proposer's regions. One that repeats a kept box is dropped, unless labelled."""
-    is_distinct = box_overlaps(new.boxes, kept.boxes).max(axis=1, initial=0) < _DUPLICATE_IOU
+    is_distinct = box_overlaps(new.outlines, kept.outlines).max(axis=1, initial=0) < _DUPLICATE_IOU
     columns: dict[str, Any] = {SOURCE: proposer.name, HINT: not proposer.gives_probabilities}
     return Regions.merge(
         [kept, new[is_distinct | (new.labels != BACKGROUND)].with_columns(columns)]
