@@ -8,7 +8,7 @@ from operator import attrgetter
 
 import numpy as np
 
-from logocli._base import UNKNOWN, Array, box_areas
+from logocli._base import UNKNOWN, Regions, box_areas
 from logocli._formats.results.entries import PhotoResult
 
 # Timestamps and durations are each rounded to the millisecond.
@@ -135,10 +135,10 @@ def add_appearance(earlier: list[Appearance], new: Appearance) -> None:
     earlier.append(new)
 
 
-def covered_area(boxes: Array) -> float:
-    """Return the area that boxes cover, with overlaps counted once."""
+def covered_area(logos: Regions) -> float:
+    """Return the sum of the logos' areas, but no more than their upright boxes cover together."""
     area = 0.0
-    rows = sorted(boxes.tolist(), key=lambda box: box[1])
+    rows = sorted(logos.boxes.tolist(), key=lambda box: box[1])
     edges = sorted({x for box in rows for x in box[::2]})
     for left, right in pairwise(edges):
         covered_to = float("-inf")
@@ -146,7 +146,7 @@ def covered_area(boxes: Array) -> float:
             if x0 <= left and right <= x1 and y1 > covered_to:
                 area += (right - left) * (y1 - max(y0, covered_to))
                 covered_to = y1
-    return area
+    return min(area, float(box_areas(logos.corners).sum())) if logos.is_turned.any() else area
 
 
 def _count(picture: PhotoResult, min_score: float | None, totals: dict[str, Totals]) -> None:
@@ -159,7 +159,7 @@ def _count(picture: PhotoResult, min_score: float | None, totals: dict[str, Tota
     areas = box_areas(found.boxes)
     for brand in dict.fromkeys(found.labels.tolist()):
         of_brand = found.labels == brand
-        share = covered_area(found.boxes[of_brand]) / (picture.width * picture.height)
+        share = covered_area(found[of_brand]) / (picture.width * picture.height)
         centrality = max(
             0.0, float(centralities[of_brand] @ areas[of_brand] / areas[of_brand].sum())
         )

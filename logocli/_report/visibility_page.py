@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 import numpy as np
 
-from logocli._base import TEXT, TRACK, UNKNOWN, to_xywh
+from logocli._base import TEXT, TRACK, UNKNOWN, box_areas, to_xywh
 from logocli._exposure.totals import Totals, totals_by_brand
 from logocli._formats.marks import Marks, PictureMarks
 from logocli._formats.results.corrections import marks_by_photo, reviewed_logos
@@ -57,6 +57,7 @@ def write_visibility_page(
         "pictured": sorted(rendered.indices),
         "groups": cluster_unknown(images, rendered, embedder.max_distance),
         "texts": [row for image in images for row in _unknown_texts(image)],
+        "turned": [row for image in images for row in _turned_shares(image)],
         "skipped": [(item.name, item.reason) for item in results.skipped],
         "unread": [(item.name, item.reason) for item in rendered.unread],
         "cropColumns": pictures.CROP_COLUMNS,
@@ -107,6 +108,13 @@ def _tracks(image: ReportImage) -> list[tuple[int, int, int, float, float]]:
     tracks = image.logos.column(TRACK, int).tolist()
     spans = image.result.spans(image.logos).tolist()
     return [(image.index, row, tracks[row], start, end) for row, (start, end) in enumerate(spans)]
+
+
+def _turned_shares(image: ReportImage) -> list[tuple[int, int, float]]:
+    """Return (image index, row, the share of its upright box that it fills) for turned logos."""
+    rows = np.flatnonzero(image.logos.is_turned)
+    shares = box_areas(image.logos.corners[rows]) / box_areas(image.logos.boxes[rows])
+    return [(image.index, int(row), round(float(x), 5)) for row, x in zip(rows, shares, strict=True)]
 
 
 def _unknown_texts(image: ReportImage) -> list[tuple[int, int, str]]:

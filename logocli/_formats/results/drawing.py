@@ -37,16 +37,20 @@ def draw_regions(photo: Photo, regions: Regions, longest: int = _MAX_SIDE) -> Pi
     thickness = max(2, round(max(pixels.shape) / 450))
     drawn = regions.scaled((1 / x_factor, 1 / y_factor)).best_first()[::-1]
     boxes = drawn.boxes.round().astype(int).tolist()
-    for box, score, label, text in zip(
-        boxes, drawn.scores, drawn.labels, drawn.column(TEXT), strict=True
+    outlines = drawn.corners.round().astype(np.int32)
+    for box, outline, score, label, text in zip(
+        boxes, outlines, drawn.scores, drawn.labels, drawn.column(TEXT), strict=True
     ):
         colour = brand_colour(label)
         name = f"{text[:20]}?" if text else label
         # Large captions would hide the neighbours of a small logo.
-        size = max(12, min(8 * thickness, round((box[3] - box[1]) / 3)))
+        height = cv2.contourArea(outline) / max(box[2] - box[0], 1)
+        size = max(12, min(8 * thickness, round(height / 3)))
         mask = np.pad(_text_mask(f"{name} {score:.2f}", size), ((0, 0), (thickness, thickness)))
-        x, y = max(0, min(box[0], pixels.shape[1] - mask.shape[1])), max(0, box[1] - len(mask))
-        cv2.rectangle(pixels, box[:2], box[2:], colour, thickness)
+        left, top = outline[outline.sum(axis=1).argmin()].tolist()
+        x = max(0, min(left, pixels.shape[1] - mask.shape[1]))
+        y = max(0, top - len(mask))
+        cv2.polylines(pixels, [outline], True, colour, thickness)
         caption = pixels[y : y + len(mask), x : x + mask.shape[1]]
         alpha = mask[: len(caption), : caption.shape[1], None] / 255
         caption[:] = 255 * alpha + np.multiply(colour, 1 - alpha)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from logocli._base import (
+    CORNERS,
     MALFORMED,
     UNKNOWN,
     LogocliError,
@@ -124,9 +125,11 @@ class _BoxTable:
         values = x, y, width, height, entry.get("score", 1), image, category
         self._values.extend(map(float, values))
         row = _RowIndex(len(self._values) // 7 - 1)
-        for name in entry.keys() - COCO_KEYS:
+        for name in entry.keys() - {*COCO_KEYS, *CORNERS}:
             if (value := _column_value(name, entry[name])) is not None:
                 self._extra_columns.setdefault(row, {})[name] = value
+        if offsets := _corner_offsets(entry.get("segmentation"), x, y, width, height):
+            self._extra_columns.setdefault(row, {}).update(offsets)
         return row
 
     def by_image(
@@ -157,6 +160,18 @@ class _BoxTable:
             )
             for group in np.split(order, np.flatnonzero(np.diff(image_ids[order])) + 1)
         }
+
+
+def _corner_offsets(segmentation: object, *bbox: float) -> dict[str, float]:
+    """Return the `CORNERS` of a quadrilateral. Other tools' masks and outlines give none."""
+    x, y, width, height = map(float, bbox)
+    match segmentation:
+        case [[*values]] if len(values) == len(CORNERS) and min(width, height) > 0:
+            corners = np.array(values, float).reshape(4, 2)
+            offsets = (corners - (x, y)) / (width, height) - [[0, 0], [1, 0], [1, 1], [0, 1]]
+            if np.abs(offsets).max() < 2:
+                return dict(zip(CORNERS, offsets.ravel().tolist(), strict=True))
+    return {}
 
 
 def _column_value(name: str, value: object) -> str | float | None:

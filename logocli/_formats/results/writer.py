@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from logocli._base import END, SOURCE, START, TEXT, TRACK, Regions, to_xywh
+from logocli._base import CORNERS, END, SOURCE, START, TEXT, TRACK, Array, Regions, box_areas, to_xywh
 from logocli._formats.results.entries import Entry, Skipped
 
 FORMAT_VERSION = 1
@@ -64,14 +64,18 @@ class CocoWriter:
 
     def _add_boxes(self, key: str, image_id: int, regions: Regions) -> None:
         # Formatted by hand, since there may be a thousand of these for each photo.
-        rows = zip(box_rows(regions), _extra_keys(regions), strict=True)
-        for (label, score, (x, y, width, height)), extra in rows:
+        rows = zip(box_rows(regions), _polygons(regions), _extra_keys(regions), strict=True)
+        for (label, score, (x, y, width, height)), polygon, extra in rows:
+            area = width * height
+            if polygon is not None:
+                area = box_areas(polygon[None]).item()
+                extra = f', "segmentation": [{polygon.ravel().tolist()}]{extra}'
             self._write(
                 key,
                 f'{{"id": {self._counts[key] + 1}, "image_id": {image_id}, '
                 f'"category_id": {self.category_ids[label]}, '
                 f'"bbox": [{x}, {y}, {width}, {height}], '
-                f'"score": {score}, "area": {round(width * height, 2)}, "iscrowd": 0{extra}}}',
+                f'"score": {score}, "area": {round(area, 2)}, "iscrowd": 0{extra}}}',
             )
 
 
@@ -97,7 +101,15 @@ def writing_coco(
 
 def plugin_columns(regions: Regions) -> list[str]:
     """Return the names of the columns that only plugins give a meaning to."""
-    return sorted(regions.data.keys() - CORE_COLUMNS)
+    return sorted(regions.data.keys() - {*CORE_COLUMNS, *CORNERS})
+
+
+def _polygons(regions: Regions) -> list[Array | None]:
+    """Return the (4, 2) rounded corners of each turned region, and None for an upright one."""
+    if regions.data.keys().isdisjoint(CORNERS):
+        return [None] * len(regions)
+    pairs = zip(regions.corners.astype(float).round(2), regions.is_turned, strict=True)
+    return [corners if is_turned else None for corners, is_turned in pairs]
 
 
 def _extra_keys(regions: Regions) -> list[str]:

@@ -31,6 +31,7 @@ const photos = data.photos.map(([name, width, height, timestamp, duration, detec
 for (const number of data.pictured) photos[number].pictured = true;
 for (const [number, index, group] of data.groups) photos[number].found[index].group = group;
 for (const [number, index, text] of data.texts) photos[number].found[index].text = text;
+for (const [number, index, fill] of data.turned) photos[number].found[index].fill = fill;
 for (const [number, index, track, ...span] of data.tracks) Object.assign(photos[number].found[index], { track, span });
 
 const videos = groupBy(photos.filter((photo) => photo.timestamp !== null), (frame) => frame.name);

@@ -1,4 +1,4 @@
-// Totals by brand. They are defined as in `logocli._formats.results.exposure`, and a test holds them to it.
+// Totals by brand. They are defined as in `logocli._exposure.totals`, and a test holds them to it.
 
 // Timestamps and durations are each rounded to the millisecond.
 const ROUNDING = 0.0025;
@@ -42,7 +42,9 @@ function totalsOf(brand, logos) {
     const { photo } = logos[start];
     const boxes = [];
     while (logos[end]?.photo === photo) boxes.push(logos[end++].box);
-    const [share, centrality] = [coveredArea(boxes) / (photo.width * photo.height), centralityOf(boxes, photo)];
+    const turnedArea = sumOf(logos.slice(start, end), ({ box, fill }) => box[2] * box[3] * (fill ?? 1));
+    const share = Math.min(coveredArea(boxes), turnedArea) / (photo.width * photo.height);
+    const centrality = centralityOf(boxes, photo);
     pictures++;
     shares += share;
     centralities += centrality;
