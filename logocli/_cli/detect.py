@@ -141,6 +141,10 @@ def _print_unlisted(summary: "logocli.Summary") -> None:
     if summary.videos:
         columns["Seconds"] = [f"{group.seconds:,.1f}" for group in shown]
     columns["Logos"] = [f"{group.logos:,}" for group in shown]
+    if any(suggestions := [summary.suggestion(group.text) or "" for group in shown]):
+        columns["Near the listed name"] = suggestions
     more = f" (the {len(shown)} most seen of {len(ranked):,})" if len(ranked) > len(shown) else ""
     title = f"Unknown logos, by the text read in them{more}"
     print_table(title, list(columns), zip(*columns.values(), strict=True))
+    if any(suggestions):
+        echo("If such a text is that brand's, add it to your list as another name of the brand.")

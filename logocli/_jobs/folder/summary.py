@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from logocli._exposure.totals import Totals
-from logocli._exposure.unlisted import Unlisted, count_unlisted
+from logocli._exposure.unlisted import Unlisted, count_unlisted, nearest_name
 from logocli._formats.results.entries import Entry, Skipped
 
 
@@ -41,6 +41,10 @@ class Summary:
     unlisted: dict[str, Unlisted] = field(default_factory=dict)
     stored: int = 0
     listed: list[str] = field(default_factory=list)
+
+    def suggestion(self, text: str) -> str | None:
+        """Return the `listed` brand that the text of an unknown logo may stand for."""
+        return nearest_name(text, self.listed)
 
     def count(self, entry: Entry) -> None:
         if isinstance(entry, Skipped):
