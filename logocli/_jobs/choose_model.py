@@ -14,9 +14,9 @@ from logocli._plugins import (
     Settings,
     check_parts,
     check_sections,
-    make_options,
     tune_options,
     tuned,
+    untrained,
 )
 
 
@@ -69,12 +69,8 @@ def adjust_model(
 def untrained_proposers(registry: Registry, name: str, settings: Settings) -> list[Proposer]:
     """Return the proposer of this name, with any that its method joins to it."""
     method = registry.method_with(name)
-    classes = [
-        registry.plugin(Proposer, member) for member in (method.proposers if method else [name])
-    ]
-    return [
-        cls(make_options(cls.options_type, cls.name, settings.get(cls.name, {}))) for cls in classes
-    ]
+    names = method.proposers if method else [name]
+    return [untrained(registry.plugin(Proposer, member), settings) for member in names]
 
 
 def need_training(proposers: list[Proposer]) -> bool:

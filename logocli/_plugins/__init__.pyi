@@ -29,6 +29,7 @@ from .settings import make_options as make_options
 from .settings import merge_settings as merge_settings
 from .settings import tune_options as tune_options
 from .settings import tuned as tuned
+from .settings import untrained as untrained
 from .training_data import FOLDS as FOLDS
 from .training_data import Brand as Brand
 from .training_data import Mapper as Mapper

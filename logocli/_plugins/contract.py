@@ -32,6 +32,8 @@ class Plugin:
     name: ClassVar[str]
     options_type: ClassVar[type[Options]] = Options
     options: Any
+    follows: ClassVar[tuple[str, ...]] = ()
+    """Options of other plugins, as `plugin.option`. Setting one sets its own of that name too."""
     state_version: ClassVar[int] = 1
     """Raise this when the layout of `state` changes, and teach `migrate` the step."""
     learns_on: ClassVar[bool] = False

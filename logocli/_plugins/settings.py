@@ -48,6 +48,18 @@ def make_options(kind: type[OptionsT], section: str, values: Mapping[str, Any]) 
         ) from None
 
 
+def values_for(plugin: type[Plugin], settings: Settings) -> dict[str, Any]:
+    """Return what is set for a plugin, and else for the options that it `follows`."""
+    followed = (option.partition(".")[::2] for option in plugin.follows)
+    values = {key: settings[name][key] for name, key in followed if key in settings.get(name, {})}
+    return values | dict(settings.get(plugin.name, {}))
+
+
+def untrained(plugin: type[PluginT], settings: Settings) -> PluginT:
+    """Return a new plugin with the values that `settings` has for it."""
+    return plugin(make_options(plugin.options_type, plugin.name, values_for(plugin, settings)))
+
+
 def tune_options(options: OptionsT, section: str, values: Mapping[str, Any]) -> OptionsT:
     """Return a trained plugin's options with new values, if what it learned allows them."""
     tuned = make_options(type(options), section, {**options.model_dump(), **values})
@@ -61,5 +73,5 @@ def tune_options(options: OptionsT, section: str, values: Mapping[str, Any]) -> 
 
 def tuned(plugin: PluginT, settings: Settings) -> PluginT:
     """Return a trained plugin with the values that `settings` has for it."""
-    options = tune_options(plugin.options, plugin.name, settings.get(plugin.name, {}))
+    options = tune_options(plugin.options, plugin.name, values_for(type(plugin), settings))
     return plugin if options == plugin.options else plugin.rebuilt(options, plugin.state())

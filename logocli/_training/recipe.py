@@ -24,6 +24,7 @@ from logocli._plugins import (
     merge_settings,
     tune_options,
     tuned,
+    untrained,
 )
 from logocli._training.options import TrainingOptions
 
@@ -56,8 +57,7 @@ def make_recipe(
     values = merge_settings(base.settings, settings)
 
     def make(kind: type[Plugin], name: str) -> Any:
-        cls = registry.plugin(kind, name)
-        return cls(make_options(cls.options_type, name, values.get(name, {})))
+        return untrained(registry.plugin(kind, name), values)
 
     chosen = base.proposers if proposers in ([], [base.proposer]) else proposers
     chosen_classifier = make(Classifier, classifier or base.classifier)
@@ -93,7 +93,7 @@ def continue_recipe(registry: Registry, old: Model, settings: Settings) -> Recip
     for name in method.further_proposers if method else ():
         cls = registry.plugin(Proposer, name)
         if name not in old.settings and cls.learns_on:
-            plugins.append(cls(make_options(cls.options_type, name, values.get(name, {}))))
+            plugins.append(untrained(cls, values))
     check_sections(settings, [*(plugin.name for plugin in plugins), *CORE_SECTIONS])
     suppression = tune_options(old.suppression, "suppression", settings.get("suppression", {}))
     return Recipe(
