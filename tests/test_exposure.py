@@ -1,4 +1,8 @@
-"""No moment of a video counts twice."""
+"""No moment of a video counts twice, and unknown texts are held against the listed names."""
+
+from pathlib import Path
+
+import pytest
 
 import logocli
 from logocli._exposure.unlisted import count_unlisted
@@ -32,3 +36,20 @@ def test_tracks_that_overlap_count_once():
 
 def test_a_box_without_a_track_ends_where_the_next_shot_shows_its_brand():
     assert seconds([frame(0, 1, (0, 0)), frame(1, 2, (0.4, 2))]) == (2, 2)
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("Takeaway.com", "Just Eat Takeaway"),
+        ("LA NUEVA", "La Nueva Seguros"),
+        ("CEVA", "CEVA Logistics"),
+        ("HEINEKFN", "Heineken"),
+        ("BET", None),
+        ("Santander", None),
+        ("Nueve de Julio", None),
+    ],
+)
+def test_an_unknown_text_is_suggested_for_the_listed_name_that_it_is_near(text, name):
+    listed = ["Just Eat Takeaway", "La Nueva Seguros", "CEVA Logistics", "Heineken", "Betway"]
+    assert logocli.Summary(Path(), "", [], listed=listed).suggestion(text) == name

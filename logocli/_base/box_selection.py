@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from logocli._base.arrays import Array
-from logocli._base.boxes import at_one_place, box_areas, box_overlaps
+from logocli._base.boxes import at_one_place, box_areas, box_bounds, box_intersections, box_overlaps
 from logocli._base.regions import Regions
 
 Suppresses = Callable[[int], Array]
@@ -57,14 +57,19 @@ def vote_boxes(kept: Array, voters: Array, weights: Array, min_iou: float) -> Ar
 
 
 def _from_iou(boxes: Array, overlap: float) -> Suppresses:
-    if boxes.ndim == 3:
-        return lambda row: box_overlaps(boxes[[row]], boxes)[0] >= overlap
-    left, top, right, bottom = np.ascontiguousarray(boxes.T)
-    shares = box_areas(boxes) * (overlap / (1 + overlap))
+    bounds, areas = box_bounds(boxes), box_areas(boxes)
+    left, top, right, bottom = np.ascontiguousarray(bounds.T)
+    shares = areas * (overlap / (1 + overlap))
+    is_turned = areas < 0.999 * box_areas(bounds)
 
     def suppresses(row: int) -> Array:
         widths = np.minimum(right, right[row]) - np.maximum(left, left[row])
         heights = np.minimum(bottom, bottom[row]) - np.maximum(top, top[row])
-        return np.maximum(widths, 0) * heights >= shares + shares[row]
+        needed = shares + shares[row]
+        is_covered = np.maximum(widths, 0) * heights >= needed
+        # Turned boxes share no more than their upright ones, so few need the exact test.
+        if boxes.ndim == 3 and (unsure := is_covered & (is_turned | is_turned[row])).any():
+            is_covered[unsure] = box_intersections(boxes[[row]], boxes[unsure])[0] >= needed[unsure]
+        return is_covered
 
     return suppresses

@@ -127,7 +127,7 @@ class Regions:
     @property
     def is_turned(self) -> Array:
         """(N,) whether each region has other corners than those of its upright box."""
-        return self._corner_offsets().any(axis=(1, 2))
+        return np.any(self._corner_offsets(), axis=(1, 2))
 
     @property
     def corners(self) -> Floats:
@@ -179,7 +179,7 @@ class Regions:
         cut = type(self)(boxes[inside], self.scores[inside], self.labels[inside], self._at(inside))
         if np.array_equal(boxes, self.boxes) or not cut.is_turned.any():
             return cut
-        return cut.with_corners(np.clip(self.corners[inside], 0, np.float32([width, height])))
+        return cut.with_corners(np.clip(self.corners[inside], 0, (width, height)))
 
     def named(self, scores: Array, brands: Sequence[str], best: int = 1) -> Self:
         """Return each box with its `best` brands by the (N, brands) `scores`."""

@@ -114,7 +114,9 @@ def _turned_shares(image: ReportImage) -> list[tuple[int, int, float]]:
     """Return (image index, row, the share of its upright box that it fills) for turned logos."""
     rows = np.flatnonzero(image.logos.is_turned)
     shares = box_areas(image.logos.corners[rows]) / box_areas(image.logos.boxes[rows])
-    return [(image.index, int(row), round(float(x), 5)) for row, x in zip(rows, shares, strict=True)]
+    return [
+        (image.index, int(row), round(float(x), 5)) for row, x in zip(rows, shares, strict=True)
+    ]
 
 
 def _unknown_texts(image: ReportImage) -> list[tuple[int, int, str]]:

@@ -106,6 +106,12 @@ def test_totals_equal_those_of_the_summary(write_found, visit, tmp_path):
         ]
     images = [{"id": n, "width": 160, "height": 120, **image} for n, image in enumerate(images)]
     path = write_found({f"{image['id']}.png": logos() for image in images}, images=images)
+    document = json.loads(path.read_text())
+    for entry in document["annotations"][::3]:
+        x, y, width, height = entry["bbox"]
+        right, middle, bottom = x + width, y + height / 2, y + height
+        entry["segmentation"] = [[x, y, right, middle, right, bottom, x, middle]]
+    path.write_text(json.dumps(document))
     page = visit(logocli.report(path, tmp_path / "report.html", price=9000).output)
     for score in None, 0.2, 0.8:
         if score:

@@ -9,7 +9,18 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from logocli._base import CORNERS, END, SOURCE, START, TEXT, TRACK, Array, Regions, box_areas, to_xywh
+from logocli._base import (
+    CORNERS,
+    END,
+    SOURCE,
+    START,
+    TEXT,
+    TRACK,
+    Array,
+    Regions,
+    box_areas,
+    to_xywh,
+)
 from logocli._formats.results.entries import Entry, Skipped
 
 FORMAT_VERSION = 1
