@@ -40,21 +40,32 @@ FOUND_BY_THE_RELEASE = {
 }
 
 
+def assert_finds_at_least(found, logos):
+    """Each of `logos` is a brand and a box."""
+    for brand, *box in logos:
+        overlaps = logocli.box_overlaps(found.boxes[found.labels == brand], np.array([box]))
+        assert overlaps.max(initial=0) > 0.6, brand
+
+
 @pytest.mark.parametrize("method", FOUND_BY_THE_RELEASE)
 def test_it_finds_the_same_before_and_after_it_is_saved_again(method, tmp_path):
-    labels, scores, *edges = zip(*FOUND_BY_THE_RELEASE[method], strict=True)
+    logos = FOUND_BY_THE_RELEASE[method]
+    labels, scores, *edges = zip(*logos, strict=True)
     stored = logocli.load_model(STORED / f"format-1-{method}.model")
     logocli.save_model(stored, tmp_path / "again.model")
     for model in stored, logocli.load_model(tmp_path / "again.model"):
         model.prepare()
-        found = model.find(logocli.read_photo(PHOTO)).detections
-        assert tuple(found.labels) == labels
-        # Eight-bit networks round a little differently on other processors.
-        np.testing.assert_allclose(found.scores, scores, atol=0.04)
-        np.testing.assert_allclose(found.boxes.T, edges, atol=2)
+        lenient = model.with_threshold(0.35) if method == "deep" else model
+        found = lenient.find(logocli.read_photo(PHOTO)).detections
+        assert sorted(found.labels) == sorted(labels)
+        assert_finds_at_least(found, [(brand, *box) for brand, _, *box in logos])
+        if method != "deep":  # Its scorer has been replaced.
+            np.testing.assert_allclose(found.scores, scores, atol=0.04)
+            np.testing.assert_allclose(found.boxes.T, edges, atol=2)
 
 
 FOUND = {file.parent.name: json.loads(file.read_text()) for file in STORED.glob("*/found.json")}
+TRUTH = {each.name: each.truth for each in logocli.read_dataset([PHOTO.parent]).examples}
 KINDS = sorted((release, kind) for release in FOUND for kind in FOUND[release])
 
 
@@ -68,11 +79,17 @@ def test_each_kind_of_model_finds_what_its_release_did(stored_models, release, k
         photo = logocli.read_photo(PHOTO.with_name(name))
         # Eight-bit networks move a doubtful score by 0.08 with another processor or library.
         found = model.with_threshold(0.35).find(photo).detections
-        for brand, score, x, y, width, height in logos:
-            row = np.flatnonzero(found.labels == brand)[0]
-            assert found.scores[row] == pytest.approx(score, abs=0.12)
-            assert found.boxes[row] == pytest.approx([x, y, x + width, y + height], abs=5)
-        assert (found.scores > 0.65).sum() <= len(logos)
+        boxes = [(brand, x, y, x + width, y + height) for brand, _, x, y, width, height in logos]
+        assert_finds_at_least(found, boxes)
+        if kind in ("mser", "ess"):
+            assert found.scores[: len(logos)] == pytest.approx(
+                [score for _, score, *_ in logos], abs=0.04
+            )
+        # Whatever more it names is really there.
+        truth = TRUTH[name]
+        named = found[(found.labels != logocli.UNKNOWN) & (found.scores > 0.5)]
+        is_right = logocli.at_one_place(named.boxes, truth.boxes)
+        assert (is_right & (named.labels[:, None] == truth.labels)).any(axis=1).all()
 
 
 @pytest.mark.parametrize("release", sorted(FOUND))

@@ -5,7 +5,7 @@ from logocli_deep import bundle
 from logocli_deep.adaptation.proposer import AdaptedProposer
 from logocli_deep.adaptation.templates import TemplateProposer
 from logocli_deep.backbones.embedding import Embedding
-from logocli_deep.detector.proposer import HeadProposer
+from logocli_deep.detector.proposer import LogoProposer
 from logocli_deep.scoring.classifier import EvidenceClassifier
 from logocli_deep.text.feature import Text
 from logocli_deep.text.proposer import WordProposer
@@ -14,11 +14,12 @@ from logocli_deep.training import train
 METHOD = Method(
     name="deep",
     summary="Finds any brand by name, artwork or a few photos. Downloads 0.9 GB of networks once.",
-    proposer=HeadProposer.name,
+    proposer=LogoProposer.name,
     further_proposers=[WordProposer.name, AdaptedProposer.name, TemplateProposer.name],
     features=[Embedding.name, Text.name],
     classifier=EvidenceClassifier.name,
     settings={
+        "embedding": {"size": 128, "registers": True},
         "training": {
             "scenes": 1,
             "most_scenes": 80,
@@ -34,7 +35,7 @@ METHOD = Method(
             "held_back": 4,
         },
         # The classifier settles competing brands itself, and keeps the losers as candidates.
-        "suppression": {"rival_overlap": 1, "vote_margin": 1.5},
+        "suppression": {"rival_overlap": 1},
     },
     model=bundle.MODEL,
     priority=100,
@@ -44,7 +45,7 @@ METHOD = Method(
 
 @hookimpl
 def register_proposers() -> list[type[Proposer]]:
-    return [HeadProposer, WordProposer, AdaptedProposer, TemplateProposer]
+    return [LogoProposer, WordProposer, AdaptedProposer, TemplateProposer]
 
 
 @hookimpl

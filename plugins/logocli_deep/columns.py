@@ -8,3 +8,11 @@ CORRELATION = "correlation"
 
 IS_TEXT = "is_text"
 """True where the region was proposed only because it holds lettering."""
+
+IS_SYMBOL = "is_symbol"
+"""True where the region was proposed as the symbol or the initial within a logo."""
+
+IS_UNION = "is_union"
+"""True where the region is the box around two others. The classifier adds such regions itself."""
+
+ALL = BRAND_PROBABILITY, CORRELATION, IS_TEXT, IS_SYMBOL, IS_UNION

@@ -16,7 +16,14 @@ class ViewOptions(Options):
         tunable=True,
         ge=0,
     )
-    int8: bool = option(True, _INT8, tunable=True)
+    dino_size: int = option(
+        364,
+        "DINOv2 adds one view of this many pixels squared; 0 neither runs nor downloads it.",
+        tunable=True,
+        ge=0,
+        le=1400,
+    )
+    int8: bool = option(True, f"For DINOv2. {_INT8}", tunable=True)
 
 
 class HeadOptions(ViewOptions):
@@ -24,11 +31,11 @@ class HeadOptions(ViewOptions):
         150, "The most regions of an untiled photo; tiles add some.", tunable=True, ge=1, le=1000
     )
     doubtful: int = option(
-        20, "Regions that score under 0.35 only fill up to so many.", tunable=True, ge=0, le=1000
+        10, "Regions that score under 0.4 only fill up to so many.", tunable=True, ge=0, le=1000
     )
     min_score: float = option(0.15, "The least score of a region.", tunable=True, gt=0, le=1)
-    head: str = option("", "A head that you trained, in place of the bundled one.")
-    backbone: str = option(DINO, "The DINOv2 that the head was trained on: a hub name or a folder.")
+    head: str = option("", "A network or a head that you trained, in place of the bundled one.")
+    backbone: str = option(DINO, "The DINOv2 that a head was trained on: a hub name or a folder.")
 
 
 class AdaptedOptions(ViewOptions):
@@ -47,7 +54,7 @@ class TemplateOptions(Options):
 
 class TextOptions(Options):
     size: int = option(
-        1280,
+        1296,
         "Text is searched for at up to this many pixels squared.",
         tunable=True,
         ge=64,
@@ -57,8 +64,8 @@ class TextOptions(Options):
 
 class WordsOptions(TextOptions):
     regions: int = option(
-        6,
-        "The most regions at 640 pixels squared; 720p gets 8 times as many, 1080p 12.",
+        2,
+        "The most regions at 640 pixels squared; 720p and above get 6 times as many.",
         tunable=True,
         ge=0,
         le=200,
@@ -70,6 +77,10 @@ class EmbeddingOptions(Options):
         SIGLIP, f"A SigLIP or a DINOv2, as a hub name or a folder. {DINO} knows no names."
     )
     size: int = option(160, "Crops are embedded at this many pixels squared.", ge=32, le=512)
+    registers: bool = option(
+        False,
+        "Keep SigLIP's register positions apart. At 128 pixels it then does as well as at 160.",
+    )
     margin: float = option(
         0.18, "Surroundings added on each side, as a share of the box.", ge=0, le=1
     )

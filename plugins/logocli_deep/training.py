@@ -26,9 +26,7 @@ def train(trainer: "Trainer", photos: Sequence["AugmentedPhoto"]) -> tuple[Model
     its logits on predictions across folds, so the trials only measure it, unless a precision is
     asked for. It also knows logos in general, and needs no background.
     """
-    parts = trainer.fit_stages(photos)
-    by_fold = [_without_fold(parts, fold) for fold in range(FOLDS)]
-    table = trainer.sample(parts, photos, [fold_parts or parts for fold_parts in by_fold])
+    parts, by_fold, table = cross_fit(trainer, photos)
     is_evidence = isinstance(parts.classifier, EvidenceClassifier)
     calibrates = not is_evidence or trainer.options.precision is not None
 
@@ -59,6 +57,15 @@ def train(trainer: "Trainer", photos: Sequence["AugmentedPhoto"]) -> tuple[Model
         labels = [label for photo in photos for label in photo.original.truth.labels]
         model = replace(model, training={"calibrated": len(labels) >= 3 * len(set(labels))})
     return trainer.assess(model, photos, table, predictions)
+
+
+def cross_fit(
+    trainer: "Trainer", photos: Sequence["AugmentedPhoto"]
+) -> tuple[Parts, list[Parts | None], "SampleTable"]:
+    """Return the fitted stages, them without each fold, and the rows that the latter give."""
+    parts = trainer.fit_stages(photos)
+    by_fold = [_without_fold(parts, fold) for fold in range(FOLDS)]
+    return parts, by_fold, trainer.sample(parts, photos, [others or parts for others in by_fold])
 
 
 def _without_fold(parts: Parts, fold: int) -> Parts | None:

@@ -43,6 +43,23 @@ def test_boards_that_are_repeated_stacked_slanted_upright_and_partly_hidden(mode
     assert_one_detection_each(find(model, frame), frame.truth)
 
 
+def test_two_slanted_boards_one_under_the_other_stay_two_and_are_turned(model):
+    frame = Frame()
+    frame.board("Voltano", 300, 150, turn=24)
+    frame.board("Quillfin", 312, 206, turn=24, colour="#143c8c")
+    found = find(model, frame)
+    assert sorted(found.labels) == ["Quillfin", "Voltano"] and found.is_turned.all()
+    assert box_overlaps(found.outlines, found.outlines)[0, 1] < 0.1
+
+
+def test_a_name_as_a_contract_spells_it_and_a_name_in_a_slogan(model):
+    frame = Frame()
+    frame.board("Zelmira Logistics", 60, 150, text="ZELMIRA")
+    frame.board("Just Order Korvath", 500, 150, text="Korvath.com", colour="#c86400")
+    frame.board("Quillfin", 300, 300, text="Fly Quillfin", colour="#143c8c")
+    assert_one_detection_each(find(model.looking_for(frame.brands), frame), frame.truth)
+
+
 def test_a_symbol_and_its_word_are_one_detection_however_large(model):
     frame = Frame()
     frame.board("Voltano", 20, 60, 130, mark="voltano")

@@ -12,17 +12,17 @@ from PIL import Image
 import logocli
 from logocli import Photo, box_overlaps, testing
 from logocli_deep.backbones import weights
-from logocli_deep.detector.proposer import HeadProposer
+from logocli_deep.detector.proposer import LogoProposer
 from logocli_deep.options import HeadOptions
 from support import detections_in, run_cli
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 QUICK = {
-    "deep": {"size": 280, "regions": 5},
+    "deep": {"size": 280, "dino_size": 224, "regions": 5},
     "embedding": {"backbone": weights.DINO, "size": 70},
     "words": {"size": 200},
     "text": {"size": 200},
-    "adapted": {"size": 280, "steps": 100},
+    "adapted": {"steps": 100},
     "training": {"scenes": 0, "closeups": 4, "held_back": 1},
 }
 
@@ -40,7 +40,7 @@ def map50(model, tmp_path):
 
 
 def test_the_plugins_keep_the_contract():
-    testing.check_method("deep", {**QUICK, "deep": {"size": 168, "regions": 4}})
+    testing.check_method("deep", {**QUICK, "deep": {"size": 168, "dino_size": 140, "regions": 4}})
 
 
 def test_it_learns_invented_brands_from_a_few_photos(dino_model, tmp_path):
@@ -107,6 +107,23 @@ def test_a_backbone_without_text_refuses_names(dino_model, cli):
     assert "cannot read names" in said.stderr
 
 
+def test_the_options_of_the_view_hold_for_the_learned_proposer_too(dino_model, tmp_path):
+    settings = {"deep": {"smallest": 0, "dino_size": 0}, "adapted": {"smallest": 30}}
+    photo, output = EXAMPLES / "photos/street-01.jpg", tmp_path / "found.json"
+    logocli.detect(photo, output, model=dino_model, settings=settings, jobs=1)
+    options = json.loads(output.read_text())["info"]["options"]["adapted"]
+    assert (options["size"], options["smallest"], options["dino_size"]) == (280, 30, 0)
+
+
+def test_without_its_view_dinov2_is_never_fetched(tmp_path, monkeypatch, own_cache):
+    monkeypatch.setenv("LOGOCLI_WEIGHTS", str(tmp_path))
+    with pytest.raises(logocli.LogocliError, match="dinov2-small"):
+        LogoProposer().prepare()
+    proposer = LogoProposer(HeadOptions(dino_size=0))
+    proposer.prepare()
+    assert len(proposer.propose(logocli.read_photo(EXAMPLES / "photos/street-01.jpg")))
+
+
 def test_other_features_are_refused_with_a_reason(cli):
     said = cli("train", EXAMPLES / "train", "--feature", "gradient", "-o", "m", status=2).stderr
     assert "reads the block 'embedding', which no feature gives" in said
@@ -122,7 +139,7 @@ def test_tiles_find_a_small_logo_in_a_large_photo():
         ink[top : top + height, left : left + width], (40, 40), None, 0, 0, cv2.INTER_AREA
     )
     pixels[730:770, 980:1020] = pixels[730:770, 980:1020] * (1 - ink[..., None] / 280)
-    best = HeadProposer(HeadOptions()).propose(Photo(pixels))[0]
+    best = LogoProposer(HeadOptions()).propose(Photo(pixels))[0]
     assert box_overlaps(best.boxes, np.array([[980, 730, 1020, 770]])) > 0.6
 
 
@@ -148,7 +165,7 @@ def test_brands_are_added_to_a_new_model_listed_and_removed(cli, tmp_path):
     assert "耐克; Nike Inc" in cli("brands", "list", "--model", "new.model").stdout
     assert list(logocli.list_brands(tmp_path / "new.model")) == ["Nike", "Voltano"]
     classifier = logocli.remove_brands(tmp_path / "new.model", ["voltano"]).parts.classifier
-    assert classifier.evidence["names"].claimants.tolist() == ["Nike"]
+    assert classifier.evidence["names"].classes.tolist() == ["Nike"] * 3
     assert classifier.evidence["text"].spellings.tolist() == ["Nike", "耐克", "Nike Inc"]
     assert not len(classifier.evidence["artworks"].brands)
 

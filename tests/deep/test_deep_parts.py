@@ -1,6 +1,5 @@
 """Tiling, decoding, artwork and the evidence, on inputs whose answer is known."""
 
-from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -8,37 +7,47 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from logocli import BACKGROUND, Features, Regions, Samples, box_overlaps, unit
+from logocli import BACKGROUND, Features, Photo, Regions, Samples, box_overlaps, unit
+from logocli_deep import bundle
 from logocli_deep.backbones import spaces
-from logocli_deep.backbones.embedding import EMBEDDING, LAYOUT
-from logocli_deep.detector import head, tiles
+from logocli_deep.backbones.embedding import EMBEDDING, LAYOUT, crop
+from logocli_deep.corners import upright_unless_slanted
+from logocli_deep.detector.fusion import fuse
+from logocli_deep.detector.network import decode
+from logocli_deep.detector.tiles import Tiling
 from logocli_deep.detector.windows import nms_with_voting
+from logocli_deep.scoring.boosting import BoostedModel
 from logocli_deep.scoring.classifier import EvidenceClassifier
-from logocli_deep.scoring.clues import Logistic
 from logocli_deep.scoring.evidence import rendering
 from logocli_deep.scoring.evidence.by_artwork import Artworks
 from logocli_deep.scoring.evidence.by_name import Names
+from logocli_deep.scoring.lockups import unions
 
 LAYOUT_WIDTH = 16
 BOX = np.array([100, 100, 200, 200], np.float32)
 AXES = np.eye(48, dtype=np.float32)
 
 
+TILINGS = Tiling(14, 518, 70), Tiling(32, 1536, 192)
+
+
+@pytest.mark.parametrize("tiling", TILINGS)
 @given(st.integers(1, 12_000), st.integers(1, 12_000), st.sampled_from([0, 20, 40, 100]))
-def test_tiles_cover_each_level_in_whole_patches(width, height, smallest):
-    for level in tiles.plan(width, height, 518, smallest):
+def test_tiles_cover_each_level_in_whole_patches(tiling, width, height, smallest):
+    for level in tiling.plan(width, height, 518, smallest):
         windows = np.array(level.windows)
         assert windows.min(axis=0)[:2].tolist() == [0, 0]
         assert windows.max(axis=0)[2:].tolist() == [level.width, level.height]
         sides = windows[:, 2:] - windows[:, :2]
-        assert not (sides % head.PATCH).any()
-        assert sides.prod(axis=1).max() <= 2.2 * 518**2
+        assert not (sides % tiling.multiple).any()
+        assert sides.prod(axis=1).max() <= 2.3 * tiling.tile_size**2
         for axis in (0, 1):
             starts, ends = np.unique(windows[:, axis]), np.unique(windows[:, axis + 2])
-            assert (ends[:-1] - starts[1:] >= 69).all()
+            assert (ends[:-1] - starts[1:] >= tiling.overlap - 1).all()
 
 
 def test_only_large_photos_are_tiled():
+    tiles = TILINGS[0]
     assert len(tiles.plan(1280, 960, 518, 40)) == len(tiles.plan(4000, 3000, 518, 0)) == 1
     assert tiles.plan(4000, 3000, 518, 40)[-1].width * 40 / 4000 == pytest.approx(18, abs=0.1)
 
@@ -46,16 +55,68 @@ def test_only_large_photos_are_tiled():
 def test_a_cell_decodes_to_its_box():
     maps = np.full((5, 8, 8), -9, np.float32)
     maps[:, 2, 4] = [0, *np.log([1.5, 0.5, 2.5, 3.5])]
-    boxes, scores = head.decode(maps, 0.1)
-    np.testing.assert_allclose(boxes, [[21, 14, 49, 42]], atol=1e-4)
-    assert scores.tolist() == [0.5]
+    found = decode(maps, 0.1, 7)
+    np.testing.assert_allclose(found.boxes, [[21, 14, 49, 42]], atol=1e-4)
+    assert found.scores.tolist() == [0.5]
+
+
+def test_only_convex_corners_that_are_clearly_slanted_stay():
+    slanted = [[0, 0], [90, 40], [90, 50], [0, 10]]
+    nearly_level = [[0, 0], [90, 2], [90, 50], [0, 48]]
+    crossed = [[0, 0], [90, 50], [90, 40], [0, 10]]
+    regions = upright_unless_slanted(Regions.from_corners([slanted, nearly_level, crossed]))
+    assert regions.is_turned.tolist() == [True, False, False]
+
+
+def test_a_slanted_crop_is_straightened():
+    y, x = np.indices((200, 200))
+    is_upper = y < 55 + 0.5 * x
+    photo = Photo(np.dstack([255 * is_upper] * 3).astype(np.uint8))
+    straight = crop(photo, np.array([[40, 65], [160, 125], [160, 145], [40, 85]], float), 0.1, 64)
+    assert straight[:29].min() > 200 and straight[35:].max() < 55
+
+
+def test_a_symbol_and_its_word_get_a_union_but_two_boards_do_not():
+    boxes = [[0, 0, 40, 40], [50, 5, 200, 35], [0, 100, 150, 130], [155, 100, 305, 130]]
+    texts = np.array(["", "Voltano", "Quillfin", "Quillfin"])
+    joined, words, others = unions(Regions(boxes), np.array([0.4, 0.9, 0.9, 0.9]), texts)
+    assert (joined.boxes.tolist(), words.tolist(), others.tolist()) == ([[0, 0, 200, 40]], [1], [0])
+    assert joined.scores == pytest.approx([0.6])
+
+
+def test_fusion_raises_what_both_networks_give_and_spares_what_dinov2_cannot_see():
+    photo = Photo(np.zeros((1000, 1000, 3), np.uint8))
+    both, alone, tiny = [100, 100, 300, 200], [500, 500, 700, 600], [900, 900, 920, 920]
+    slanted = np.array([[100, 160], [290, 100], [300, 140], [110, 200]])
+    small = Regions([both, alone, tiny], [0.5] * 3)
+    small = small.with_corners(np.array([slanted, *small.corners[1:]]))
+    fused = fuse([small, Regions([both], [0.6])], photo)
+    np.testing.assert_allclose(fused.boxes, [both, tiny, alone], atol=1e-3)
+    assert fused.scores == pytest.approx([0.63, 0.5, 0.3])
+    np.testing.assert_allclose(fused.corners[0], slanted, atol=1e-3)
+
+
+def test_a_boosted_model_adds_its_leaves_to_its_linear_part():
+    """One tree: -1 if a is at most 1, or else 2 or 3 as b is at most 0 or not."""
+    model = BoostedModel(
+        columns=np.array(["a", "b"]),
+        means=np.array([1.0, 0]),
+        scales=np.array([2.0, 1]),
+        weights=np.array([1.0, 0, 1, 10]),
+        roots=np.array([0]),
+        features=np.array([0, 0, 1, 0, 0]),
+        thresholds=np.zeros(5),
+        children=np.array([[1, 2], [1, 1], [3, 4], [3, 3], [4, 4]]),
+        values=np.array([9.0, -1, 9, 2, 3]),
+        depth=np.array(2),
+    )
+    terms = model.terms({"a": np.array([1, 3, 3]), "b": np.array([5, 0, 5])})
+    assert (terms @ model.weights).tolist() == [9, 13, 14]
 
 
 def test_cells_that_agree_are_averaged():
     cells = Regions([BOX, BOX + 4, BOX + 300], [0.8, 0.8, 0.3])
-    np.testing.assert_allclose(
-        nms_with_voting(cells, 20, 0.65).boxes, [BOX + 2, BOX + 300], atol=0.01
-    )
+    np.testing.assert_allclose(nms_with_voting(cells, 20).boxes, [BOX + 2, BOX + 300], atol=0.01)
 
 
 @pytest.mark.parametrize(
@@ -106,13 +167,8 @@ def named():
         vectors=unit(np.array([AXES[0], AXES[0] + AXES[1], AXES[0] + 0.2 * AXES[2]])),
         wanted=np.ones(3, bool),
         generic=AXES[10:16],
-        weights={"share": 1.0, "sureness": 0.5, "likeness": 0.5},
     )
-    classifier.logistics = {
-        "gate": Logistic({"objectness": 1.0, "bias": 1.0}),
-        "support": Logistic({"bias": -30.0}),
-        "unknown": Logistic({"logo_likeness": 1.5, "objectness": 1.0, "bias": 3.0}),
-    }
+    classifier.scorer = bundle.parts().classifier.scorer
     classifier.focus(["cola"])
     return classifier
 
@@ -131,7 +187,6 @@ def test_a_logo_of_no_known_name_is_unknown_and_clutter_is_nothing(named):
 @pytest.fixture
 def drawn(named):
     """Cola has artwork too. Its name and its artwork are both sure of the first axis."""
-    named.evidence["names"] = replace(named.evidence["names"], weights={"share": 1, "sureness": 2})
     named.evidence["artworks"] = Artworks(
         brands=np.array(["Cola"]),
         vectors=AXES[:1],
@@ -139,13 +194,15 @@ def drawn(named):
         photo_centre=np.zeros(48),
         artwork_centre=np.zeros(48),
         negatives=AXES[40:],
-        weights={"likeness": 4.0, "bias": -10.0},
+        weights={"likeness": 2.0, "bias": -7.0},
     )
     return named
 
 
-def test_a_second_witness_to_the_brand_does_not_make_a_region_a_logo(drawn):
-    assert best(drawn, AXES[0]).scores[0] == pytest.approx(np.log(0.6 / 0.4) + 1, abs=0.01)
+def test_artwork_raises_a_logo_and_leaves_clutter_alone(drawn):
+    with_artwork = score(drawn, AXES[0]), score(drawn, AXES[15])
+    del drawn.evidence["artworks"]
+    assert with_artwork[0] >= score(drawn, AXES[0]) and with_artwork[1] == score(drawn, AXES[15])
 
 
 def fitted(embeddings, labels):

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from logocli import box_corners
 from logocli_deep.text import ocr
 from logocli_deep.text.context import Page
 from logocli_deep.text.lines import Line
@@ -66,6 +67,30 @@ def test_everyday_words_say_little():
     assert found.explained[4:, 3].tolist() == [1, 1]
 
 
+@pytest.mark.parametrize(
+    ("text", "name", "distinctive", "starts"),
+    [
+        ("Takeaway.com", "Just Eat Takeaway", 15, 0),
+        ("CEVA", "CEVA Logistics", 13.2, 1),
+        ("SPORTS", "Juss Sports", 10, 0),
+        ("Lavazza", "La Nueva Seguros", 0, 0),
+    ],
+)
+def test_the_words_of_a_long_name_count_by_their_rarity(text, name, distinctive, starts):
+    found = Matcher([name], FREQUENCIES).match([text])
+    assert (found.distinctive.item(), found.starts.item()) == pytest.approx((distinctive, starts))
+
+
+def test_a_slanted_box_reads_its_own_line_and_not_the_one_under_it():
+    def slanted(text, top):
+        level = line(text, 100, top)
+        return Line(level.corners + level.corners[:, :1] * [0, 0.5], level.transcript)
+
+    upper, lower = slanted("ESTRELLA", 100), slanted("SEATSEAT", 122)
+    page = Page([upper, lower], 400)
+    assert page.read(upper.corners)[0] == "ESTRELLA"
+
+
 def test_the_scripts_that_the_ocr_knows():
     readable = [ocr.can_read(name) for name in ("Škoda", "三菱电机", "Газпром", "삼성")]
     assert readable == [True, True, False, False]
@@ -89,6 +114,6 @@ def line(text, left, top):
     ],
 )
 def test_the_context_of_a_word(lines, expected):
-    text, context = Page(lines, 400).read(np.array([100, 200, 150, 220]))
+    text, context = Page(lines, 400).read(box_corners(np.array([[100, 200, 150, 220]]))[0])
     noted = {name: value for name, value in context._asdict().items() if value and name != "fill"}
     assert (text, noted) == ("MARSH", {"confidence": 1, **expected})

@@ -7,9 +7,9 @@ from typing import Self
 import numpy as np
 import scipy
 
-from logocli import Array, Floats, Labels, State
-from logocli_deep.adaptation.cells import TOKEN_SCALE, UNLABELLED, Cells
-from logocli_deep.detector.head import Outputs
+from logocli import Array, Floats, Labels
+from logocli_deep.adaptation.cells import UNLABELLED, Cells
+from logocli_deep.detector.network import Outputs
 from logocli_deep.record import Record
 
 _HIDDEN_SIZE = 160
@@ -38,8 +38,12 @@ class Adapter(Record):
     out: Floats
     skip: Floats
 
+    def extends(self, last_layer: Floats) -> bool:
+        """Return whether it was fitted beside the network that has this `Scanner.last_layer`."""
+        return np.array_equal(self.skip[:, :5].astype(np.float16), last_layer.astype(np.float16))
+
     def maps(self, outputs: Outputs) -> Floats:
-        """Return (channels, rows, columns), as `head.decode` takes them."""
+        """Return (channels, rows, columns), of which `decode` takes the first five."""
         coarse = np.dstack([outputs.tokens, outputs.context]) @ self.coarse
         fine = _with_bias(outputs.hidden)
         hidden = np.maximum(coarse.repeat(2, 0).repeat(2, 1) + fine @ self.fine, 0)
@@ -50,21 +54,21 @@ class Adapter(Record):
         cls,
         cells: Cells,
         brands: Sequence[str],
-        head: State,
+        last_layer: Floats,
         steps: int,
         seed: int,
         left_out: int | None,
     ) -> Self:
-        """Train on the cells outside the fold `left_out`, starting from the `head`'s outputs."""
+        """Train on the cells outside the fold `left_out`, from a network's `last_layer`."""
         rows = np.flatnonzero(cells.folds != left_out)
         steps = steps if left_out is None else steps * 2 // 3 + 1
         rng = np.random.default_rng(seed)
-        mean, std = cells.context.mean(axis=0), cells.context.std() + 1e-6
-        context = (cells.context - mean) / std
+        sample = cells.coarse[:: len(cells.coarse) // 4000 + 1].astype(np.float32)
+        mean, std = sample.mean(axis=0), sample.std(axis=0) + 0.1 * sample.std() + 1e-6
         fine = _with_bias(cells.hidden)
         skip = np.zeros((fine.shape[1], 6 + len(brands)), np.float32)
-        skip[:, :5] = np.vstack([head["out.weight"][:5, :, 0, 0].T, head["out.bias"][:5]])
-        input_size = cells.tokens.shape[1] + context.shape[1]
+        skip[:, :5] = last_layer
+        input_size = len(mean)
         shapes = (
             (input_size, _HIDDEN_SIZE),
             (fine.shape[1], _HIDDEN_SIZE),
@@ -76,7 +80,7 @@ class Adapter(Record):
         steps = min(steps, max(_EPOCHS * len(rows) // _BATCH_SIZE, steps // 4))
         for step in range(steps):
             batch = rng.choice(rows, _BATCH_SIZE)
-            coarse = np.hstack([cells.tokens[batch] * np.float32(1 / TOKEN_SCALE), context[batch]])
+            coarse = (cells.coarse[batch] - mean) / std
             coarse *= (rng.random(input_size, np.float32) > _DROPOUT) / np.float32(1 - _DROPOUT)
             hidden = np.maximum(coarse @ weights[0] + fine[batch] @ weights[1], 0)
             output_grad = _loss_gradient(hidden @ weights[2] + fine[batch] @ skip, cells, batch)
@@ -86,9 +90,8 @@ class Adapter(Record):
             _adamw_step(weights, moments, gradients, rate, step + 1)
 
         # Standardising is folded into the weights.
-        scales = np.r_[head["tokens.spread"], np.full(len(mean), std)]
-        coarse = weights[0] / scales[:, None]
-        weights[1][-1] -= np.r_[head["tokens.mean"], mean] @ coarse
+        coarse = weights[0] / std[:, None]
+        weights[1][-1] -= mean @ coarse
         return cls(np.array(brands), coarse, weights[1], weights[2], skip)
 
 

@@ -8,18 +8,14 @@ from typing import Self
 import numpy as np
 
 from logocli import Array, Example, Floats, Photo, Regions, State, box_areas
-from logocli_deep.backbones.weights import DINO
-from logocli_deep.detector import tiles
-from logocli_deep.detector.head import CELL, Head
-from logocli_deep.detector.windows import Scanner, Window, longer_sides
+from logocli_deep.detector.windows import Scanner, Window, longer_sides, make_scanners
 from logocli_deep.options import ViewOptions
 
 UNLABELLED, IGNORED = -1, -2
-TOKEN_SCALE = 24  # Standardised tokens are held as bytes, in steps of 1 / 24.
 _MIN_BOX_SIZE = 11  # In working pixels: the square root of a box's area.
 _LOGO_LOGIT = -0.5  # A cell above this logit may hold an unlabelled logo.
 _POSITIVES, _NEAR_NEGATIVES, _HARD_NEGATIVES, _RANDOM_NEGATIVES = 24, 24, 40, 70  # Cells sampled.
-_MOSAIC_SIZE = 392
+_MOSAIC_SIZE = 448  # A whole number of either network's patches.
 
 
 @dataclass(frozen=True)
@@ -27,13 +23,13 @@ class Cells:
     """One row for each cell.
 
     Attributes:
+        coarse: The `tokens` and the `context` of its patch, in half precision.
         centerness: 1 at the centre of a true box, falling to 0 near its edges.
         distances: (cells, 4) to that box's left, top, right and bottom edges, in cells.
         brands: The index of its brand, `UNLABELLED` for a logo without a box, or `IGNORED`.
     """
 
-    tokens: Array
-    context: Floats
+    coarse: Array
     hidden: Floats
     centerness: Floats
     distances: Floats
@@ -50,30 +46,37 @@ class Cells:
 
 def sample_cells(
     options: ViewOptions,
-    head: State,
+    weights: State,
     brands: Sequence[str],
     seed: int,
     picture: tuple[int, tuple[Example, bool]],
-) -> Cells:
-    """Sample one picture, given as its index, its example, and whether it is a mosaic."""
+) -> list[Cells]:
+    """Sample a picture for each network. It comes as its index, its example, and if a mosaic."""
     index, (example, is_mosaic) = picture
     rng = np.random.default_rng([seed, index])
-    scanner = Scanner(Head(head), DINO, options)
-    longest = float(head["longest_logo"])
     photo = example.load()
-    levels = scanner.levels(photo)
-    if is_mosaic:
-        levels = [tiles.untiled(_MOSAIC_SIZE, _MOSAIC_SIZE)]
-    elif (longer_sides(example.truth, photo, levels[0]) > 0.7 * longest).any():
-        levels.append(tiles.overview(levels[0], longest))
-    windows = scanner.windows(photo, *levels)
-    return Cells.merge([_sample_window(window, example, head, brands, rng) for window in windows])
+    sampled = []
+    for scanner in make_scanners(weights, options):
+        levels = scanner.levels(photo)
+        if is_mosaic:
+            levels = [scanner.tiling.untiled(_MOSAIC_SIZE, _MOSAIC_SIZE)]
+        elif (longer_sides(example.truth, photo, levels[0]) > 0.7 * scanner.longest_logo).any():
+            levels.append(scanner.overview(levels[0]))
+        windows = scanner.windows(photo, *levels)
+        sampled.append(
+            Cells.merge([_sample_window(each, example, scanner, brands, rng) for each in windows])
+        )
+    return sampled
 
 
 def _sample_window(
-    window: Window, example: Example, head: State, brands: Sequence[str], rng: np.random.Generator
+    window: Window,
+    example: Example,
+    scanner: Scanner,
+    brands: Sequence[str],
+    rng: np.random.Generator,
 ) -> Cells:
-    logits = window.outputs.maps[0, 0]
+    logits, cell = window.outputs.maps[0, 0], scanner.network.cell
     x, y = np.meshgrid(*(np.arange(side) + 0.5 for side in logits.shape[::-1]))
     centerness = np.zeros(logits.shape)
     distances = np.ones((*logits.shape, 4))
@@ -81,7 +84,7 @@ def _sample_window(
     classes = np.where(logits > _LOGO_LOGIT, UNLABELLED, IGNORED)
     weights = np.where(classes == UNLABELLED, 0.0, 1.0)
     assigned_box = np.full(logits.shape, -1)
-    boxes = window.from_photo(example.truth.boxes) / CELL
+    boxes = window.from_photo(example.truth.boxes) / cell
     for logo in np.argsort(-box_areas(boxes)):
         left, top, right, bottom = boxes[logo]
         sides = boxes[logo, 2:] - boxes[logo, :2]
@@ -90,8 +93,8 @@ def _sample_window(
         around &= centerness < 0.3
         is_learnable = (
             min(left, top, x.max() + 0.5 - right, y.max() + 0.5 - bottom) > -1
-            and sides.prod() * CELL**2 > _MIN_BOX_SIZE**2
-            and sides.max() * CELL < 1.2 * float(head["longest_logo"])
+            and sides.prod() * cell**2 > _MIN_BOX_SIZE**2
+            and sides.max() * cell < 1.2 * scanner.longest_logo
         )
         classes[around] = IGNORED
         weights[around] = is_learnable
@@ -124,10 +127,9 @@ def _sample_window(
         chosen += positives, sample(is_assigned & (centerness == 0), _NEAR_NEGATIVES)
     rows, columns = np.unravel_index(np.concatenate(chosen), logits.shape)
     patches = rows // 2, columns // 2
-    tokens = (window.outputs.tokens[patches] - head["tokens.mean"]) / head["tokens.spread"]
+    coarse = np.hstack([window.outputs.tokens[patches], window.outputs.context[patches]])
     return Cells(
-        tokens=np.rint(tokens * TOKEN_SCALE).clip(-127, 127).astype(np.int8),
-        context=window.outputs.context[patches],
+        coarse=coarse.astype(np.float16),
         hidden=window.outputs.hidden[rows, columns],
         centerness=centerness[rows, columns].astype(np.float32),
         distances=distances[rows, columns].astype(np.float32),

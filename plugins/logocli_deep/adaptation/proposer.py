@@ -1,5 +1,6 @@
 """The proposer whose last layers are fitted to a user's boxes."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from typing import Self
@@ -7,16 +8,17 @@ from typing import Self
 import numpy as np
 import scipy
 
-from logocli import Example, Photo, Proposer, Regions, State, TrainingSet
+from logocli import FOLDS, Array, Example, Photo, Proposer, Regions, State, TrainingSet
 from logocli_deep import bundle
 from logocli_deep.adaptation.adapter import Adapter
 from logocli_deep.adaptation.cells import Cells, mosaics, sample_cells
-from logocli_deep.backbones import networks
-from logocli_deep.backbones.weights import DINO
 from logocli_deep.columns import BRAND_PROBABILITY
-from logocli_deep.detector import head, tiles
-from logocli_deep.detector.windows import Scanner, limit_factor, longer_sides, nms_with_voting
-from logocli_deep.options import AdaptedOptions
+from logocli_deep.detector import tiles
+from logocli_deep.detector.fusion import fuse
+from logocli_deep.detector.network import decode
+from logocli_deep.detector.proposer import LogoProposer
+from logocli_deep.detector.windows import Scanner, longer_sides, make_scanners, nms_with_voting
+from logocli_deep.options import AdaptedOptions, ViewOptions
 from logocli_deep.record import isin_brands, substate
 
 _MAX_PHOTOS, _MAX_AUGMENTATIONS, _MAX_MOSAICS = 160, 40, 140
@@ -30,9 +32,10 @@ class AdaptedProposer(Proposer):
     """Finds the logos that it was trained on, and frames them as their labels do."""
 
     name = "adapted"
-    cache_version = 1
+    cache_version = 2
     gives_probabilities = True
     learns_on = True
+    follows = tuple(f"{LogoProposer.name}.{option}" for option in ViewOptions.model_fields)
     options_type = AdaptedOptions
     options: AdaptedOptions
 
@@ -41,11 +44,11 @@ class AdaptedProposer(Proposer):
         self.restore({})
 
     def prepare(self) -> None:
-        if self._adapters:
-            networks.prepare_image_encoder(DINO, "tokens", self.options.int8)
+        for scanner, _ in self._adapted_scanners():
+            scanner.network.prepare()
 
     def fingerprint(self) -> str:
-        return networks.fingerprint(DINO, self.options.int8)
+        return " ".join(scanner.network.fingerprint() for scanner, _ in self._adapted_scanners())
 
     def state(self) -> State:
         state = {
@@ -63,18 +66,27 @@ class AdaptedProposer(Proposer):
     def fit(self, data: TrainingSet) -> None:
         if not self.options.steps:
             return
-        networks.prepare_image_encoder(DINO, "tokens", self.options.int8)
         self._head = self._head or bundle.parts().proposer.state()
+        for scanner in self._scanners:
+            scanner.network.prepare()
         pictures = list(enumerate(_pictures(data, np.random.default_rng(data.seed))))
         sample = partial(sample_cells, self.options, self._head, data.brands, data.seed)
-        cells = Cells.merge(list(data.map(sample, pictures, "Looking at the labels")))
-        folds = set(cells.folds[cells.centerness > 0].tolist())
-        left_out = [None, *(sorted(folds) if len(folds) > 1 else [])] if folds else []
-        fit = partial(Adapter.fit, cells, data.brands, self._head, self.options.steps, data.seed)
-        fitted = dict(zip(left_out, data.map(fit, left_out, "Fitting the proposer"), strict=True))
-        added = {fold: [adapter] for fold, adapter in fitted.items()}
-        self._adapters_without_fold = {fold: self._adapters + added.get(fold, []) for fold in folds}
-        self._adapters = self._adapters + added.get(None, [])
+        by_network = zip(*data.map(sample, pictures, "Looking at the labels"), strict=True)
+        added = defaultdict[int | None, list[Adapter]](list)
+        for scanner, cells in zip(self._scanners, map(Cells.merge, by_network), strict=True):
+            folds = set(cells.folds[cells.centerness > 0].tolist())
+            left_out = [None, *(sorted(folds) if len(folds) > 1 else [])] if folds else []
+            steps = self.options.steps
+            fit = partial(Adapter.fit, cells, data.brands, scanner.last_layer, steps, data.seed)
+            fitted = dict(
+                zip(left_out, data.map(fit, left_out, "Fitting the proposer"), strict=True)
+            )
+            for fold in None, *range(FOLDS):
+                # A fold without any of the boxes taught it nothing.
+                if adapter := fitted.get(fold if fold in folds else None):
+                    added[fold].append(adapter)
+        self._adapters_without_fold = {fold: self._adapters + added[fold] for fold in range(FOLDS)}
+        self._adapters = self._adapters + added[None]
 
     def without_fold(self, fold: int) -> Self:
         other = type(self)(self.options)
@@ -90,38 +102,50 @@ class AdaptedProposer(Proposer):
     def propose(self, photo: Photo) -> Regions:
         if not self._adapters:
             return Regions.empty()
-        levels = self._scanner.levels(photo)
-        longest = float(self._head["longest_logo"])
-        found = Regions.merge(self._search(photo, *levels))
-        if (longer_sides(found, photo, levels[0]) > 0.5 * longest).any():
-            large = Regions.merge(self._search(photo, tiles.overview(levels[0], longest)))
-            found = Regions.merge(
-                [found, large[longer_sides(large, photo, levels[0]) > 0.5 * longest]]
-            )
-        factor = limit_factor(levels)
-        found = nms_with_voting(
-            found.clipped(photo.width, photo.height), round(_MAX_REGIONS * factor)
-        )
-        return found[
-            (found.scores >= _CONFIDENT) | (np.arange(len(found)) < _MIN_REGIONS * factor**2)
-        ]
+        factor = self._scanners[0].limit_factor(photo)
+        limit = round(_MAX_REGIONS * factor)
+        found = [self._find(*pair, photo, limit) for pair in self._adapted_scanners()]
+        fused = fuse(found, photo)[:limit]
+        is_in_quota = np.arange(len(fused)) < _MIN_REGIONS * factor**2
+        return fused[(fused.scores >= _CONFIDENT) | is_in_quota]
 
-    def _search(self, photo: Photo, *levels: tiles.Level) -> Iterator[Regions]:
-        for window in self._scanner.windows(photo, *levels):
-            for adapter in self._adapters:
+    def _find(self, scanner: Scanner, adapters: list[Adapter], photo: Photo, limit: int) -> Regions:
+        levels = scanner.levels(photo)
+
+        def is_long(regions: Regions) -> Array:
+            return longer_sides(regions, photo, levels[0]) > 0.5 * scanner.longest_logo
+
+        cells = Regions.merge(self._search(scanner, adapters, photo, *levels))
+        if scanner.network.is_cheap or is_long(cells).any():
+            overview = scanner.overview(levels[0])
+            large = Regions.merge(self._search(scanner, adapters, photo, overview))
+            cells = Regions.merge([cells, large[is_long(large)]])
+        return nms_with_voting(cells.clipped(photo.width, photo.height), limit)
+
+    def _search(
+        self, scanner: Scanner, adapters: list[Adapter], photo: Photo, *levels: tiles.Level
+    ) -> Iterator[Regions]:
+        for window in scanner.windows(photo, *levels):
+            for adapter in adapters:
                 maps = adapter.maps(window.outputs)
-                boxes, scores = head.decode(maps[:5], self.options.min_score)
+                turned = np.concatenate([maps[:5], window.outputs.maps[0, 5:]])
+                found = decode(turned, self.options.min_score, scanner.network.cell)
                 is_decoded = scipy.special.expit(maps[0]) >= self.options.min_score
                 probabilities = scipy.special.softmax(maps[5:, is_decoded].T, axis=1)[:, :-1]
                 labels = adapter.brands[probabilities.argmax(axis=1)]
-                cells = Regions(
-                    boxes, scores, labels, {BRAND_PROBABILITY: probabilities.max(axis=1)}
-                )
+                columns = {**found.data, BRAND_PROBABILITY: probabilities.max(axis=1)}
+                cells = Regions(found.boxes, found.scores, labels, columns)
                 yield window.to_photo(cells[probabilities.sum(axis=1) >= _MIN_BRAND_PROBABILITY])
 
+    def _adapted_scanners(self) -> Iterator[tuple[Scanner, list[Adapter]]]:
+        """Yield each network that has adapters, with those."""
+        for scanner in self._scanners if self._adapters else ():
+            if adapters := [each for each in self._adapters if each.extends(scanner.last_layer)]:
+                yield scanner, adapters
+
     @cached_property
-    def _scanner(self) -> Scanner:
-        return Scanner(head.Head(self._head), DINO, self.options)
+    def _scanners(self) -> list[Scanner]:
+        return make_scanners(self._head, self.options)
 
 
 def _pictures(data: TrainingSet, rng: np.random.Generator) -> Iterator[tuple[Example, bool]]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from logocli import Array, Feature, Features, Floats, Photo, Pixels, Regions, unit
 from logocli_deep.backbones import graph_cache, networks, runtime, spaces
+from logocli_deep.corners import reading_order
 from logocli_deep.options import EmbeddingOptions
 
 _CPU_BATCH, _GPU_BATCH = 4, 64  # Larger batches fall out of a CPU's cache.
@@ -22,7 +23,7 @@ class Embedding(Feature):
     """Embeds each crop with SigLIP, which also places brands' names, or with DINOv2."""
 
     name = "embedding"
-    cache_version = 1
+    cache_version = 2
     blocks = (EMBEDDING, LAYOUT)
     options_type = EmbeddingOptions
     options: EmbeddingOptions
@@ -38,14 +39,14 @@ class Embedding(Feature):
         return networks.fingerprint(self.options.backbone, self.options.int8)
 
     def describe(self, photo: Photo, regions: Regions) -> Features:
-        return self._embed([(photo, box) for box in regions.boxes])
+        return self._embed([(photo, box) for box in _outlines(regions)])
 
     def describe_batch(self, photos: Sequence[Photo], regions: Sequence[Regions]) -> list[Features]:
         # Eight-bit layers scale a batch as a whole, so one photo's rows would depend on the next.
         if runtime.precision(self.options.int8) != "fp32":
             return list(map(self.describe, photos, regions))
         pairs = zip(photos, regions, strict=True)
-        rows = self._embed([(photo, box) for photo, found in pairs for box in found.boxes])
+        rows = self._embed([(photo, box) for photo, found in pairs for box in _outlines(found)])
         edges = np.cumsum([0, *map(len, regions)])
         return [rows.rows(slice(start, stop)) for start, stop in pairwise(edges)]
 
@@ -66,7 +67,8 @@ class Embedding(Feature):
 
     def _embed(self, boxes: Sequence[tuple[Photo, Array]]) -> Features:
         encoder = networks.image_encoder(self.options.backbone, "embedding", self.options.int8)
-        side = round(self.options.size / encoder.patch) * encoder.patch
+        grid = round(self.options.size / encoder.patch)
+        side = grid * encoder.patch
         size = _GPU_BATCH if runtime.gpu_providers() else _CPU_BATCH
         batches = (
             [
@@ -75,7 +77,8 @@ class Embedding(Feature):
             ]
             for start in range(0, len(boxes), size)
         )
-        return Features.merge([_embedded(encoder, np.stack(crops)) for crops in batches])
+        outputs = (encoder(np.stack(crops), self.options.registers) for crops in batches)
+        return Features.merge([_blocks(pooled, middle, grid) for pooled, middle in outputs])
 
 
 def embedding_space(features: Sequence[Feature]) -> str:
@@ -85,20 +88,44 @@ def embedding_space(features: Sequence[Feature]) -> str:
 
 
 def crop(photo: Photo, box: Array, margin: float, side: int) -> Pixels:
-    """Return a box and its surroundings, stretched to a square."""
-    centre, half_size = (box[:2] + box[2:]) / 2, (box[2:] - box[:2]) * (0.5 + margin)
-    half_size = half_size ** (1 - _SQUARENESS) * half_size.max() ** _SQUARENESS
-    left, top = np.clip(centre - half_size, 0, [photo.width - 1, photo.height - 1]).astype(int)
-    right, bottom = np.maximum(np.ceil(centre + half_size).astype(int), [left + 1, top + 1])
-    part = photo.pixels[top:bottom, left:right]
+    """Return a (4,) box, or (4, 2) corners straightened, with a margin and made square."""
+    part = _upright(photo, box, margin) if box.ndim == 1 else _straightened(photo, box, margin)
     height, width = (min(length, side) for length in part.shape[:2])
     shrunk = cv2.resize(part, (width, height), interpolation=cv2.INTER_AREA)
     return np.asarray(cv2.resize(shrunk, (side, side), interpolation=cv2.INTER_CUBIC), np.uint8)
 
 
-def _embedded(encoder: networks.ImageEncoder, crops: Pixels) -> Features:
-    pooled, middle = encoder(crops)
-    blocks = {EMBEDDING: unit(pooled), LAYOUT: _layout(middle, crops.shape[1] // encoder.patch)}
+def _outlines(regions: Regions) -> list[Array]:
+    rows = zip(regions.boxes, regions.corners, regions.is_turned, strict=True)
+    return [corners if is_turned else box for box, corners, is_turned in rows]
+
+
+def _half_size(sides: Array, margin: float) -> Array:
+    half_size = sides * (0.5 + margin)
+    return half_size ** (1 - _SQUARENESS) * half_size.max() ** _SQUARENESS
+
+
+def _upright(photo: Photo, box: Array, margin: float) -> Array:
+    centre, half_size = (box[:2] + box[2:]) / 2, _half_size(box[2:] - box[:2], margin)
+    left, top = np.clip(centre - half_size, 0, [photo.width - 1, photo.height - 1]).astype(int)
+    right, bottom = np.maximum(np.ceil(centre + half_size).astype(int), [left + 1, top + 1])
+    return photo.pixels[top:bottom, left:right]
+
+
+def _straightened(photo: Photo, corners: Array, margin: float) -> Array:
+    corners = reading_order(corners)
+    axes = np.column_stack([corners.T @ [-1, 1, 1, -1], corners.T @ [-1, -1, 1, 1]]) / 2
+    sides = np.maximum(np.linalg.norm(axes, axis=0), 1)
+    size = np.ceil(2 * _half_size(sides, margin))
+    linear = axes / sides
+    shift = corners.mean(axis=0) - 0.5 - linear @ (size / 2 - 0.5)
+    matrix, flags = np.column_stack([linear, shift]), cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
+    shape = size.astype(int).tolist()
+    return cv2.warpAffine(photo.pixels, matrix, shape, None, flags, cv2.BORDER_REPLICATE)
+
+
+def _blocks(pooled: Floats, middle: Floats, side: int) -> Features:
+    blocks = {EMBEDDING: unit(pooled), LAYOUT: _layout(middle[:, : side * side], side)}
     return Features(
         {k: np.rint(rows * _LEVELS[k]) / _LEVELS[k] + 0.0 for k, rows in blocks.items()}
     )

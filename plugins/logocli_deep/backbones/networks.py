@@ -17,6 +17,7 @@ from logocli import Array, Floats, Pixels
 from logocli_deep.backbones import graph_cache, runtime
 
 _TEXT_BATCH = 16
+_REGISTER_NORM = 4  # As a multiple of the usual norm of a position.
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 _text_embeddings: dict[Path, dict[str, Floats]] = {}  # By graph file, then by text.
 
@@ -31,21 +32,36 @@ class ImageEncoder:
         learned = load_file(positions_file)["positions"]
         side = math.isqrt(len(learned))
         self._grid = learned.reshape(side, side, -1)
+        norms = np.linalg.norm(self._grid, axis=2)
+        self._is_register = norms > _REGISTER_NORM * np.median(norms)
         self._positions = lru_cache(maxsize=8)(self._interpolate_positions)
 
-    def __call__(self, images: Pixels) -> list[Floats]:
-        """Return the graph's outputs for (batch, height, width, 3) RGB pictures."""
+    def __call__(self, images: Pixels, keep_registers: bool = False) -> list[Floats]:
+        """Return the graph's outputs for (batch, height, width, 3) RGB pictures.
+
+        Args:
+            keep_registers: SigLIP has learned to use four positions as registers (Darcet et al.,
+                2024), which resizing its grid would smear out. This adds them as further tokens.
+        """
         count, height, width, _ = images.shape
         rows, columns = height // self.patch, width // self.patch
         patches = images.reshape(count, rows, self.patch, columns, -1).swapaxes(2, 3)
-        inputs = {
-            "patches": patches.reshape(count, rows * columns, -1).astype(np.float32),
-            "positions": self._positions(rows, columns),
-        }
-        return self._session.run(None, inputs)
+        patches = patches.reshape(count, rows * columns, -1)
+        if keep_registers:  # Each shows the patch that lies nearest to its place.
+            y, x = (np.argwhere(self._is_register) * (rows, columns) // len(self._grid)).T
+            patches = np.concatenate([patches, patches[:, y * columns + x]], axis=1)
+        positions = self._positions(rows, columns, keep_registers)
+        return self._session.run(
+            None, {"patches": patches.astype(np.float32), "positions": positions}
+        )
 
-    def _interpolate_positions(self, rows: int, columns: int) -> Array:
-        side = len(self._grid)
+    def _interpolate_positions(self, rows: int, columns: int, keep_registers: bool) -> Array:
+        grid, side = self._grid.copy(), len(self._grid)
+        is_apart = self._is_register & keep_registers
+        for y, x in np.argwhere(is_apart):
+            ordinary = np.flatnonzero(~is_apart[:, x])
+            hats = [np.interp(y, ordinary, hat) for hat in np.eye(len(ordinary))]
+            grid[y, x] = np.sum(self._grid[ordinary, x].T * hats, axis=1)
         # Resizing the identity gives the weights of bicubic interpolation along one axis.
         row_weights, column_weights = (
             cv2.resize(np.eye(side, dtype=np.float32), (side, count), interpolation=cv2.INTER_CUBIC)
@@ -53,9 +69,8 @@ class ImageEncoder:
         )
         # More threads would round differently, and 8-bit layers turn that into other scores.
         with threadpool_limits(1):
-            return (column_weights @ np.tensordot(row_weights, self._grid, 1)).reshape(
-                rows * columns, -1
-            )
+            resized = column_weights @ np.tensordot(row_weights, grid, 1)
+        return np.vstack([resized.reshape(rows * columns, -1), self._grid[is_apart]])
 
 
 @cache

@@ -1,63 +1,65 @@
-"""The small network that turns DINOv2's tokens into boxes. See MODEL_CARD.md."""
+"""A head that turns a frozen DINOv2's tokens into boxes."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Hashable, Mapping
+from functools import cached_property
+from typing import Any
 
 import cv2
 import numpy as np
-import scipy
 
-from logocli import Array, Floats, Pixels
-from logocli_deep.backbones import runtime
+from logocli import Array, Photo, Pixels, UsageError
+from logocli_deep.backbones import networks, runtime
 from logocli_deep.backbones.graph import Graph
+from logocli_deep.detector.network import Outputs
+from logocli_deep.detector.tiles import Tiling
 
-PATCH = 14
-CELL = PATCH // 2
-DILATIONS = (1, 2, 4, 8)
-
-
-def pixel_input(pixels: Pixels) -> Array:
-    """Return the head's pixel input: resized to 4 by 4 pixels a cell, and scaled to -2..2."""
-    size = [side // CELL * 4 for side in pixels.shape[1::-1]]
-    return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA).astype(np.float32) / 64 - 2
+_PATCH = 14
+_DILATIONS = (1, 2, 4, 8)
+_TILE_OVERLAP = 5 * _PATCH
 
 
-class Outputs(NamedTuple):
-    """The head's outputs for one picture.
+class DinoHead:
+    """Implements `Network`."""
 
-    Attributes:
-        maps: (2, 5, rows, columns): for logos and for symbols, a logit and 4 log-distances.
-        hidden: (rows, columns, channels): the input of the last layer.
-        tokens: (rows / 2, columns / 2, channels): DINOv2's patch tokens.
-        context: The output of the dilated convolutions, on the same grid as `tokens`.
-    """
+    cell = _PATCH // 2
+    is_cheap = False
 
-    maps: Floats
-    hidden: Floats
-    tokens: Floats
-    context: Floats
+    def __init__(self, arrays: Mapping[str, Array], backbone: str, int8: bool) -> None:
+        self._arrays, self._backbone, self._int8 = arrays, backbone, int8
 
+    def prepare(self) -> None:
+        networks.prepare_image_encoder(self._backbone, "tokens", self._int8)
+        if len(self._arrays["tokens.mean"]) != 3 * networks.width(self._backbone):
+            raise UsageError(
+                f"The head was not trained on {self._backbone}. "
+                "Give one that was with --set deep.head=FILE."
+            )
 
-class Head:
-    def __init__(self, arrays: Mapping[str, Array]) -> None:
-        self._session = runtime.open_session(_build(arrays))
+    def fingerprint(self) -> str:
+        return networks.fingerprint(self._backbone, self._int8)
 
-    def __call__(self, tokens: Floats, pixels: Pixels) -> Outputs:
-        grid = tokens.reshape(1, len(pixels) // PATCH, -1, tokens.shape[-1])
-        inputs = {"tokens": grid, "pixels": pixel_input(pixels)[None]}
+    def tiling(self, size: int) -> Tiling:
+        return Tiling(_PATCH, size, _TILE_OVERLAP)
+
+    def __call__(self, pixels: Pixels, photo: Photo, key: Hashable | None) -> Outputs:
+        encoder = networks.image_encoder(self._backbone, "tokens", self._int8)
+
+        def encode() -> Array:
+            return encoder(pixels[None])[0][0]
+
+        tokens = photo.shared((encoder, key), encode) if key else encode()
+        grid = tokens.reshape(1, len(pixels) // _PATCH, -1, tokens.shape[-1])
+        # The head also sees 4 by 4 pixels for each cell, scaled to -2..2.
+        size = [side // self.cell * 4 for side in pixels.shape[1::-1]]
+        fine = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA).astype(np.float32) / 64 - 2
+        inputs = {"tokens": grid, "pixels": fine[None]}
         maps, hidden, context = (output[0] for output in self._session.run(None, inputs))
         hidden, context = np.moveaxis(hidden, 0, 2), np.moveaxis(context, 0, 2)
         return Outputs(maps.reshape(2, 5, *maps.shape[1:]), hidden, grid[0], context)
 
-
-def decode(maps: Floats, min_score: float) -> tuple[Floats, Floats]:
-    """Turn (5, rows, columns) maps into (N, 4) boxes in pixels and (N,) scores, one a cell."""
-    scores = scipy.special.expit(maps[0])
-    rows, columns = np.nonzero(scores >= min_score)
-    centres = np.stack([columns, rows], axis=1) + 0.5
-    distances = np.exp(np.clip(maps[1:, rows, columns].T, -2, 5))
-    boxes = np.hstack([centres - distances[:, :2], centres + distances[:, 2:]]) * CELL
-    return boxes.astype(np.float32), scores[rows, columns]
+    @cached_property
+    def _session(self) -> Any:
+        return runtime.open_session(_build(self._arrays))
 
 
 def _build(arrays: Mapping[str, Array]) -> bytes:
@@ -79,7 +81,7 @@ def _build(arrays: Mapping[str, Array]) -> bytes:
     weight = arrays["reduce.weight"][:, :, 0, 0] / std
     x = graph.op("Relu", graph.linear(tokens, weight, arrays["reduce.bias"] - weight @ mean))
     x, fine = (graph.op("Transpose", value, perm=[0, 3, 1, 2]) for value in (x, pixels))
-    for dilation in DILATIONS:
+    for dilation in _DILATIONS:
         x = graph.op("Add", x, layer(x, f"context{dilation}", dilation=dilation))
     y = graph.op("DepthToSpace", layer(x, "split"), blocksize=2, mode="CRD")
     y = graph.op("Concat", y, layer(layer(fine, "pixels1", 2), "pixels2", 2), axis=1)

@@ -26,6 +26,8 @@ class Context(NamedTuple):
         scores: The small numbers in its row.
         overlay: 1 if it is horizontal and near the top or the bottom of the picture.
         prose: The words without a capital in all the long lines of the picture.
+        corner: From 0 in the middle of either side of the picture to 1 in a corner, text or not.
+        extent: The root of the box's share of the picture, text or not.
     """
 
     confidence: float = 0
@@ -37,6 +39,8 @@ class Context(NamedTuple):
     scores: float = 0
     overlay: float = 0
     prose: float = 0
+    corner: float = 0
+    extent: float = 0
 
 
 class Page:
@@ -46,7 +50,8 @@ class Page:
         self._height = height
         self._words = [(line, span) for line in lines for span in line.words]
         self._texts = np.array([line.transcript.text[span] for line, span in self._words], np.str_)
-        self._boxes = np.array([line.box(span) for line, span in self._words]).reshape(-1, 4)
+        outlines = [line.outline(span) for line, span in self._words]
+        self._outlines = np.array(outlines).reshape(-1, 4, 2)
         self._heights = np.array([line.height for line, _ in self._words])
         self._line_of = np.array([n for n, line in enumerate(lines) for _ in line.words], int)
         self._is_score = np.array([bool(_SCORE.fullmatch(text)) for text in self._texts], bool)
@@ -58,11 +63,10 @@ class Page:
         self._prose = float(self._counts[(lengths[self._line_of] >= 5) & ~in_capitals].sum())
 
     def read(self, box: Array) -> tuple[str, Context]:
-        """Return the text in a box, with a line feed between lines, and its context."""
-        intersections = box_intersections(box[None], self._boxes)[0]
-        touched = np.flatnonzero(
-            (intersections > 0) & (self._heights < 2 * (box[2:] - box[:2]).min())
-        )
+        """Return the text within (4, 2) corners, one line to a line, and its context."""
+        intersections = box_intersections(box[None], self._outlines)[0]
+        shortest = np.linalg.norm(box[[1, 3]] - box[0], axis=1).min()
+        touched = np.flatnonzero((intersections > 0) & (self._heights < 2 * shortest))
         parts = {
             word: inside for word in touched.tolist() if len(inside := self._inside(word, box))
         }
@@ -89,13 +93,14 @@ class Page:
     def _inside(self, word: int, box: Array) -> Array:
         line, span = self._words[word]
         # The recogniser places a letter only roughly along its line.
-        slack = 0.12 * line.height * np.abs(line.direction)
-        within = (line.points[span] > box[:2] - slack) & (line.points[span] < box[2:] + slack)
-        return span.start + np.flatnonzero(within.all(axis=1))
+        inwards = (np.roll(box, -1, axis=0) - box)[:, ::-1] * [-1, 1]
+        slack = 0.12 * line.height * np.abs(inwards @ line.direction)
+        depths = ((line.points[span, None] - box) * inwards).sum(axis=2)
+        return span.start + np.flatnonzero((depths > -slack).all(axis=1))
 
     def _surroundings(self, words: list[int], main: int) -> Context:
         line, span = self._words[main]
-        offsets = (self._boxes[:, :2] + self._boxes[:, 2:]) / 2 - line.points[span].mean(axis=0)
+        offsets = self._outlines.mean(axis=1) - line.points[span].mean(axis=0)
         along = np.abs(offsets @ line.direction) / line.height
         across = np.abs(offsets @ (line.direction[::-1] * [1, -1])) / line.height
         size_gaps = np.abs(np.log(self._heights / line.height))

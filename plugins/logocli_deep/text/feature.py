@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from logocli import TEXT, Array, Feature, Features, Photo, Regions
+from logocli import TEXT, Array, Feature, Features, Photo, Regions, box_areas
+from logocli_deep.corners import reading_order
 from logocli_deep.options import TextOptions
 from logocli_deep.text import ocr
 from logocli_deep.text.context import Context, Page
@@ -16,7 +17,7 @@ class Text(Feature):
     """Reads the text in each region with an OCR, and notes the words around it."""
 
     name = "text"
-    cache_version = 1
+    cache_version = 2
     blocks = (TEXT, TEXT_CONTEXT)
     gives_appearance = False
     options_type = TextOptions
@@ -28,21 +29,26 @@ class Text(Feature):
     def describe(self, photo: Photo, regions: Regions) -> Features:
         size = self.options.size
         page = photo.shared(("page", size), lambda: Page(lines_in(photo, size), photo.height))
-        texts, contexts = zip(*(_read(photo, page, box) for box in regions.boxes), strict=True)
-        return Features({TEXT: np.array(texts, np.str_), TEXT_CONTEXT: np.array(contexts, float)})
+        read = [_read(photo, page, corners) for corners in regions.corners]
+        shares = regions.scaled((1 / photo.width, 1 / photo.height))
+        in_corner = np.abs(shares.boxes[:, :2] + shares.boxes[:, 2:] - 1).min(axis=1)
+        rows = zip(read, in_corner, np.sqrt(box_areas(shares.outlines)), strict=True)
+        contexts = [context._replace(corner=c, extent=e) for (_, context), c, e in rows]
+        texts = np.array([text for text, _ in read], np.str_)
+        return Features({TEXT: texts, TEXT_CONTEXT: np.array(contexts, float)})
 
 
-def _read(photo: Photo, page: Page, box: Array) -> tuple[str, Context]:
-    text, context = page.read(box)
-    width, height = box[2:] - box[:2]
-    is_long = width > _LINE_ASPECT * height or height > 2 * width
+def _read(photo: Photo, page: Page, corners: Array) -> tuple[str, Context]:
+    text, context = page.read(corners)
+    corners = reading_order(corners)
+    along, across = corners[[1, 3]] - corners[0]
+    is_vertical = abs(along[1]) > 2 * abs(along[0])
+    is_long = np.linalg.norm(along) > (2 if is_vertical else _LINE_ASPECT) * np.linalg.norm(across)
     if not is_long or (context.confidence >= HIGH_CONFIDENCE and len(text) > 2):
         return text, context
     # The detector misses tiny and ornate lettering that the recogniser can still read.
-    left, top, right, bottom = box
-    corners = np.array([[left, top], [right, top], [right, bottom], [left, bottom]], np.float32)
-    if height > width:
-        transcript = read_line(photo.pixels, np.roll(corners, -1, axis=0)).transcript
+    if is_vertical:
+        transcript = read_line(photo.pixels, corners).transcript
     else:
         transcript = ocr.recognise(photo.pixels, corners)
     soft_length = sum(map(str.isalnum, text)) * context.confidence**3

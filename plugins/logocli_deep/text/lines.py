@@ -7,14 +7,24 @@ from itertools import takewhile
 
 import numpy as np
 
-from logocli import Array, Floats, Photo, Pixels, box_areas, box_intersections, box_overlaps
+from logocli import (
+    Array,
+    Floats,
+    Photo,
+    Pixels,
+    box_areas,
+    box_bounds,
+    box_corners,
+    box_intersections,
+    box_overlaps,
+)
 from logocli_deep.text import ocr
+from logocli_deep.text.detection import detect_lines
 from logocli_deep.text.words import split_words
 
 _MAX_UPSCALE = 1.2
-_COARSE_SCALE = (
-    0.35  # The detector breaks up large lettering, so it also sees the photo this small.
-)
+# The detector breaks up large lettering, so it also sees the photo this small.
+_COARSE_SCALE = 0.35
 _MAX_LINES = 200
 _HALVES = (0.03, 0.54), (0.46, 0.97)
 MIN_CONFIDENCE, HIGH_CONFIDENCE = 0.55, 0.9  # Mean confidences.
@@ -52,15 +62,18 @@ class Line:
 
     def box(self, span: slice = slice(None)) -> Array:
         """Return the upright box around some characters, or around all."""
+        return box_bounds(self.outline(span)[None])[0]
+
+    def outline(self, span: slice = slice(None)) -> Array:
+        """Return the (4, 2) corners around some characters, or around all."""
         centres = self.transcript.centres
         margin = _MARGIN * self.height / max(self.length, 1)
         first, last, _ = span.indices(len(centres))
         half = 0.6 * np.median(np.diff(centres)) if len(centres) > 1 else 0.5
         start = centres[first] - half if first else margin
         end = centres[last - 1] + half if last < len(centres) else 1 - margin
-        fractions = [(x, y) for x in (start, end) for y in (_MARGIN, 1 - _MARGIN)]
-        points = self.corners[0] + np.array(fractions) @ (self.corners[[1, 3]] - self.corners[0])
-        return np.r_[points.min(axis=0), points.max(axis=0) + 0.01]
+        fractions = box_corners(np.array([[start, _MARGIN, max(end, start + 0.01), 1 - _MARGIN]]))
+        return self.corners[0] + fractions[0] @ (self.corners[[1, 3]] - self.corners[0])
 
 
 def lines_in(photo: Photo, size: int) -> list[Line]:
@@ -85,12 +98,12 @@ def read_line(pixels: Pixels, corners: Floats) -> Line:
 
 def _read_lines(photo: Photo, size: int) -> list[Line]:
     scale = min(size / math.sqrt(photo.width * photo.height), _MAX_UPSCALE)
-    found = ocr.detect_lines(photo.pixels, scale)
+    found = detect_lines(photo, scale)
     heights = np.linalg.norm(found[:, 3] - found[:, 0], axis=1)
     tallest = found[np.argsort(-heights, kind="stable")[:_MAX_LINES]]
     lines = [line for corners in tallest for line in _read_stack(photo.pixels, corners)]
     lines = [line for line in lines if line.transcript.confidence >= MIN_CONFIDENCE]
-    for corners in ocr.detect_lines(photo.pixels, scale * _COARSE_SCALE):
+    for corners in detect_lines(photo, scale * _COARSE_SCALE):
         if np.linalg.norm(corners[3] - corners[0]) * scale * _COARSE_SCALE >= 14:
             lines = _with_large_line(lines, photo.pixels, corners)
     return sorted(lines, key=lambda line: tuple(line.corners.mean(axis=0)[::-1]))

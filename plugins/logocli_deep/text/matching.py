@@ -32,17 +32,16 @@ class Matches(NamedTuple):
         surprisal: How unlikely it is, in nats, that other text would hold that much of it.
         explained: The share of the text that the name accounts for.
         everyday: 1 where what was read of the name is an everyday word; less if it is only short.
+        distinctive: The surprisal of just those words of the name that were read.
+        starts: How well the name's first word was read, from 0 to 1.
     """
 
     similarity: Array
     surprisal: Array
     explained: Array
     everyday: Array
-
-    @property
-    def other_word(self) -> Array:
-        """Near 1 where an everyday word only resembles the name: "victory" for Victor."""
-        return self.everyday * (self.similarity > 0.35) * (self.similarity < 0.9)
+    distinctive: Array
+    starts: Array
 
 
 @lru_cache(maxsize=1 << 15)
@@ -91,6 +90,8 @@ class Matcher:
         trimmed = [
             ngram[1:] for ngram in ngrams if len(ngram) > 3 and ngram not in self._frequencies
         ]
+        # Many a Chinese brand's Latin name is its pinyin.
+        ngrams += [anyascii(ngram).lower() for ngram in ngrams if ngram[1:] and not ngram.isascii()]
         variants = ngrams + trimmed
         table = cdist(variants, self._keys, scorer=Levenshtein.normalized_similarity)
         table[len(ngrams) :] *= _TRIM_PENALTY
@@ -112,6 +113,8 @@ class Matcher:
                 similarity * self._surprisals,
                 np.minimum(np.maximum(whole * lengths, letters) / sum(map(len, words)), 1),
                 np.where(whole >= by_word, everyday, np.clip(1.5 - rarities, 0, 1)),
+                by_word * self._surprisals,
+                per_word[self._starts],
             ],
             np.float32,
         )

@@ -1,7 +1,7 @@
-"""PP-OCRv6, whose two networks come in the `rapidocr` package, on our own ONNX Runtime sessions.
+"""PP-OCRv6's recogniser, which comes in the `rapidocr` package, on our own ONNX Runtime session.
 
-The detector is a DBNet (Liao et al., 2020), and the recogniser is decoded by CTC (Graves et al.,
-2006). We decode both here, since splitting a row of boards needs the place of each letter.
+We decode it here by CTC (Graves et al., 2006), since splitting a row of boards needs the place of
+each letter.
 """
 
 import unicodedata
@@ -16,15 +16,10 @@ import numpy as np
 
 from logocli import Array, Floats, Pixels
 from logocli_deep.backbones import runtime
+from logocli_deep.text import detection
 
 HEIGHT = 48
 _MAX_WIDTH = 40 * HEIGHT
-_STRIDE = 32
-_PIXEL_THRESHOLD, _BOX_THRESHOLD = (
-    0.25,
-    0.45,
-)  # The least probability of a pixel of text, and the least mean of a line.
-_UNCLIP = 1.6
 
 
 @dataclass(frozen=True)
@@ -46,37 +41,12 @@ class Transcript:
         return float(self.confidences.mean()) if self.text else 0.0
 
 
-def detect_lines(pixels: Pixels, scale: float) -> Floats:
-    """Return (lines, 4, 2) rectangles, clockwise from the top left, searched at about `scale`."""
-    full = np.array(pixels.shape[1::-1])
-    size = np.maximum(np.rint(full * scale / _STRIDE), 1).astype(int) * _STRIDE
-    method = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
-    probabilities = _run("det", cv2.resize(pixels, size.tolist(), interpolation=method))[0]
-    mask = cv2.dilate(
-        (probabilities > _PIXEL_THRESHOLD).astype(np.uint8), np.ones((2, 2), np.uint8)
-    )
-    lines = []
-    for contour in cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
-        centre, (rect_width, rect_height), angle = cv2.minAreaRect(contour)
-        left, top, width, height = cv2.boundingRect(contour)
-        window = np.s_[top : top + height, left : left + width]
-        if (
-            min(rect_width, rect_height) >= 2
-            and probabilities[window][mask[window] > 0].mean() >= _BOX_THRESHOLD
-        ):
-            # The network marks only the core of a line.
-            margin = _UNCLIP * rect_width * rect_height / (rect_width + rect_height)
-            corners = cv2.boxPoints((centre, (rect_width + margin, rect_height + margin), angle))
-            lines.append(_from_top_left(corners * full / size))
-    return np.array(lines, np.float32).reshape(-1, 4, 2)
-
-
 def recognise(pixels: Pixels, corners: Floats) -> Transcript:
     """Read the line that runs from the first corner to the second."""
     strip = _rectify(pixels, corners)
     # The recogniser learned from padded lines, and misreads a short one without.
     padded = np.pad(strip, ((0, 0), (0, HEIGHT // 2), (0, 0)), constant_values=128)
-    probabilities = _run("rec", padded)
+    probabilities = run("rec", padded)
     best, confidences = probabilities.argmax(axis=1), probabilities.max(axis=1)
     starts = np.flatnonzero(np.diff(best, prepend=-1))
     ends = np.r_[starts[1:], len(best)]
@@ -90,21 +60,13 @@ def recognise(pixels: Pixels, corners: Floats) -> Transcript:
 
 
 def fingerprint() -> str:
-    return f"{version('rapidocr')} {runtime.version()}"
+    return f"{version('rapidocr')} {runtime.version()} {detection.fingerprint()}"
 
 
 def can_read(name: str) -> bool:
     """Return whether the recogniser knows most of a name's letters."""
     letters = [letter for letter in unicodedata.normalize("NFKC", name) if letter.isalpha()]
     return 2 * sum(letter in _known_letters() for letter in letters) >= len(letters)
-
-
-def _from_top_left(corners: Array) -> Array:
-    """Rotate (4, 2) corners to start at the long side that points most nearly to the right."""
-    sides = np.roll(corners, -1, axis=0) - corners
-    lengths = np.linalg.norm(sides, axis=1)
-    along = lengths > lengths.max() / 1.5
-    return np.roll(corners, -int(np.where(along, sides[:, 0] / lengths, -2).argmax()), axis=0)
 
 
 def _rectify(pixels: Pixels, corners: Floats) -> Pixels:
@@ -120,7 +82,8 @@ def _rectify(pixels: Pixels, corners: Floats) -> Pixels:
     return np.asarray(cv2.resize(large, (width, HEIGHT), interpolation=cv2.INTER_AREA), np.uint8)
 
 
-def _run(network: str, pixels: Array) -> Floats:
+def run(network: str, pixels: Array) -> Floats:
+    """Run the `rec` network or, to teach our own detector, the `det` one."""
     bgr = pixels[..., ::-1].transpose(2, 0, 1)[None].astype(np.float32, order="C")
     return _session(network).run(None, {"x": bgr / 127.5 - 1})[0][0]
 

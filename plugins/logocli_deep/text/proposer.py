@@ -6,8 +6,9 @@ from itertools import combinations
 
 import numpy as np
 
-from logocli import Array, Photo, Proposer, Regions, nms
+from logocli import Array, Photo, Proposer, Regions, box_bounds, box_corners, nms
 from logocli_deep.columns import IS_TEXT
+from logocli_deep.corners import upright_unless_slanted
 from logocli_deep.options import WordsOptions
 from logocli_deep.text import ocr
 from logocli_deep.text.lines import Line, lines_in
@@ -25,7 +26,7 @@ class WordProposer(Proposer):
     """Finds words and short phrases with an OCR, since a logo is often its name."""
 
     name = "words"
-    cache_version = 1
+    cache_version = 2
     options_type = WordsOptions
     options: WordsOptions
 
@@ -41,20 +42,20 @@ class WordProposer(Proposer):
             *_two_line_candidates(lines),
         ]
         side = math.sqrt(photo.width * photo.height)
-        found = Regions(
+        found = Regions.from_corners(
             [box for box, _, _ in candidates],
             [
                 _SCORE_SCALE * weight * (height / (height + side / 30))
                 for _, weight, height in candidates
             ],
         )
-        found = found.clipped(photo.width, photo.height).best_first()
-        limit = round(self.options.regions * np.clip((side / _REFERENCE_SIDE) ** 5, 1, 12))
-        return found[nms(found.boxes, _NMS_IOU, limit)].with_columns({IS_TEXT: True})
+        found = upright_unless_slanted(found.clipped(photo.width, photo.height)).best_first()
+        limit = round(self.options.regions * np.clip((side / _REFERENCE_SIDE) ** 5, 1, 6))
+        return found[nms(found.outlines, _NMS_IOU, limit)].with_columns({IS_TEXT: True})
 
 
 _Candidate = tuple[Array, float, float]
-"""A box, a weight from the OCR's confidence, and the text's height in pixels."""
+"""(4, 2) corners, a weight from the OCR's confidence, and the text's height in pixels."""
 
 
 def _may_be_a_name(line: Line) -> bool:
@@ -73,14 +74,14 @@ def _line_candidates(line: Line) -> Iterator[_Candidate]:
     words = [line.transcript.text[span].casefold() for span in line.words]
     is_repeated = len(set(words)) < len(words)
     if not is_repeated or len(words) == 2:
-        yield line.box(), weight * (0.5 if is_repeated else 1), line.height
+        yield line.outline(), weight * (0.5 if is_repeated else 1), line.height
     for index, (span, word) in enumerate(zip(line.words, words, strict=True)):
         if len(words) > 1 and _has_letters(word) and (len(word) > 2 or HAN.search(word)):
-            yield line.box(span), weight * (1 if is_repeated else 0.6), line.height
+            yield line.outline(span), weight * (1 if is_repeated else 0.6), line.height
         # A repeated name of several words runs up to where its first word comes again.
         if word == words[0] and word in words[1:] and (period := words.index(word, 1)) > 1:
             end = line.words[min(index + period, len(words)) - 1].stop
-            yield line.box(slice(span.start, end)), weight, line.height
+            yield line.outline(slice(span.start, end)), weight, line.height
 
 
 def _two_line_candidates(lines: Sequence[Line]) -> Iterator[_Candidate]:
@@ -97,6 +98,7 @@ def _two_line_candidates(lines: Sequence[Line]) -> Iterator[_Candidate]:
             and along < 0.3 * max(first.length, second.length)
             and first.transcript.text != second.transcript.text
         ):
-            boxes = np.array([first.box(), second.box()])
+            axes = np.array([first.direction, first.direction[::-1] * [-1, 1]])
+            points = np.vstack([first.outline(), second.outline()]) @ axes.T
             weight = 0.8 * first.transcript.confidence * second.transcript.confidence
-            yield np.r_[boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)], weight, high
+            yield box_corners(box_bounds(points[None]))[0] @ axes, weight, high

@@ -2,9 +2,8 @@
 
 from logocli_deep.scoring.evidence.base import Evidence
 from logocli_deep.scoring.evidence.by_artwork import Artworks
-from logocli_deep.scoring.evidence.by_match import Crops
 from logocli_deep.scoring.evidence.by_name import Names
 from logocli_deep.scoring.evidence.by_text import Spellings
 
-KINDS: list[type[Evidence]] = [Names, Spellings, Artworks, Crops]
-"""Those that need no training. What each training teaches is one `Examples` on top of them."""
+KINDS: list[type[Evidence]] = [Names, Spellings, Artworks]
+"""Those that need no training. What each training teaches is one `Examples` beside them."""

@@ -7,11 +7,9 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from logocli import Array, Brand, Describer, Labels, State, brand_key
+from logocli import Array, Brand, Describer, Features, Labels, Regions, State, brand_key
 from logocli_deep.record import Record, isin_brands
-from logocli_deep.scoring.claims import Claims
-from logocli_deep.scoring.clues import Clues, Weights, weigh
-from logocli_deep.scoring.observations import Observations
+from logocli_deep.scoring.table import Cue
 
 
 @dataclass(frozen=True)
@@ -20,18 +18,14 @@ class Evidence(Record, ABC):
 
     Attributes:
         brands: The brand of each row.
-        weights: Turn the `clues` into the log-odds that a logo is the brand's.
     """
 
     key: ClassVar[str]
     """Its name in the classifier's state."""
     per_row: ClassVar[tuple[str, ...]]
     """The fields, beside `brands`, that have one entry for each row."""
-    judges_logos: ClassVar[bool] = False
-    """Whether its odds already allow for the region being no logo at all."""
 
     brands: Labels
-    weights: Weights
 
     @classmethod
     def initial(cls, bundled: State, describer: Describer) -> Self | None:
@@ -39,15 +33,13 @@ class Evidence(Record, ABC):
         return None
 
     @abstractmethod
-    def clues(self, seen: Observations) -> Clues:
-        """Return arrays that broadcast to (regions, `claimants`)."""
+    def cue(self, regions: Regions, features: Features) -> Cue:
+        """Return its columns for one picture's regions."""
 
     @property
-    def claimants(self) -> Labels:
+    def classes(self) -> Labels:
+        """The brands that it looks for."""
         return self.brands
-
-    def claims(self, seen: Observations) -> Claims:
-        return Claims(self.claimants, weigh(self.clues(seen), self.weights))
 
     def adding(self, brands: Sequence[Brand], describer: Describer) -> Self:
         """Return it with whatever these brands offer of this kind."""

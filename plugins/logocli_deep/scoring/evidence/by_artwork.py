@@ -1,22 +1,22 @@
 """Evidence from brands' artwork."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from logocli import Brand, Describer, Floats, State, unit
+from logocli import Array, Brand, Describer, Features, Floats, Regions, State, unit
 from logocli_deep.backbones import spaces
-from logocli_deep.backbones.embedding import embedding_space
+from logocli_deep.backbones.embedding import EMBEDDING, embedding_space
 from logocli_deep.backbones.weights import DIGESTS, SIGLIP
-from logocli_deep.scoring.clues import Clues
 from logocli_deep.scoring.evidence.base import Evidence
 from logocli_deep.scoring.evidence.rendering import embed_artwork
-from logocli_deep.scoring.observations import Observations
+from logocli_deep.scoring.table import Cue
 
 _NEAREST_NEGATIVES = 3
+_MIN_LOGIT = -6.0
 
 
 @dataclass(frozen=True)
@@ -26,11 +26,13 @@ class Artworks(Evidence):
     Attributes:
         photo_centre: The mean of crops from photos; `artwork_centre` is that of rendered artwork.
         negatives: The vectors of other marks. What resembles them too is no close match.
+        weights: Turn the `similarities` into a logit, which means the same for any backbone.
     """
 
     key = "artworks"
     per_row = ("vectors",)
 
+    weights: Mapping[str, Array]
     vectors: Floats
     whitening: Floats
     photo_centre: Floats
@@ -58,8 +60,15 @@ class Artworks(Evidence):
     def summary(self, views: Floats) -> Floats:
         return unit(unit((views - self.artwork_centre) @ self.whitening).mean(axis=0))
 
-    def clues(self, seen: Observations) -> Clues:
-        placed = unit((seen.embeddings - self.photo_centre) @ self.whitening)
+    def cue(self, regions: Regions, features: Features) -> Cue:
+        terms = {**self.similarities(features[EMBEDDING]), "bias": 1}
+        logits = sum(weight * terms[name] for name, weight in self.weights.items())
+        strength = np.maximum(logits - _MIN_LOGIT, 0)
+        return Cue(self.brands, strength, {"artwork": strength})
+
+    def similarities(self, embeddings: Floats) -> dict[str, Array]:
+        """Return scaled cosines: (regions, brands) to the artwork, and (regions, 1) to others."""
+        placed = unit((embeddings - self.photo_centre) @ self.whitening)
         nearest = np.sort(placed @ self._negatives.T, axis=1)[:, -_NEAREST_NEGATIVES:]
         return {
             "likeness": 6 * np.tanh(10 * placed @ self.vectors.T / 6),

@@ -8,14 +8,12 @@ from typing import Self
 import numpy as np
 import scipy
 
-from logocli import Array, Brand, Describer, Floats, Labels, State, unit
+from logocli import Array, Brand, Describer, Features, Floats, Labels, Regions, State, unit
 from logocli_deep.backbones.embedding import EMBEDDING, embedding_space
 from logocli_deep.backbones.weights import DIGESTS, SIGLIP
 from logocli_deep.record import isin_brands
-from logocli_deep.scoring.claims import Claims, joined
-from logocli_deep.scoring.clues import Clues, Weights
 from logocli_deep.scoring.evidence.base import NamedEvidence
-from logocli_deep.scoring.observations import Observations
+from logocli_deep.scoring.table import Cue
 from logocli_deep.text.words import spelt_out
 
 _PROMPTS = ("{} logo", "a blurry close-up photo of the {} logo on a product")
@@ -28,8 +26,7 @@ _NOT_LOGOS = (
     *("Chinese characters", "a website address", "the name of a city", "a sports pictogram"),
 )
 _LOGIT_SCALE = 100
-_ALIKE = 13  # A match closer than this is no likelier to be right.
-_FEW, _MANY = 32, 500
+_MIN_LOG_SHARE = -10.0
 _SYNONYM = 0.92  # No two bundled names are this close.
 
 
@@ -54,16 +51,16 @@ class Names(NamedEvidence):
         assert names
         if embedding_space(describer.features) == DIGESTS[SIGLIP]:
             return names.focusing([])
-        return cls.of_distractors(names.brands, names.weights, describer)
+        return cls.of_distractors(names.brands, describer)
 
     @classmethod
-    def of_distractors(cls, brands: Labels, weights: Weights, describer: Describer) -> Self | None:
+    def of_distractors(cls, brands: Labels, describer: Describer) -> Self | None:
         """Return None if the describer cannot place text."""
         generic = describer.describe_text(_OTHER_LOGOS + _NOT_LOGOS)
         if generic is None:
             return None
         vectors, wanted = _place(brands.tolist(), describer), np.zeros(len(brands), bool)
-        return cls(brands, weights, brands, vectors, wanted, generic[EMBEDDING])
+        return cls(brands, brands, vectors, wanted, generic[EMBEDDING])
 
     def adding(self, brands: Sequence[Brand], describer: Describer) -> Self:
         owners, spellings = self.lacking(brands)
@@ -85,40 +82,30 @@ class Names(NamedEvidence):
     def focusing(self, names: Sequence[str]) -> Self:
         return replace(self, wanted=self.wanted & isin_brands(self.brands, names))
 
-    @cached_property
-    def claimants(self) -> Labels:
-        return self._logits(self.vectors[:0]).brands
+    @property
+    def classes(self) -> Labels:
+        return self.brands[self.wanted]
 
-    def clues(self, seen: Observations) -> Clues:
-        share, logits = seen.name_shares.odds, self._logits(seen.embeddings).odds
-        matches = seen.matches(seen.name_shares.brands)
-        is_whole = (seen.context["confidence"] ** 4 * (1 - seen.context["cut"]))[:, None]
-        return {
-            "share": np.maximum(share, -12),
+    def cue(self, regions: Regions, features: Features) -> Cue:
+        scaled = _LOGIT_SCALE * features[EMBEDDING]
+        logits, others = scaled @ self.vectors[self.wanted].T, scaled @ self._other_answers.T
+        # A brand votes once, with whichever of its names fits best.
+        brands, numbers = np.unique(self.classes, return_inverse=True)
+        best = np.full((len(brands), len(regions)), -np.inf, np.float32)
+        np.maximum.at(best, numbers, logits.T)
+        total = scipy.special.logsumexp(np.hstack([best.T, others]), axis=1, keepdims=True)
+        log_shares = best.T - total
+        columns = {
+            "has_name": np.ones(1),
+            "name_share": np.maximum(log_shares - _MIN_LOG_SHARE, 0),
             # A share near 1 still has degrees: how little is left for all other answers.
-            "sureness": -np.log(1.001 - np.exp(share)),
-            "likeness": np.minimum(logits - _ALIKE, 0),
-            "picked": picked(share.shape[1]),
-            # A crop takes in its surroundings, and so a word beside a logo shares in its likeness.
-            "spells_another": seen.spells_another(seen.name_shares.brands),
-            "part_of_name": matches.explained * (matches.similarity < 0.7) * is_whole,
+            "name_margin": -np.log(1.001 - np.exp(log_shares)),
+            "name_logit": np.maximum(best.T, 0),
         }
-
-    def shares(self, embeddings: Floats) -> Claims:
-        """Return the log of each wanted brand's share of a vote among all the answers."""
-        brands, own = self._logits(embeddings)
-        logits = np.hstack([own, _LOGIT_SCALE * embeddings @ self._other_answers.T])
-        return Claims(brands, own - scipy.special.logsumexp(logits, axis=1, keepdims=True))
-
-    def logo_likeness(self, embeddings: Floats) -> Floats:
-        logits = np.split(_LOGIT_SCALE * embeddings @ self.generic.T, [len(_OTHER_LOGOS)], axis=1)
-        logos, others = (scipy.special.logsumexp(part, axis=1) for part in logits)
-        return 4 * np.tanh((logos - others) / 4)
-
-    def _logits(self, embeddings: Floats) -> Claims:
-        """A brand gets the logit of whichever of its names fits best."""
-        logits = _LOGIT_SCALE * embeddings @ self.vectors[self.wanted].T
-        return joined([Claims(self.brands[self.wanted], logits)], len(embeddings), np.maximum)
+        generic = np.split(others[:, -len(self.generic) :], [len(_OTHER_LOGOS)], axis=1)
+        logo, clutter = (scipy.special.logsumexp(part, axis=1) for part in generic)
+        by_region = {"logo_likeness": 4 * np.tanh((logo - clutter) / 4)}
+        return Cue(brands, columns["name_share"], columns, by_region)
 
     @cached_property
     def _other_answers(self) -> Floats:
@@ -126,11 +113,6 @@ class Names(NamedEvidence):
         # "Mercedes-Benz" is no distractor for "Mercedes".
         differs = (distractors @ wanted.T).max(axis=1, initial=0) < _SYNONYM
         return np.vstack([distractors[differs], self.generic])
-
-
-def picked(count: int) -> float:
-    """A brand picked out by the user is likelier to be there than one of hundreds."""
-    return float(np.log(_MANY / np.clip(count, _FEW, _MANY)))
 
 
 def _place(names: Sequence[str], describer: Describer) -> Floats:

@@ -1,23 +1,22 @@
 """Evidence from the text that the OCR read in a region."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from logocli import TEXT, Brand, Describer, Floats, Labels, State, brand_key
+from logocli import TEXT, Brand, Describer, Features, Floats, Labels, Regions, State, brand_key
 from logocli_deep.record import isin_brands
-from logocli_deep.scoring.claims import Claims
-from logocli_deep.scoring.clues import Clues, weigh
 from logocli_deep.scoring.evidence.base import NamedEvidence
-from logocli_deep.scoring.evidence.by_name import picked
-from logocli_deep.scoring.observations import Observations, Readings
+from logocli_deep.scoring.region_columns import texts_of
+from logocli_deep.scoring.table import Cue
 from logocli_deep.text import ocr
 from logocli_deep.text.matching import Matcher
 
-LEAST_SIMILARITY = 0.7
+_MIN_SIMILARITY = 0.5
+_MIN_SURPRISAL, _MAX_SURPRISAL = 9.0, 24.0  # In nats.
 
 
 @dataclass(frozen=True)
@@ -56,38 +55,21 @@ class Spellings(NamedEvidence):
         """Return the names in a script that the OCR does not know."""
         return [n for n in self.spellings.tolist() if not n.isascii() and not ocr.can_read(n)]
 
-    @cached_property
-    def claimants(self) -> Labels:
-        return self.brands[np.unique(self._brand_numbers, return_index=True)[1]]
-
-    def readings(self, texts: Iterable[str]) -> Readings:
-        """Return how well each text spells each brand, by whichever of its names fits best."""
-        found = self._matcher.match(list(texts))
-        # Sorted by brand and then by fit, each brand's last row is its best.
-        merit = found.similarity + found.surprisal / 100
-        order = np.argsort(self._brand_numbers * 100 + merit, axis=1)
+    def cue(self, regions: Regions, features: Features) -> Cue:
+        matches = self._matcher.match(texts_of(features, len(regions)).tolist())
+        is_near = (matches.similarity >= _MIN_SIMILARITY) | (matches.distinctive >= _MIN_SURPRISAL)
+        strength = is_near * (matches.similarity + matches.distinctive / 100)
+        # Sorted by brand and then by strength, each brand's last name is its best.
+        order = np.argsort(self._brand_numbers * 100 + strength, axis=1)
         best = order[:, np.cumsum(np.bincount(self._brand_numbers)) - 1]
-        own = (np.take_along_axis(table, best, axis=1) for table in found)
-        return Readings(self.claimants, type(found)(*own))
-
-    def clues(self, seen: Observations) -> Clues:
-        assert seen.readings
-        found = seen.readings.matches
-        return {
-            "similarity": found.similarity,
-            "most": np.clip(5 * found.similarity - 3.5, 0, 1),
-            "exact": found.similarity > 0.999,
-            "surprisal": np.minimum(found.surprisal, 16) / 4,
-            "explained": found.explained,
-            "other_word": found.other_word,
-            "name_share": seen.shares_of(self.claimants, -10) / 4,
-            "picked": picked(len(self.claimants)),
+        columns = matches._asdict() | {
+            "exact": matches.similarity > 0.999,
+            "nearly_exact": np.clip(4 * matches.similarity - 2.8, 0, 1),
+            "surprisal": np.minimum(matches.surprisal, _MAX_SURPRISAL) * matches.similarity,
+            "distinctive": np.minimum(matches.distinctive, _MAX_SURPRISAL),
         }
-
-    def claims(self, seen: Observations) -> Claims:
-        clues = self.clues(seen)
-        is_near = np.asarray(clues["similarity"]) >= LEAST_SIMILARITY
-        return Claims(self.claimants, weigh(clues, self.weights)).where(is_near)
+        columns = {name: np.take_along_axis(is_near * x, best, 1) for name, x in columns.items()}
+        return Cue(self.brands[best[0]], np.take_along_axis(strength, best, 1), columns)
 
     @cached_property
     def _matcher(self) -> Matcher:
