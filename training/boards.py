@@ -80,10 +80,14 @@ def add_boards(canvas: Canvas, make: Callable[[int], Board], min_height: int, rn
     """Fill the picture with rows of boards. `make` takes a height in pixels."""
     top = rng.uniform(-10, 60)
     typical_height = log_uniform(1.2 * min_height, 5 * min_height, rng)
+    slope = 0.0
     while top < canvas.size[1] - min_height:
         height = int(np.clip(typical_height * np.exp(rng.normal(0, 0.4)), min_height, 150))
         height = int(rng.uniform(60, 150)) if rng.random() < 0.05 else height
-        _add_row(canvas, make, top, height, rng)
+        # Rows often run side by side, as a carpet does under the boards.
+        if not slope or rng.random() < 0.45:
+            slope = rng.normal(0, rng.choice([0.01, 0.1, 0.4], p=[0.42, 0.33, 0.25]))
+        _add_row(canvas, make, top, height, slope, rng)
         top += height * (1 + rng.choice([0.1, 0.7, 2.0])) + rng.uniform(0, 25)
 
 
@@ -106,7 +110,7 @@ def add_people(canvas: Canvas, count: Count, rng: Rng) -> None:
 
 
 def _add_row(
-    canvas: Canvas, make: Callable[[int], Board], top: float, height: int, rng: Rng
+    canvas: Canvas, make: Callable[[int], Board], top: float, height: int, slope: float, rng: Rng
 ) -> None:
     # Printed larger than it is seen, so that small lettering keeps its shape.
     printed_height = max(48, height)
@@ -116,12 +120,25 @@ def _add_row(
     boards: list[Board] = []
     while sum(board.pixels.shape[1] for board in boards) < strip_width:
         boards += [make(printed_height)] * rng.choice([1, 2, 3, 8], p=[0.66, 0.2, 0.08, 0.06])
+    place_row(canvas, boards, top, height, slope, squeeze, rng)
+
+
+def place_row(
+    canvas: Canvas,
+    boards: list[Board],
+    top: float,
+    height: int,
+    slope: float,
+    squeeze: float,
+    rng: Rng,
+) -> None:
+    """Show boards side by side at this `height`, with their widths scaled by `squeeze` too."""
+    zoom = height / len(boards[0].pixels)
     strip = np.hstack([board.pixels for board in boards])
     blur = max(1, round(0.8 / zoom))
     strip = cv2.blur(strip, (blur * rng.choice([1, 1, 1, 2, 3]), blur)) * rng.uniform(0.6, 1.05)
 
     length = strip.shape[1] * zoom * squeeze
-    slope = rng.normal(0, rng.choice([0.01, 0.08, 0.45], p=[0.56, 0.32, 0.12]))
     taper = np.exp(rng.normal(0, 0.25)) if abs(slope) > 0.05 else 1.0
     left = rng.uniform(*sorted([0, canvas.size[0] - length]))
     right = left + length
@@ -145,5 +162,7 @@ def _add_row(
         for index, box in enumerate(board.boxes):
             moved = painting.warp_corners(list(np.add(box, [start, 0] * 2)), homography)
             upright = np.r_[moved.min(axis=0) - 1, moved.max(axis=0) + 1]
-            canvas.add(upright, Kind.SYMBOL if index else board.kind, name=board.name)
+            canvas.add(
+                upright, Kind.SYMBOL if index else board.kind, name=board.name, corners=moved
+            )
         start += board.pixels.shape[1]

@@ -24,6 +24,7 @@ TESTED = tuple(
     """.split()  # noqa: SIM905
 )
 SIZE = 128
+_SLOGANS = "Fly {}", "{}.com", "Visit {}", "Drink {}", "{} Bank", "Play at {}"
 _CHINESE_FONT = "wqy-zenhei.ttc"
 _COMMON_HANZI = range(0xB0, 0xD7)  # GB 2312's first level.
 _SYMBOL_FONTS = ("D050000L", "StandardSymbols")
@@ -36,6 +37,7 @@ class Mark:
     layers: list[Array]
     symbols: list[list[float]] = field(default_factory=list)
     name: str = ""
+    corners: Array | None = None
 
 
 class Marks:
@@ -80,6 +82,16 @@ class Marks:
         if rng.random() < 0.42 or min(symbol.shape) <= 12:
             return Mark([words], [], name)
         return replace(_lockup(symbol, words, rng.random() < 0.8, rng, 1.8), name=name)
+
+    def plain_name(self, rng: np.random.Generator) -> Mark:
+        """Return a name in plain type: alone, in a slogan or as a web address."""
+        name = _invent_word(rng).title()
+        shown = str(rng.choice(["{}"] * 7 + list(_SLOGANS))).format(name)
+        family = self._plain_families[rng.integers(len(self._plain_families))]
+        font = family[rng.integers(len(family))]
+        return Mark(
+            [self.word(rng, shown.upper() if rng.random() < 0.6 else shown, font)[0]], [], name
+        )
 
     def word(
         self, rng: np.random.Generator, text: str = "", face: Path | None = None

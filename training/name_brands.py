@@ -5,10 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import logocli
-from bundled_brands import bundled_brands
-from logocli import brand_key
-
-_MISSPELT = {"guiness": "Guinness"}
+from bundled_brands import usual_spelling
 
 
 def main() -> None:
@@ -16,8 +13,7 @@ def main() -> None:
     parser.add_argument("model", type=Path, help="the file to edit")
     path = parser.parse_args().model
     model = logocli.load_model(path)
-    spellings = {brand_key(name): name for name in bundled_brands()} | _MISSPELT
-    names = {label: spellings.get(brand_key(label), label.title()) for label in model.brands}
+    names = {label: usual_spelling(label) for label in model.brands}
     thresholds = {
         names.get(label, label): threshold for label, threshold in model.thresholds.items()
     }

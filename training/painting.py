@@ -50,7 +50,7 @@ def warped(mark: Mark, size: float, rng: np.random.Generator) -> Mark:
         alone = np.zeros_like(mark.layers[0])
         alone[top:bottom, left:right] = np.max(mark.layers, axis=0)[top:bottom, left:right]
         symbols.append(bounds(warp(alone)))
-    return Mark(layers, symbols)
+    return Mark(layers, symbols, corners=corners)
 
 
 def bounds(mask: np.ndarray) -> list[float]:

@@ -92,6 +92,16 @@ class TextDrawer:
                 self._write(canvas, place, text, face, size, bands[cell])
             left = right
 
+    def add_channel_logo(self, canvas: Canvas, rng: Rng) -> None:
+        """Add one small word on a plate in an upper corner, as channels do with "live"."""
+        size, face, band = log_uniform(8, 17, rng), self._face(rng), self._band(rng)
+        text = self._word(rng).upper()
+        width = int(ImageFont.truetype(face, size).getlength(text) + size)
+        margin, top = (rng.uniform(0.03, 0.14, 2) * canvas.size).astype(int).tolist()
+        left = margin if rng.random() < 0.35 else int(canvas.size[0]) - margin - width
+        self._fill(canvas, (left, top, left + width, int(top + 1.4 * size)), band)
+        self._write(canvas, (left + size / 2, top + 0.1 * size), text, face, size, band)
+
     def add_signs(self, canvas: Canvas, rng: Rng) -> None:
         """Add a few words that stand alone, as on notices, buttons and receipts."""
         width, height = canvas.size
