@@ -1,9 +1,9 @@
-"""The pictures that the scores are fitted on. The head has seen none of their real brands."""
+"""The pictures that the scorer is fitted on, with their regions, features and ground truth."""
 
 import os
 import pickle
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from multiprocessing import get_context
 from pathlib import Path
@@ -15,43 +15,57 @@ import boards
 import english
 import logocli
 import surfaces
+from broadcast_frames import unlabelled_frames
 from bundled_brands import bundled_brands
 from canvas import Canvas, Kind, Rng, simulate_camera
-from logocli import Array, Example, Extraction, Parts, Photo, Regions, at_one_place
+from logocli import CORNERS, Array, Example, Extraction, Parts, Photo, Regions, at_one_place
+from logocli_deep.corners import upright_unless_slanted
+from logocli_deep.scoring.table import Cue
 from marks import Mark, Marks
 from plain_text import TextDrawer
 from real_photos import labelled_examples, plain_examples, tightened
 
-_PHOTOS_A_BRAND = 36
-_SPONSORS = 150
+_HELD_OUT_A_BRAND, _LEARNED_A_BRAND = 30, 4
+_DRAWN = {"stadium": 36, "board": 70, "overlay": 80, "page": 24, "sign": 50, "plain": 40}
+_SPONSORS = 80
 _WIDTH, _HEIGHT = 640, 360
 
 
 @dataclass(frozen=True)
-class TrialView:
-    """One picture's regions and features, with its ground truth.
+class Truth:
+    """What is in one picture.
 
     Attributes:
-        kind: `photo` for a real one, in which only one brand is boxed; else how it was drawn.
-        ignored: Boxes of logos that are mostly hidden or cut off, and so neither right nor wrong.
+        ignored: Boxes that are neither right nor wrong: logos that are mostly hidden or cut off.
+        graphics: Score bars and captions, whose words are no logos.
         decoys: Names that are written in it as mere words.
+    """
+
+    logos: Regions
+    ignored: Regions = field(default_factory=Regions.empty)
+    graphics: Regions = field(default_factory=Regions.empty)
+    decoys: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class TrialView:
+    """One picture's regions and features.
+
+    Attributes:
+        kind: `photo` for a real one, in which only one brand is boxed; `frame` for a real
+            broadcast; else how it was drawn.
+        examples: In a trial of training, the cue of the other folds' labelled boxes.
     """
 
     kind: str
     extraction: Extraction
-    truth: Regions
-    ignored: Regions
-    decoys: list[str]
+    truth: Truth
+    examples: Cue | None = None
 
-    def shows(self, brands: Array, logos: Regions | None = None) -> Array:
+    def shows(self, brands: Array) -> Array:
         """Return (regions, brands): whether a true box of the brand is at the region's place."""
-        logos = self.truth if logos is None else logos
-        keys = [
-            np.array([logocli.brand_key(name) for name in names], np.str_)
-            for names in (logos.labels, brands)
-        ]
-        placed = at_one_place(self.extraction.regions.boxes, logos.boxes)
-        return placed @ (keys[0][:, None] == keys[1])
+        placed = at_one_place(self.extraction.regions.boxes, self.truth.logos.boxes)
+        return placed @ (self.truth.logos.labels[:, None] == brands)
 
 
 @dataclass(frozen=True)
@@ -63,36 +77,41 @@ class Sources:
 
 def read_views(sources: Sources, parts: Parts, folder: Path) -> list[TrialView]:
     """Return all the views. Each is kept in `folder`, so that a stopped run goes on."""
-    folder /= parts.key.hex()  # Another head, or other options, propose other regions.
     folder.mkdir(parents=True, exist_ok=True)
-    counts = {"stadium": 90, "overlay": 70, "page": 30, "sign": 70, "plain": 40}
-    jobs = [(kind, number) for kind, count in counts.items() for number in range(count)]
-    files = [folder / f"{kind}-{number}.pickle" for kind, number in jobs]
     if not (done := folder / "done").exists():
-        jobs += [("photo", number) for number in range(len(_generator(sources).photos))]
+        generator = _generator(sources)
+        counts = {**_DRAWN, "photo": len(generator.photos), "frame": len(generator.frames)}
+        jobs = [(kind, number) for kind, count in counts.items() for number in range(count)]
         workers = logocli.thread_count()
         os.environ.update(LOGOCLI_THREADS="1", OMP_NUM_THREADS="1")
         with get_context("spawn").Pool(workers) as pool:
-            pool.starmap(partial(_write_view, sources, parts, folder), jobs, chunksize=8)
+            pool.starmap(partial(_write_view, sources, parts, folder), jobs, chunksize=16)
         done.touch()
-    files += sorted(folder.glob("photo-*.pickle"))
+    files = sorted(folder.glob("view-*.pickle"))
     views: list[TrialView] = [pickle.loads(file.read_bytes()) for file in files]
     return [view for view in views if len(view.extraction.regions)]
 
 
 def _write_view(sources: Sources, parts: Parts, folder: Path, kind: str, number: int) -> None:
-    if not (file := folder / f"{kind}-{number}.pickle").exists():
-        photo, truth, ignored, decoys = _generator(sources).picture(kind, number)
+    if not (file := folder / f"view-{kind}-{number}.pickle").exists():
+        photo, truth = _generator(sources).picture(kind, number)
         (extraction,) = logocli.extract(parts, [photo])
         draft = file.with_suffix(".partial")
-        draft.write_bytes(pickle.dumps(TrialView(kind, extraction, truth, ignored, decoys)))
+        draft.write_bytes(pickle.dumps(TrialView(kind, extraction, truth)))
         draft.replace(file)
 
 
 class _ViewGenerator:
+    """Most real pictures are new to the proposer. A few that it learned from add further brands."""
+
     def __init__(self, sources: Sources) -> None:
         self._held_out = labelled_examples(sources.data, held_out=True)
-        self.photos = list(_sample_by_brand(self._held_out))
+        self.photos = [
+            *sample_by_brand(self._held_out, _HELD_OUT_A_BRAND),
+            *sample_by_brand(labelled_examples(sources.data), _LEARNED_A_BRAND),
+        ]
+        learned_frames = unlabelled_frames(sources.data, held_out=False)
+        self.frames = [*unlabelled_frames(sources.data, held_out=True), *learned_frames[::2]]
         self._plain = plain_examples(sources.data)
         self._fonts = sources.fonts
         marks = Marks(sources.icons, sources.fonts)
@@ -104,15 +123,20 @@ class _ViewGenerator:
         self._everyday = [word.title() for word in frequent if word.islower() and 2 < len(word) < 8]
         self._everyday_brands = sorted(set(self._everyday) & set(self._brands))
         # Some sponsors have everyday names too, and then a symbol beside them.
-        everyday = (marks.sponsor(rng, name) for name in rng.choice(self._everyday, 25))
+        everyday = (marks.sponsor(rng, name) for name in rng.choice(self._everyday, 20))
         self._sponsors: list[Mark] = [marks.sponsor(rng) for _ in range(_SPONSORS)]
         self._sponsors += [mark for mark in everyday if mark.symbols]
+        self._plain_sponsors = [marks.plain_name(rng) for _ in range(_SPONSORS // 2)]
         self._everyday = rng.choice(self._everyday, 50).tolist()
 
-    def picture(self, kind: str, number: int) -> tuple[Photo, Regions, Regions, list[str]]:
+    def picture(self, kind: str, number: int) -> tuple[Photo, Truth]:
         if kind in ("photo", "plain"):
             example = (self.photos if kind == "photo" else self._plain)[number]
-            return example.load(), tightened(example), Regions.empty(), []
+            return example.load(), Truth(tightened(example))
+        if kind == "frame":
+            frame = self.frames[number]
+            others = Regions(frame.doubtful), Regions(frame.graphics)
+            return frame.load(), Truth(frame.logos, *others)
         rng = np.random.default_rng([number, *kind.encode()])
         decoys: list[str] = []
         backdrop = self._plain[rng.integers(len(self._plain))].load().resized(_WIDTH, _HEIGHT)
@@ -129,6 +153,7 @@ class _ViewGenerator:
 
         drawings: dict[str, Callable[[], None]] = {
             "stadium": lambda: self._stadium(canvas, rng),
+            "board": lambda: self._lone_boards(canvas, rng),
             "overlay": lambda: self._overlays(
                 canvas, text_drawer(0.25, self._brands), text_drawer(1, self._brands), rng
             ),
@@ -140,10 +165,14 @@ class _ViewGenerator:
             ),
         }
         drawings[kind]()
-        table = np.array(canvas.boxes).reshape(-1, 5)
+        table = canvas.table
         logos = Regions(table[:, :4], labels=canvas.names)
+        logos = upright_unless_slanted(
+            logos.with_columns(dict(zip(CORNERS, table[:, 6:].T, strict=True)))
+        )
         truth, ignored = logos[table[:, 4] <= Kind.DRAWN], logos[table[:, 4] == Kind.IGNORED]
-        return Photo(simulate_camera(canvas.pixels, rng)), truth, ignored, sorted(set(decoys))
+        photo = Photo(simulate_camera(canvas.pixels, rng))
+        return photo, Truth(truth, ignored, decoys=sorted(set(decoys)))
 
     def _stadium(self, canvas: Canvas, rng: Rng) -> None:
         def board(height: int) -> boards.Board:
@@ -162,11 +191,23 @@ class _ViewGenerator:
         canvas.boxes, canvas.names = band.boxes, band.names
         boards.add_people(canvas, int(rng.integers(2, 9)), rng)
 
+    def _lone_boards(self, canvas: Canvas, rng: Rng) -> None:
+        """One or two short rows, so that a logo needs no others around it."""
+        boards.add_pitch(canvas, rng)
+        top, slope = rng.uniform(60, 200), rng.normal(0, rng.choice([0.01, 0.35]))
+        for _ in range(rng.integers(1, 3)):
+            height = int(rng.uniform(28, 70))
+            pool = self._plain_sponsors if rng.random() < 0.6 else self._sponsors
+            board = boards.print_board(pool[rng.integers(len(pool))], max(48, height), rng)
+            boards.place_row(canvas, [board], top, height, slope, 1, rng)
+            top += height * rng.choice([1.1, 2])
+
     def _overlays(self, canvas: Canvas, captions: TextDrawer, scores: TextDrawer, rng: Rng) -> None:
         if rng.random() < 0.6:
             boards.add_pitch(canvas, rng)
         canvas.pixels *= 1 + 0.03 * surfaces.noise(canvas.pixels.shape, 40, rng)[..., None]
-        (scores.add_score_bar if rng.random() < 0.6 else captions.add_caption)(canvas, rng)
+        overlays = scores.add_score_bar, captions.add_caption, scores.add_channel_logo
+        overlays[rng.choice(3, p=[0.45, 0.27, 0.28])](canvas, rng)
 
 
 @cache
@@ -175,11 +216,11 @@ def _generator(sources: Sources) -> _ViewGenerator:
     return _ViewGenerator(sources)
 
 
-def _sample_by_brand(examples: Sequence[Example]) -> Iterator[Example]:
+def sample_by_brand(examples: Sequence[Example], count: int) -> Iterator[Example]:
     for brand in sorted({example.truth.labels[0] for example in examples}):
         of_brand = [example for example in examples if example.truth.labels[0] == brand]
         # Anta stands alone for all the symbols on goods, so it gets more.
-        limit = _PHOTOS_A_BRAND * (3 if brand == "Anta" else 1)
+        limit = count * (3 if brand == "Anta" else 1)
         yield from (
             of_brand[index] for index in np.random.default_rng(0).permutation(len(of_brand))[:limit]
         )
