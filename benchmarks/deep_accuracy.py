@@ -1,4 +1,4 @@
-"""The accuracy of the deep method from artwork, and further checks. See by_name.py and trained.py.
+"""The accuracy of the deep method from artwork, and further checks.
 
 Every row uses the default options unless it says otherwise.
 """

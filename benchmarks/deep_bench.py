@@ -25,6 +25,13 @@ SETS = {
     "shoes/test": "",
     "flickr32/val": "",
 }
+LEARNED_FROM = {
+    "squash/test": "squash/train",
+    "clips/doubles-test.csv": "clips/doubles-train.csv",
+    "new-brands/test": "new-brands/train",
+    "shoes/test": "shoes/learn",
+    "flickr32/val": "flickr32/train",
+}
 
 
 class Bench:
@@ -49,16 +56,13 @@ class Bench:
     def score(
         self, labels: Path | str, title: str, photos: Path | str = "", **choices: Any
     ) -> Evaluation:
-        summary = self.detect(photos or labels, title, **choices)
-        truth = logocli.read_dataset([self.data / labels]).brands
-        aliases = {a: b for a, b in _MISSPELT.items() if a in truth and b in summary.brands}
-        return logocli.evaluate(self.data / labels, summary.output, aliases=aliases)
+        return self.evaluate(labels, self.detect(photos or labels, title, **choices).output)
 
-    def named_share(self, photos: Path | str, title: str, **choices: Any) -> float:
-        """Return the share of the photos in which any brand is named."""
-        results = logocli.read_results(self.detect(photos, title, **choices).output).photos
-        named = [set(photo.detections.labels) - {logocli.UNKNOWN} for photo in results]
-        return sum(map(bool, named)) / len(results)
+    def evaluate(self, labels: Path | str, results: Path) -> Evaluation:
+        truth = logocli.read_dataset([self.data / labels]).brands
+        found = logocli.read_results(results).brands
+        aliases = {a: b for a, b in _MISSPELT.items() if a in truth and b in found}
+        return logocli.evaluate(self.data / labels, results, aliases=aliases)
 
     def misnamed(self, labels: str, model: Model) -> float:
         """Return the share of other brands' logos that lie under one of the model's detections."""
