@@ -138,7 +138,7 @@ def _outcomes(truth: Regions, found: Regions) -> Iterator[tuple[float, bool]]:
 
 
 def statements(side: Side, sets: list[str]) -> Rows:
-    """Code | Statements"""
+    """Part | Statements"""
     yield ["Scoring", side.checkout.count_statements(_SCORING)]
 
 
