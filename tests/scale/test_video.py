@@ -180,7 +180,7 @@ def test_overlapping_logos_cover_their_area_once():
         painted = np.zeros((32, 32), bool)
         for left, top, right, bottom in boxes:
             painted[top:bottom, left:right] = True
-        assert covered_area(boxes) == painted.sum()
+        assert covered_area(logocli.Regions(boxes)) == painted.sum()
 
 
 def test_a_plugins_column_follows_a_track_into_the_results(tmp_path, toy_model):
