@@ -79,8 +79,10 @@ def refit(
             targets.append(_TARGETS[name](regions, trial.view.truth))
             # A wall of boards should not drown the one logo of a photo.
             weight = min(1, 15 / len(trial.view.rows)) ** 0.5
-            is_relevant = matcher_targets(regions, trial.view.truth) | (name != LOCALISER)
-            weights.append(weight * is_relevant * isin_brands(regions.labels, trial.learned))
+            is_relevant = isin_brands(regions.labels, trial.learned)
+            if name == LOCALISER:  # It only chooses among boxes that are at a logo's place.
+                is_relevant &= matcher_targets(regions, trial.view.truth)
+            weights.append(weight * is_relevant)
         prior = scorer.models[name].weights
         rows, right, weight = map(np.concatenate, (terms, targets, weights))
         return fit_logistic(rows, right, prior, _L2_STRENGTH, weight).astype(np.float32)

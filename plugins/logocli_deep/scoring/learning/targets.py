@@ -1,4 +1,4 @@
-"""What the localiser and the scorer should say, given a picture's true boxes."""
+"""What the matcher, the localiser and the scorer should say, given a picture's true boxes."""
 
 import numpy as np
 import scipy
