@@ -16,11 +16,13 @@ from logocli import Array
 # No icon whose name starts like one of the brands that we measure on is ever drawn.
 TESTED = tuple(
     """
-    adidas aldi altibox apple asics becks bmw carhartt carlsberg casio celine chimay citroen
-    cocacola coop corona daihatsu dhl dunlop ellesse erdinger erke esso fedex ferrari fila ford
-    fosters google guess guinness head heineken hp hsbc kappa lecoq marsh milka mitsubishi
-    mizuno napapijri newbalance nike nvidia oxxford paulaner pepsi perodua ritter shell singha
-    starbucks stella syunsoku texaco tommy toyota tsingtao underarmour ups victor yonex
+    adidas aircanada aldi altibox apple asics bangolufsen becks bmw bwin carhartt carlsberg casio
+    celine chimay citroen cocacola coop corona daihatsu dhl dunlop ellesse emirates erdinger erke
+    esso fedex ferrari fila ford fosters google guess guinness hcl head heineken hp hsbc justeat
+    kappa lecoq lg marsh mastercard mg milka mitsubishi mizuno napapijri newbalance nike nvidia
+    orange oxxford palantir paulaner pepsi perodua peugeot playstation qatar ritter santander seat
+    shell singha starbucks stella syunsoku texaco tommy toyota tsingtao uber underarmour ups victor
+    volkswagen yonex
     """.split()  # noqa: SIM905
 )
 SIZE = 128

@@ -7,7 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from canvas import Canvas, Kind, Rng
+from canvas import Canvas, Kind, Rng, log_uniform
 from logocli import Array, Pixels, augmentation
 
 
@@ -69,6 +69,20 @@ def paste_crop(
     halving = np.diag([0.5, 0.5, 1])
     text_homography = halving @ homography @ np.linalg.inv(halving)
     return _warp(picture.text, text_homography, extent // 2, scale)
+
+
+def degrade(pixels: Array, rng: Rng) -> Array:
+    """Change the colours, so that none stands for a logo, and sometimes blur."""
+    mixing = np.eye(3)[rng.permutation(3) if rng.random() < 0.3 else np.arange(3)]
+    saturation = rng.uniform(0.4, 1.25)
+    mixing = saturation * mixing + (1 - saturation) / 3
+    contrast = rng.uniform(0.6, 1.2) * (-1 if rng.random() < 0.04 else 1)
+    offset = 114 * (1 - contrast) + rng.normal(0, 18)
+    pixels = cv2.transform(pixels, np.hstack([mixing * contrast, np.full((3, 1), offset)]))
+    if rng.random() < 0.2:
+        along = log_uniform(0.4, 2.8, rng)  # A camera pans sideways.
+        pixels = cv2.GaussianBlur(pixels, (0, 0), along, sigmaY=rng.uniform(0.3, 1))
+    return pixels
 
 
 def _warp(pixels: Array, homography: Array, extent: Array, scale: float) -> Array:

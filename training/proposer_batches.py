@@ -2,13 +2,12 @@
 
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from canvas import Canvas, Kind, Rng, log_uniform
 from logocli import Array, box_areas
 from logocli_deep.detector.mobilenet import CELL, TEXT_CELL
-from pictures import Picture, paste_crop, read_pictures
+from pictures import Picture, degrade, paste_crop, read_pictures
 
 SIDE = 288
 GRID = SIDE // CELL
@@ -35,8 +34,8 @@ class Batches:
     def draw(self, size: int, rng: Rng) -> tuple[Array, Array, Array]:
         """Return (size, SIDE, SIDE, 3) pixels, `targets`, and text maps from 0 to 255."""
         crops = [self._crop(rng) for _ in range(size)]
-        pixels = np.stack([_degrade(canvas.pixels, rng) for canvas, _ in crops])
-        maps = np.stack([targets(canvas.table) for canvas, _ in crops])
+        pixels = np.stack([degrade(canvas.pixels, rng) for canvas, _ in crops])
+        maps = np.stack([targets(canvas.table) for canvas, _ in crops]).astype(np.float16)
         return pixels, maps, np.stack([text for _, text in crops])
 
     def _crop(self, rng: Rng) -> tuple[Canvas, Array]:
@@ -77,19 +76,6 @@ def _paste_photo(canvas: Canvas, picture: Picture, window: Window, rng: Rng) -> 
     return paste_crop(canvas, picture, window, scale, rng, logo, turn)
 
 
-def _degrade(pixels: Array, rng: Rng) -> Array:
-    """Change the colours, so that none stands for a logo, and sometimes blur."""
-    mixing = np.eye(3)[rng.permutation(3) if rng.random() < 0.3 else np.arange(3)]
-    saturation = rng.uniform(0.4, 1.25)
-    mixing = saturation * mixing + (1 - saturation) / 3
-    contrast = rng.uniform(0.6, 1.2) * (-1 if rng.random() < 0.04 else 1)
-    offset = 114 * (1 - contrast) + rng.normal(0, 18)
-    pixels = cv2.transform(pixels, np.hstack([mixing * contrast, np.full((3, 1), offset)]))
-    if rng.random() < 0.2:
-        pixels = cv2.GaussianBlur(pixels, (0, 0), rng.uniform(0.4, 1.6), sigmaY=rng.uniform(0.3, 1))
-    return pixels
-
-
 def targets(table: Array) -> Array:
     """Return (2, 16, GRID, GRID) targets for whole logos and for symbols, from a `Canvas.table`.
 
@@ -122,7 +108,8 @@ def _assign(maps: Array, box: Array, shape: Array, weight: float) -> None:
     sides = box[2:] - box[:2]
     corners = (np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) + shape[1:].reshape(4, 2)) * sides
     # The Gaussian is turned with the logo, so that two slanted boards keep their own cells.
-    covariance = 0.08 * np.cov(corners.T, bias=True) + 0.2 * np.eye(2)
+    corners -= corners.mean(axis=0)
+    covariance = 0.02 * corners.T @ corners + 0.2 * np.eye(2)
     offsets = np.dstack([x, y]) - (box[:2] + box[2:]) / 2
     centerness = np.exp(-np.sum(offsets @ np.linalg.inv(covariance) * offsets, axis=2) / 2)
     centerness = np.minimum(1, 1.25 * centerness / centerness.max())

@@ -13,7 +13,7 @@ import painting
 import surfaces
 from canvas import Canvas, Count, Kind, Rng, log_uniform, simulate_camera
 from logocli import Array, augmentation, box_bounds
-from marks import Marks
+from marks import TESTED, Mark, Marks
 from pictures import Picture, paste_crop
 from plain_text import TextDrawer
 
@@ -59,7 +59,7 @@ class Scenes:
             if rng.random() < 0.2:
                 photo = self._random_labelled(rng)
                 return boards.cut_out(photo.pixels, photo.logos, height, rng)
-            mark = self._marks.sponsor(rng) if rng.random() < 0.85 else self._marks.draw(rng)
+            mark = self._sponsor(rng) if rng.random() < 0.85 else self._marks.draw(rng)
             return boards.print_board(mark, height, rng)
 
         if is_real := rng.random() < 0.6:
@@ -104,6 +104,12 @@ class Scenes:
         if rng.random() < probability:
             add = self._text.add_score_bar if rng.random() < 0.65 else self._text.add_caption
             add(scene, rng)
+
+    def _sponsor(self, rng: Rng) -> Mark:
+        """Some are named with real words, which SigLIP reads otherwise than invented ones."""
+        name = " ".join(english.random_word(rng, flatness=1) for _ in range(rng.choice([1, 1, 2])))
+        is_usable = len(name) > 2 and not any(x.startswith(TESTED) for x in name.lower().split())
+        return self._marks.sponsor(rng, name.title() if is_usable and rng.random() < 0.4 else "")
 
     def _random_labelled(self, rng: Rng) -> Picture:
         return self._labelled[rng.choice(len(self._labelled), p=self._probabilities)]
@@ -171,7 +177,7 @@ class Scenes:
         placed = []
         for size in sorted(sizes, reverse=True):
             wide = not close and rng.random() < 0.2
-            drawn = self._marks.sponsor(rng) if wide else self._marks.draw(rng, close)
+            drawn = self._sponsor(rng) if wide else self._marks.draw(rng, close)
             mark = painting.warped(drawn, size, rng)
             mask = np.max(mark.layers, axis=0)
             spot = _flat_spot(scene, mask.shape, on, rng)

@@ -1,4 +1,4 @@
-"""The small proposer as torch trains it, starting from MobileNetV4's weights for ImageNet."""
+"""The small proposer and its teacher in torch. Both start from published weights."""
 
 import numpy as np
 import torch
@@ -7,11 +7,14 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils import fuse_conv_bn_eval
+from transformers import Dinov2Model
 
+from logocli_deep.backbones import weights
 from logocli_deep.detector import mobilenet
 
 _BACKBONE = "timm/mobilenetv4_conv_small.e2400_r224_in1k"
 _REVISION = "331fb803779522b685cf942e15f914fb6741c1eb"
+_DINO_LAYERS = 4, 8, 12
 OUTPUT_LAYERS = "out", "text_out"
 
 
@@ -31,11 +34,11 @@ class TorchProposer(nn.Module):
                 self.convs[name].weight.mul_(0.1)
                 self.convs[name].get_parameter("bias").copy_(torch.tensor(bias))
 
-    def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
-        """Return the maps and the text logits of (batch, 3, height, width) standardised pixels."""
+    def forward(self, pixels: Tensor) -> mobilenet.Tensors[Tensor]:
+        """Run on (batch, 3, height, width) standardised pixels. `text` is laid out as a map."""
         outputs = mobilenet.forward(self, pixels)
         text = functional.pixel_shuffle(outputs.text, mobilenet.CELL // mobilenet.TEXT_CELL)
-        return outputs.maps, text[:, 0]
+        return outputs._replace(text=text[:, 0])
 
     def conv(
         self, x: Tensor, name: str, width: int, size: int = 1, stride: int = 1, relu: bool = True
@@ -47,9 +50,9 @@ class TorchProposer(nn.Module):
             self.convs[name] = nn.Conv2d(*shape, groups=1 if width else inputs, bias=is_output)
             if not is_output:
                 self.norms[name] = nn.BatchNorm2d(width or inputs, momentum=0.03)
-        # In bfloat16, the gradient of a large or strided depthwise kernel is ten times as slow.
-        if is_output or (not width and (size > 3 or stride > 1)):
-            with torch.autocast("cpu", enabled=False):
+        # On a CPU in bfloat16, a large or strided depthwise kernel's gradient is ten times as slow.
+        if is_output or (x.is_cpu and not width and (size > 3 or stride > 1)):
+            with torch.autocast(x.device.type, enabled=False):
                 y = self.convs[name](x.float())
             y = y if is_output else y.to(x.dtype)
         else:
@@ -69,8 +72,8 @@ class TorchProposer(nn.Module):
         arrays = {}
         for name, conv in self.convs.items():
             folded = fuse_conv_bn_eval(conv, self.norms[name]) if name in self.norms else conv
-            arrays[f"{name}.weight"] = folded.weight.detach().half().contiguous().numpy()
-            arrays[f"{name}.bias"] = folded.get_parameter("bias").detach().numpy()
+            arrays[f"{name}.weight"] = folded.weight.detach().half().contiguous().cpu().numpy()
+            arrays[f"{name}.bias"] = folded.get_parameter("bias").detach().cpu().numpy()
         self.train()
         return arrays
 
@@ -86,3 +89,35 @@ class TorchProposer(nn.Module):
                 continue
             self.convs[name].load_state_dict({"weight": published[f"{conv_key}.weight"]})
             norm.load_state_dict({key: published[f"{norm_key}.{key}"] for key in norm.state_dict()})
+
+
+class Teacher(nn.Module):
+    """The same network, with the tokens of a fine-tuned DINOv2 added to its pyramid."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.proposer = TorchProposer()
+        weights.fetch(weights.DINO, "model.safetensors")
+        self.dino = Dinov2Model.from_pretrained(weights.fetch(weights.DINO, "config.json").parent)
+        self.width = self.dino.config.hidden_size
+        lateral = self.proposer.norms["lateral16"]
+        self.neck = nn.Sequential(
+            nn.Conv2d(len(_DINO_LAYERS) * self.width, self.width, 1, bias=False),
+            nn.BatchNorm2d(self.width),
+            nn.ReLU(),
+            nn.Conv2d(self.width, lateral.num_features, 3, padding=1, bias=False),
+            nn.BatchNorm2d(lateral.num_features),
+        )
+        self._added = torch.zeros(())
+        lateral.register_forward_hook(lambda _module, _inputs, output: output + self._added)
+
+    def forward(self, pixels: Tensor) -> mobilenet.Tensors[Tensor]:
+        """As `TorchProposer`, but its `tokens` are those of DINOv2's last layer."""
+        grid = [side // (2 * mobilenet.CELL) for side in pixels.shape[2:]]
+        size = [side * self.dino.config.patch_size for side in grid]
+        resized = functional.interpolate(pixels, size, mode="bilinear")
+        states = self.dino(resized, output_hidden_states=True).hidden_states
+        taps = [functional.layer_norm(states[index][:, 1:], [self.width]) for index in _DINO_LAYERS]
+        tokens = torch.cat(taps, dim=2).unflatten(1, grid).permute(0, 3, 1, 2)
+        self._added = self.neck(tokens)
+        return self.proposer(pixels)._replace(tokens=tokens[:, -self.width :])

@@ -1,32 +1,38 @@
-"""Train the small proposer on the pictures that cache_pictures.py stored. Resumes if stopped."""
+"""Train a teacher, and then the small proposer from it and the labels. Resumes if stopped."""
 
 import argparse
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-import cv2
 import numpy as np
 import torch
 from safetensors.numpy import save_file
-from torch import Tensor
-from torch.nn import functional
+from torch import Tensor, nn
 
-import proposer_batches as layout
-from logocli_deep.detector.mobilenet import MAP_CHANNELS, PIXEL_MEAN, PIXEL_STD
-from proposer_batches import Batches
-from torch_proposer import OUTPUT_LAYERS, TorchProposer
+from logocli_deep.detector.mobilenet import PIXEL_MEAN, PIXEL_STD, Tensors
+from proposer_batches import MAX_LOGO_LENGTH, Batches
+from proposer_losses import feature_loss, label_losses, teacher_losses, text_loss
+from torch_batches import DEVICE, load_batches
+from torch_proposer import OUTPUT_LAYERS, Teacher, TorchProposer
 
-_BATCH = 12
-_LEARNING_RATE, _BACKBONE_FACTOR = 3e-3, 0.5
-_UNLABELLED_SCORE, _UNLABELLED_WEIGHT = 0.3, 0.2
-_LOSS_WEIGHTS = 1, 0.8, 0.5, 0.7  # Of the scores, the boxes, the corners and the text.
-_UPRIGHT = torch.tensor([[0.0, 0], [1, 0], [1, 1], [0, 1]])
+_BATCH = 128
+_LEARNING_RATE = 3e-3
+_BACKBONE_FACTOR, _DINO_FACTOR, _OTHER_FACTOR = 0.5, 0.007, 0.7  # Of the learning rate.
+_LABEL_WEIGHTS = 1, 0.8, 0.5, 0.7  # Of the scores, the boxes, the corners and the text.
+_TEACHER_WEIGHTS = 4, 0.8, 0.5  # Of its scores, its boxes and its tokens.
+_STEPS_A_CHECKPOINT = 200
+
+Losses = Callable[[Tensor, Tensor, Tensor], list[Tensor]]
+"""Takes a batch's pixels, targets and text maps, and returns weighted losses."""
 
 
 class Optimiser:
     """Muon for the dense convolutions, which it fits in fewer steps, and AdamW for the rest."""
 
-    def __init__(self, network: TorchProposer) -> None:
+    def __init__(self, model: nn.Module) -> None:
+        network = next(part for part in model.modules() if isinstance(part, TorchProposer))
         dense = {
             name: conv.weight
             for name, conv in network.convs.items()
@@ -38,10 +44,15 @@ class Optimiser:
             for name, (_, matrix) in zip(dense, self._pairs, strict=True)
         ]
         kernels = set(dense.values())
-        rest = [part for part in network.parameters() if part not in kernels]
+        rest = {name: part for name, part in model.named_parameters() if part not in kernels}
+        dino = [rest.pop(name) for name in list(rest) if name.startswith("dino.")]
+        others = [
+            {"params": list(rest.values()), "factor": _OTHER_FACTOR},
+            {"params": dino, "factor": _DINO_FACTOR},
+        ]
         self.parts = [
             torch.optim.Muon(groups, weight_decay=0.05, adjust_lr_fn="match_rms_adamw"),
-            torch.optim.AdamW([{"params": rest, "factor": 0.7}], weight_decay=0, fused=True),
+            torch.optim.AdamW(others, weight_decay=0, fused=True),
         ]
 
     def step(self, rate: float) -> None:
@@ -58,95 +69,88 @@ def _as_matrix(kernel: Tensor) -> Tensor:
     return kernel.permute(0, 2, 3, 1).view(len(kernel), -1)
 
 
-def _detection_losses(output: Tensor, targets: Tensor) -> list[Tensor]:
-    """Quality focal loss (Li et al., 2020), generalised IoU, and the corners' mean distance."""
-    output = output.unflatten(1, (2, MAP_CHANNELS)).movedim(2, -1)
-    targets = targets.movedim(2, -1)
-    centerness, weight = targets[..., layout.CENTERNESS], targets[..., layout.WEIGHT]
-    central = centerness > 0.05
-    positives, truth = output[central], targets[central]
-    predicted, distances = positives[:, 1:5].clamp(max=5).exp(), truth[:, layout.DISTANCES]
-
-    def area(edges: Tensor) -> Tensor:
-        return (edges[:, :2] + edges[:, 2:]).prod(dim=1)
-
-    intersection = area(torch.minimum(predicted, distances))
-    union = area(predicted) + area(distances) - intersection
-    iou = intersection / union
-    box_weights = (centerness * weight)[central]
-    total = box_weights.sum().clamp(min=1)
-    box_losses = 2 - iou - union / area(torch.maximum(predicted, distances))
-
-    # A quadrilateral is the same from whichever corner it starts.
-    corners = _UPRIGHT + positives[:, 5:].unflatten(1, (4, 2))
-    wanted = _UPRIGHT + truth[:, layout.OFFSETS].unflatten(1, (4, 2))
-    errors = torch.stack([(corners - wanted.roll(n, 1)).abs().sum((1, 2)) for n in range(4)])
-    corner_losses = errors.amin(dim=0) * truth[:, layout.TRUST]
-
-    quality = centerness.clone()
-    quality[central] *= (iou.detach() * 1.15).clamp(0.3, 1)
-    logits = output[..., 0]
-    # What the network takes for a logo in a real photo may well be one (Zhang et al., 2020).
-    is_likely = logits.detach().sigmoid() > _UNLABELLED_SCORE
-    may_be_logo = (targets[..., layout.MAY_BE_UNLABELLED] > 0) & is_likely
-    weight = torch.where(may_be_logo, weight * _UNLABELLED_WEIGHT, weight)
-    entropy = functional.binary_cross_entropy_with_logits(logits, quality, reduction="none")
-    return [
-        (entropy * (logits.sigmoid() - quality) ** 2 * weight).sum() / total,
-        (box_weights * box_losses).sum() / total,
-        (box_weights * corner_losses).sum() / total,
-    ]
+def _autocast(function: Callable[[Tensor], Tensors[Tensor]], pixels: Tensor) -> Tensors[Tensor]:
+    with torch.autocast(DEVICE.type, torch.bfloat16):
+        return function(pixels)
 
 
-def _text_loss(logits: Tensor, teacher: Tensor) -> Tensor:
-    """Cross-entropy and Dice loss against the OCR detector's map."""
-    probabilities = logits.sigmoid()
-    dice = 2 * (probabilities * teacher).sum() / ((probabilities**2 + teacher**2).sum() + 1)
-    return 4 * functional.binary_cross_entropy_with_logits(logits, teacher) + 1 - dice
+def _against_labels(outputs: Tensors[Tensor], targets: Tensor, text: Tensor) -> list[Tensor]:
+    losses = *label_losses(outputs.maps, targets), text_loss(outputs.text, text)
+    return [weight * loss for weight, loss in zip(_LABEL_WEIGHTS, losses, strict=True)]
+
+
+def train(model: nn.Module, losses_of: Losses, batches: Batches, seeds: range, file: Path) -> None:
+    """Take one step for each seed, going on from the checkpoint in `file` if there is one."""
+    model.to(DEVICE, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+    optimiser, first = Optimiser(model), 0
+    if file.exists():
+        first, weights, moments = torch.load(file, DEVICE)
+        model.load_state_dict(weights)
+        for part, saved in zip(optimiser.parts, moments, strict=True):
+            part.load_state_dict(saved)
+    started, recent = time.monotonic(), []
+    loaded = load_batches(partial(batches.draw, _BATCH), seeds[first:])
+    for step, (pixels, targets, text) in enumerate(loaded, first + 1):
+        pixels = ((pixels.bfloat16() - PIXEL_MEAN) / PIXEL_STD).permute(0, 3, 1, 2)
+        losses = torch.stack(losses_of(pixels, targets.float(), text / 255))
+        model.zero_grad()
+        losses.sum().backward()  # type: ignore[no-untyped-call]
+        nn.utils.clip_grad_norm_(model.parameters(), 3)
+        optimiser.step(_LEARNING_RATE * min(step / 60, 1, (1.003 - step / len(seeds)) / 0.7))
+        recent.append(losses.detach())
+        if step % _STEPS_A_CHECKPOINT == 0 or step == len(seeds):
+            means = torch.stack(recent).mean(dim=0).cpu().numpy().round(3)
+            print(f"step {step}: losses {means}, {time.monotonic() - started:.0f} s", flush=True)
+            recent.clear()
+            moments = [part.state_dict() for part in optimiser.parts]
+            torch.save((step, model.state_dict(), moments), file)
+    model.eval()
+
+
+def train_teacher(batches: Batches, seeds: range, checkpoint: Path) -> Teacher:
+    teacher = Teacher()
+
+    def losses_of(pixels: Tensor, targets: Tensor, text: Tensor) -> list[Tensor]:
+        return _against_labels(_autocast(teacher, pixels), targets, text)
+
+    train(teacher, losses_of, batches, seeds, checkpoint)
+    return teacher
+
+
+def distil(teacher: Teacher, batches: Batches, seeds: range, checkpoint: Path) -> TorchProposer:
+    """The teacher sees the very crops that the student does (Beyer et al., 2022)."""
+    student = TorchProposer()
+    width = sum(student.convs["lateral16"].weight.shape[:2])
+    hint = nn.Sequential(nn.Conv2d(width, 512, 1), nn.ReLU(), nn.Conv2d(512, teacher.width, 1))
+
+    def losses_of(pixels: Tensor, targets: Tensor, text: Tensor) -> list[Tensor]:
+        with torch.no_grad():
+            taught = _autocast(teacher, pixels)
+        outputs = _autocast(student, pixels)
+        predicted = hint(torch.cat([outputs.tokens, outputs.context], dim=1).float())
+        losses = *teacher_losses(outputs.maps, taught.maps), feature_loss(predicted, taught.tokens)
+        weighted = [weight * loss for weight, loss in zip(_TEACHER_WEIGHTS, losses, strict=True)]
+        return _against_labels(outputs, targets, text) + weighted
+
+    train(nn.ModuleList([student, hint]), losses_of, batches, seeds, checkpoint)
+    return student
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cache", type=Path)
+    parser.add_argument("cache", type=Path, help="what cache_pictures.py wrote")
     parser.add_argument("output", type=Path, help="the weights, a .safetensors file")
-    parser.add_argument("--steps", type=int, default=9000)
+    parser.add_argument("--teacher-steps", type=int, default=2000)
+    parser.add_argument("--steps", type=int, default=10_000)
     args = parser.parse_args()
     torch.manual_seed(0)
-    cv2.setNumThreads(1)
-    batches = Batches(args.cache)
-    network = TorchProposer()
-    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-    optimiser = Optimiser(network)
-    checkpoint = args.output.with_suffix(".checkpoint")
-    first = 0
-    if checkpoint.exists():
-        first, weights, moments = torch.load(checkpoint)
-        network.load_state_dict(weights)
-        for part, saved in zip(optimiser.parts, moments, strict=True):
-            part.load_state_dict(saved)
-    started = time.monotonic()
-    recent = []
-    for step in range(first + 1, args.steps + 1):
-        batch = batches.draw(_BATCH, np.random.default_rng(step))
-        pixels, targets, text = map(torch.from_numpy, batch)
-        pixels = ((pixels.bfloat16() - PIXEL_MEAN) / PIXEL_STD).permute(0, 3, 1, 2)
-        with torch.autocast("cpu", torch.bfloat16):
-            maps, text_logits = network(pixels)
-        losses = torch.stack(
-            [*_detection_losses(maps, targets), _text_loss(text_logits, text / 255)]
-        )
-        network.zero_grad()
-        (losses @ torch.tensor(_LOSS_WEIGHTS)).backward()
-        torch.nn.utils.clip_grad_norm_(network.parameters(), 3)
-        optimiser.step(_LEARNING_RATE * min(step / 60, 1, (1.003 - step / args.steps) / 0.7))
-        recent.append(losses.detach().numpy())
-        if step % 100 == 0 or step == args.steps:
-            means = np.mean(recent[-100:], axis=0).round(3)
-            print(f"step {step}: losses {means}, {time.monotonic() - started:.0f} s", flush=True)
-            moments = [part.state_dict() for part in optimiser.parts]
-            torch.save((step, network.state_dict(), moments), checkpoint)
-            longest = {"longest_logo": np.array(layout.MAX_LOGO_LENGTH, np.float32)}
-            save_file(network.arrays() | longest, args.output)
+    torch.backends.cudnn.benchmark = True
+    batches, seeds = Batches(args.cache), range(args.teacher_steps + args.steps)
+    checkpoints = args.output.with_suffix(".teacher"), args.output.with_suffix(".student")
+    teacher = train_teacher(batches, seeds[: args.teacher_steps], checkpoints[0])
+    student = distil(teacher, batches, seeds[args.teacher_steps :], checkpoints[1])
+    longest = {"longest_logo": np.array(MAX_LOGO_LENGTH, np.float32)}
+    save_file(student.arrays() | longest, args.output)
 
 
 if __name__ == "__main__":
