@@ -10,15 +10,13 @@ from safetensors.numpy import load_file
 import logocli
 from bundled_brands import bundled_brands
 from fit_scorer import fit_scorer
-from logocli import UNKNOWN, Model, Parts, State
+from logocli import UNKNOWN, Model, Parts
 from logocli_deep import METHOD, bundle
 from logocli_deep.adaptation.proposer import AdaptedProposer
 from logocli_deep.adaptation.templates import TemplateProposer
 from logocli_deep.backbones.embedding import Embedding, embedding_space
 from logocli_deep.detector.proposer import LogoProposer
-from logocli_deep.detector.windows import SECOND_NETWORK
-from logocli_deep.options import EmbeddingOptions, HeadOptions
-from logocli_deep.record import substate
+from logocli_deep.options import HeadOptions
 from logocli_deep.scoring.classifier import EvidenceClassifier
 from logocli_deep.scoring.scorer import Scorer
 from logocli_deep.text.feature import Text
@@ -40,24 +38,18 @@ def write_bundle(parts: Parts, scorer: Scorer | None, describer: logocli.Describ
     bundle.parts.cache_clear()
 
 
-def read_head(file: Path | None) -> State:
-    return load_file(file) if file else substate(bundle.parts().proposer.state(), SECOND_NETWORK)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of photo sets; see docs/benchmarks.md")
     parser.add_argument("icons", type=Path, help="the icons folder of npm's simple-icons")
     parser.add_argument("fonts", type=Path, help="fonts, one folder a family")
     parser.add_argument("weights", type=Path, help="what train_proposer.py wrote")
-    parser.add_argument("--head", type=Path, help="a head on DINOv2, in place of the bundled one")
     parser.add_argument("--work", type=Path, default=Path("build/trial-views"))
     args = parser.parse_args()
     os.environ["LOGOCLI_STORE"] = str(args.work.resolve() / "store")
-    head = {f"{SECOND_NETWORK}.{key}": array for key, array in read_head(args.head).items()}
-    proposer = LogoProposer.rebuilt(HeadOptions(), load_file(args.weights) | head)
+    proposer = LogoProposer.rebuilt(HeadOptions(), load_file(args.weights))
     further = WordProposer(), AdaptedProposer(), TemplateProposer()
-    embedding = Embedding(EmbeddingOptions(**METHOD.settings["embedding"]))
+    embedding = Embedding()
     parts = Parts.of([proposer, *further, embedding, Text(), EvidenceClassifier()])
     for part in parts:
         part.prepare()

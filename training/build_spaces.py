@@ -20,7 +20,6 @@ from logocli import (
     fit_logistic,
     unit,
 )
-from logocli_deep import METHOD
 from logocli_deep.backbones import spaces
 from logocli_deep.backbones.embedding import EMBEDDING, Embedding
 from logocli_deep.backbones.weights import DINO, SIGLIP
@@ -134,7 +133,7 @@ def main() -> None:
     args = parser.parse_args()
     measured = sorted((args.data / "marks").glob("*.svg"))
     for backbone in (SIGLIP, DINO):
-        embedding = Embedding(EmbeddingOptions(backbone=backbone, **METHOD.settings["embedding"]))
+        embedding = Embedding(EmbeddingOptions(backbone=backbone))
         parts = Parts(LogoProposer(), (embedding,), EvidenceClassifier())
         for part in parts:
             part.prepare()

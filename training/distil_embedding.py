@@ -22,7 +22,7 @@ from transformers import SiglipVisionModel
 from canvas import Kind, Rng, log_uniform
 from logocli import Array, Photo, augmentation, box_corners, brand_key
 from logocli_deep import bundle
-from logocli_deep.backbones import weights
+from logocli_deep.backbones import tuning, weights
 from logocli_deep.backbones.embedding import crop
 from logocli_deep.options import EmbeddingOptions
 from marks import TESTED
@@ -170,7 +170,7 @@ def distil(crops: Tensor, vectors: Tensor, names: Tensor, size: int, steps: int)
 
 
 def save_tuning(student: nn.Module, file: Path) -> None:
-    """Write each trained tensor under its published name; `NAME.up @ NAME.down` adds to `NAME`."""
+    """Write the trained tensors, named as `Tuning` wants them."""
     tensors = {
         _PREFIX + name.removeprefix(_PREFIX).replace("parametrizations.weight.0", "weight"): tensor
         for name, tensor in student.named_parameters()
@@ -189,15 +189,13 @@ def name_vectors() -> Tensor:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cache", type=Path, help="what cache_pictures.py wrote")
-    parser.add_argument("output", type=Path, help="a .safetensors file")
-    parser.add_argument("--size", type=int, default=96, help="of the student's crops, in pixels")
-    parser.add_argument("--batches", type=int, default=700, help=f"of {_BATCH} crops, 25 MB each")
-    parser.add_argument("--steps", type=int, default=3000)
+    parser.add_argument("--batches", type=int, default=120, help=f"of {_BATCH} crops, 25 MB each")
+    parser.add_argument("--steps", type=int, default=250, help="more only suit the brands shown")
     args = parser.parse_args()
     torch.manual_seed(0)
     crops, vectors = teach(args.cache, args.batches)
-    student = distil(crops, vectors, name_vectors().to(vectors), args.size, args.steps)
-    save_tuning(student, args.output)
+    student = distil(crops, vectors, name_vectors().to(vectors), tuning.SIGLIP_SIZE, args.steps)
+    save_tuning(student, tuning.SIGLIP_FILE)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,8 @@
 """The small proposer and its teacher in torch. Both start from published weights."""
 
+import tempfile
+from pathlib import Path
+
 import numpy as np
 import torch
 from huggingface_hub import hf_hub_download
@@ -11,21 +14,26 @@ from transformers import Dinov2Model
 
 from logocli_deep.backbones import weights
 from logocli_deep.detector import mobilenet
+from logocli_deep.detector.dino import TUNING
+from proposer_batches import MAX_LOGO_LENGTH
 
 _BACKBONE = "timm/mobilenetv4_conv_small.e2400_r224_in1k"
 _REVISION = "331fb803779522b685cf942e15f914fb6741c1eb"
-_DINO_LAYERS = 4, 8, 12
+_DINO_LAYERS, _RANK = (4, 8, 12), 8
 OUTPUT_LAYERS = "out", "text_out"
 
 
 class TorchProposer(nn.Module):
     """Implements `mobilenet.Layers`. Each layer is made when the first pass meets it."""
 
-    def __init__(self) -> None:
+    def __init__(self, dino_channels: int = 0) -> None:
         super().__init__()
         self.convs: dict[str, nn.Conv2d] = {}
         self.norms: dict[str, nn.BatchNorm2d] = {}
-        self(torch.zeros(2, 3, 64, 64))
+        self(
+            torch.zeros(2, 3, 64, 64),
+            torch.zeros(2, dino_channels, 4, 4) if dino_channels else None,
+        )
         self.layers = nn.ModuleList([*self.convs.values(), *self.norms.values()])
         self._load_backbone()
         with torch.no_grad():
@@ -34,9 +42,9 @@ class TorchProposer(nn.Module):
                 self.convs[name].weight.mul_(0.1)
                 self.convs[name].get_parameter("bias").copy_(torch.tensor(bias))
 
-    def forward(self, pixels: Tensor) -> mobilenet.Tensors[Tensor]:
+    def forward(self, pixels: Tensor, dino: Tensor | None = None) -> mobilenet.Tensors[Tensor]:
         """Run on (batch, 3, height, width) standardised pixels. `text` is laid out as a map."""
-        outputs = mobilenet.forward(self, pixels)
+        outputs = mobilenet.forward(self, pixels, dino)
         text = functional.pixel_shuffle(outputs.text, mobilenet.CELL // mobilenet.TEXT_CELL)
         return outputs._replace(text=text[:, 0])
 
@@ -63,13 +71,16 @@ class TorchProposer(nn.Module):
     def add(self, first: Tensor, second: Tensor) -> Tensor:
         return first + second
 
+    def relu(self, x: Tensor) -> Tensor:
+        return x.relu()
+
     def upsample(self, x: Tensor) -> Tensor:
         return functional.interpolate(x, scale_factor=2)
 
     def arrays(self) -> dict[str, np.ndarray]:
         """Return the weights, with the batch norms folded in."""
         self.eval()
-        arrays = {}
+        arrays = {"longest_logo": np.array(MAX_LOGO_LENGTH, np.float32)}
         for name, conv in self.convs.items():
             folded = fuse_conv_bn_eval(conv, self.norms[name]) if name in self.norms else conv
             arrays[f"{name}.weight"] = folded.weight.detach().half().contiguous().cpu().numpy()
@@ -92,24 +103,13 @@ class TorchProposer(nn.Module):
 
 
 class Teacher(nn.Module):
-    """The same network, with the tokens of a fine-tuned DINOv2 added to its pyramid."""
+    """The hybrid network: the same layers, and a DINOv2 that is fine-tuned with them."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.proposer = TorchProposer()
-        weights.fetch(weights.DINO, "model.safetensors")
-        self.dino = Dinov2Model.from_pretrained(weights.fetch(weights.DINO, "config.json").parent)
+        self.dino = Dinov2Model.from_pretrained(_dino_file().parent)
         self.width = self.dino.config.hidden_size
-        lateral = self.proposer.norms["lateral16"]
-        self.neck = nn.Sequential(
-            nn.Conv2d(len(_DINO_LAYERS) * self.width, self.width, 1, bias=False),
-            nn.BatchNorm2d(self.width),
-            nn.ReLU(),
-            nn.Conv2d(self.width, lateral.num_features, 3, padding=1, bias=False),
-            nn.BatchNorm2d(lateral.num_features),
-        )
-        self._added = torch.zeros(())
-        lateral.register_forward_hook(lambda _module, _inputs, output: output + self._added)
+        self.proposer = TorchProposer(len(_DINO_LAYERS) * self.width)
 
     def forward(self, pixels: Tensor) -> mobilenet.Tensors[Tensor]:
         """As `TorchProposer`, but its `tokens` are those of DINOv2's last layer."""
@@ -119,5 +119,25 @@ class Teacher(nn.Module):
         states = self.dino(resized, output_hidden_states=True).hidden_states
         taps = [functional.layer_norm(states[index][:, 1:], [self.width]) for index in _DINO_LAYERS]
         tokens = torch.cat(taps, dim=2).unflatten(1, grid).permute(0, 3, 1, 2)
-        self._added = self.neck(tokens)
-        return self.proposer(pixels)._replace(tokens=tokens[:, -self.width :])
+        return self.proposer(pixels, tokens)._replace(tokens=tokens[:, -self.width :])
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        """Return the weights. Of DINOv2's changes a low-rank part is kept, which does no worse."""
+        with tempfile.TemporaryDirectory() as folder:
+            self.dino.save_pretrained(folder)  # This gives the tensors their published names.
+            tuned = {k: x.clone() for k, x in load_file(Path(folder, "model.safetensors")).items()}
+        changes = {}
+        for name, published in load_file(_dino_file()).items():
+            if published.ndim == 1:
+                changes[name] = tuned[name]
+            elif name.startswith("encoder"):
+                left, values, right = torch.linalg.svd(tuned[name] - published, full_matrices=False)
+                changes[f"{name}.up"] = (left * values)[:, :_RANK].half()
+                changes[f"{name}.down"] = right[:_RANK].half()
+        tuning = {f"{TUNING}.{name}": x.contiguous().numpy() for name, x in changes.items()}
+        return self.proposer.arrays() | tuning
+
+
+def _dino_file() -> Path:
+    weights.fetch(weights.DINO, "config.json")
+    return weights.fetch(weights.DINO, "model.safetensors")

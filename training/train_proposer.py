@@ -1,4 +1,4 @@
-"""Train a teacher, and then the small proposer from it and the labels. Resumes if stopped."""
+"""Train the hybrid network, and then the small one from it and the labels. Resumes if stopped."""
 
 import argparse
 import time
@@ -6,13 +6,13 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 import torch
 from safetensors.numpy import save_file
 from torch import Tensor, nn
 
 from logocli_deep.detector.mobilenet import PIXEL_MEAN, PIXEL_STD, Tensors
-from proposer_batches import MAX_LOGO_LENGTH, Batches
+from logocli_deep.detector.windows import SECOND_NETWORK
+from proposer_batches import Batches
 from proposer_losses import feature_loss, label_losses, teacher_losses, text_loss
 from torch_batches import DEVICE, load_batches
 from torch_proposer import OUTPUT_LAYERS, Teacher, TorchProposer
@@ -36,7 +36,7 @@ class Optimiser:
         dense = {
             name: conv.weight
             for name, conv in network.convs.items()
-            if conv.groups == 1 and name not in (*OUTPUT_LAYERS, "conv_stem")
+            if conv.groups == 1 and not name.startswith((*OUTPUT_LAYERS, "conv_stem", "dino"))
         }
         self._pairs = [(kernel, _as_matrix(kernel.detach())) for kernel in dense.values()]
         groups = [
@@ -140,8 +140,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cache", type=Path, help="what cache_pictures.py wrote")
     parser.add_argument("output", type=Path, help="the weights, a .safetensors file")
-    parser.add_argument("--teacher-steps", type=int, default=2000)
-    parser.add_argument("--steps", type=int, default=10_000)
+    parser.add_argument("--teacher-steps", type=int, default=1600)
+    parser.add_argument("--steps", type=int, default=11_000)
     args = parser.parse_args()
     torch.manual_seed(0)
     torch.backends.cudnn.benchmark = True
@@ -149,8 +149,8 @@ def main() -> None:
     checkpoints = args.output.with_suffix(".teacher"), args.output.with_suffix(".student")
     teacher = train_teacher(batches, seeds[: args.teacher_steps], checkpoints[0])
     student = distil(teacher, batches, seeds[args.teacher_steps :], checkpoints[1])
-    longest = {"longest_logo": np.array(MAX_LOGO_LENGTH, np.float32)}
-    save_file(student.arrays() | longest, args.output)
+    hybrid = {f"{SECOND_NETWORK}.{name}": array for name, array in teacher.arrays().items()}
+    save_file(student.arrays() | hybrid, args.output)
 
 
 if __name__ == "__main__":

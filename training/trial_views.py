@@ -25,7 +25,7 @@ from marks import Mark, Marks
 from plain_text import TextDrawer
 from real_photos import labelled_examples, plain_examples, tightened
 
-_HELD_OUT_A_BRAND, _LEARNED_A_BRAND = 30, 4
+_HELD_OUT_A_BRAND, _LEARNED_A_BRAND = 45, 4
 _DRAWN = {"stadium": 36, "board": 70, "overlay": 80, "page": 24, "sign": 50, "plain": 40}
 _SPONSORS = 80
 _WIDTH, _HEIGHT = 640, 360

@@ -19,7 +19,6 @@ METHOD = Method(
     features=[Embedding.name, Text.name],
     classifier=EvidenceClassifier.name,
     settings={
-        "embedding": {"size": 128, "registers": True},
         "training": {
             "scenes": 1,
             "most_scenes": 80,

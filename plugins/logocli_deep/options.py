@@ -17,7 +17,7 @@ class ViewOptions(Options):
         ge=0,
     )
     dino_size: int = option(
-        364,
+        416,
         "DINOv2 adds one view of this many pixels squared; 0 neither runs nor downloads it.",
         tunable=True,
         ge=0,
@@ -76,10 +76,12 @@ class EmbeddingOptions(Options):
     backbone: str = option(
         SIGLIP, f"A SigLIP or a DINOv2, as a hub name or a folder. {DINO} knows no names."
     )
-    size: int = option(160, "Crops are embedded at this many pixels squared.", ge=32, le=512)
-    registers: bool = option(
-        False,
-        "Keep SigLIP's register positions apart. At 128 pixels it then does as well as at 160.",
+    size: int | None = option(
+        None,
+        "Crops are embedded at this many pixels squared. Unset: the default SigLIP is tuned to "
+        "do at 96 nearly as well as at 224, and other backbones take 160.",
+        ge=32,
+        le=512,
     )
     margin: float = option(
         0.18, "Surroundings added on each side, as a share of the box.", ge=0, le=1

@@ -8,16 +8,19 @@ from typing import Self
 import numpy as np
 import scipy
 
-from logocli import FOLDS, Array, Example, Photo, Proposer, Regions, State, TrainingSet
+from logocli import FOLDS, Example, Photo, Proposer, Regions, State, TrainingSet
 from logocli_deep import bundle
 from logocli_deep.adaptation.adapter import Adapter
 from logocli_deep.adaptation.cells import Cells, mosaics, sample_cells
 from logocli_deep.columns import BRAND_PROBABILITY
-from logocli_deep.detector import tiles
 from logocli_deep.detector.fusion import fuse
 from logocli_deep.detector.network import decode
 from logocli_deep.detector.proposer import LogoProposer
-from logocli_deep.detector.windows import Scanner, longer_sides, make_scanners, nms_with_voting
+from logocli_deep.detector.windows import (
+    Scanner,
+    Window,
+    make_scanners,
+)
 from logocli_deep.options import AdaptedOptions, ViewOptions
 from logocli_deep.record import isin_brands, substate
 
@@ -32,7 +35,7 @@ class AdaptedProposer(Proposer):
     """Finds the logos that it was trained on, and frames them as their labels do."""
 
     name = "adapted"
-    cache_version = 2
+    cache_version = 3
     gives_probabilities = True
     learns_on = True
     follows = tuple(f"{LogoProposer.name}.{option}" for option in ViewOptions.model_fields)
@@ -44,11 +47,12 @@ class AdaptedProposer(Proposer):
         self.restore({})
 
     def prepare(self) -> None:
-        for scanner, _ in self._adapted_scanners():
+        for scanner in self._scanners if self._adapters else ():
             scanner.network.prepare()
 
     def fingerprint(self) -> str:
-        return " ".join(scanner.network.fingerprint() for scanner, _ in self._adapted_scanners())
+        scanners = self._scanners if self._adapters else ()
+        return " ".join(scanner.network.fingerprint() for scanner in scanners)
 
     def state(self) -> State:
         state = {
@@ -104,44 +108,24 @@ class AdaptedProposer(Proposer):
             return Regions.empty()
         factor = self._scanners[0].limit_factor(photo)
         limit = round(_MAX_REGIONS * factor)
-        found = [self._find(*pair, photo, limit) for pair in self._adapted_scanners()]
+        found = [
+            scanner.find(photo, partial(self._decode, scanner), limit) for scanner in self._scanners
+        ]
         fused = fuse(found, photo)[:limit]
         is_in_quota = np.arange(len(fused)) < _MIN_REGIONS * factor**2
         return fused[(fused.scores >= _CONFIDENT) | is_in_quota]
 
-    def _find(self, scanner: Scanner, adapters: list[Adapter], photo: Photo, limit: int) -> Regions:
-        levels = scanner.levels(photo)
-
-        def is_long(regions: Regions) -> Array:
-            return longer_sides(regions, photo, levels[0]) > 0.5 * scanner.longest_logo
-
-        cells = Regions.merge(self._search(scanner, adapters, photo, *levels))
-        if scanner.network.is_cheap or is_long(cells).any():
-            overview = scanner.overview(levels[0])
-            large = Regions.merge(self._search(scanner, adapters, photo, overview))
-            cells = Regions.merge([cells, large[is_long(large)]])
-        return nms_with_voting(cells.clipped(photo.width, photo.height), limit)
-
-    def _search(
-        self, scanner: Scanner, adapters: list[Adapter], photo: Photo, *levels: tiles.Level
-    ) -> Iterator[Regions]:
-        for window in scanner.windows(photo, *levels):
-            for adapter in adapters:
-                maps = adapter.maps(window.outputs)
-                turned = np.concatenate([maps[:5], window.outputs.maps[0, 5:]])
-                found = decode(turned, self.options.min_score, scanner.network.cell)
-                is_decoded = scipy.special.expit(maps[0]) >= self.options.min_score
-                probabilities = scipy.special.softmax(maps[5:, is_decoded].T, axis=1)[:, :-1]
-                labels = adapter.brands[probabilities.argmax(axis=1)]
-                columns = {**found.data, BRAND_PROBABILITY: probabilities.max(axis=1)}
-                cells = Regions(found.boxes, found.scores, labels, columns)
-                yield window.to_photo(cells[probabilities.sum(axis=1) >= _MIN_BRAND_PROBABILITY])
-
-    def _adapted_scanners(self) -> Iterator[tuple[Scanner, list[Adapter]]]:
-        """Yield each network that has adapters, with those."""
-        for scanner in self._scanners if self._adapters else ():
-            if adapters := [each for each in self._adapters if each.extends(scanner.last_layer)]:
-                yield scanner, adapters
+    def _decode(self, scanner: Scanner, window: Window) -> Iterator[Regions]:
+        for adapter in (each for each in self._adapters if each.extends(scanner.last_layer)):
+            maps = adapter.maps(window.outputs)
+            turned = np.concatenate([maps[:5], window.outputs.maps[0, 5:]])
+            found = decode(turned, self.options.min_score, scanner.network.cell)
+            is_decoded = scipy.special.expit(maps[0]) >= self.options.min_score
+            probabilities = scipy.special.softmax(maps[5:, is_decoded].T, axis=1)[:, :-1]
+            labels = adapter.brands[probabilities.argmax(axis=1)]
+            columns = {**found.data, BRAND_PROBABILITY: probabilities.max(axis=1)}
+            cells = Regions(found.boxes, found.scores, labels, columns)
+            yield cells[probabilities.sum(axis=1) >= _MIN_BRAND_PROBABILITY]
 
     @cached_property
     def _scanners(self) -> list[Scanner]:

@@ -7,11 +7,14 @@ import cv2
 import numpy as np
 
 from logocli import Array, Feature, Features, Floats, Photo, Pixels, Regions, unit
-from logocli_deep.backbones import graph_cache, networks, runtime, spaces
+from logocli_deep.backbones import graph_cache, networks, runtime, spaces, tuning
+from logocli_deep.backbones.weights import DIGESTS, SIGLIP
 from logocli_deep.corners import reading_order
 from logocli_deep.options import EmbeddingOptions
 
-_CPU_BATCH, _GPU_BATCH = 4, 64  # Larger batches fall out of a CPU's cache.
+_UNTUNED_SIZE = 160
+_CPU_BATCH_TOKENS = 400  # More fall out of a CPU's cache.
+_GPU_BATCH = 64
 _SQUARENESS = 0.3  # A long box gets more margin on its long sides, and so is stretched less.
 _BANDS, _CHANNELS = 10, 128
 EMBEDDING, LAYOUT = "embedding", "layout"
@@ -29,14 +32,16 @@ class Embedding(Feature):
     options: EmbeddingOptions
 
     def prepare(self) -> None:
-        networks.prepare_image_encoder(self.options.backbone, "embedding", self.options.int8)
+        options = self.options
+        networks.prepare_image_encoder(options.backbone, "embedding", options.int8, self._tuning)
 
     @property
     def space(self) -> str:
         return graph_cache.digest(self.options.backbone)
 
     def fingerprint(self) -> str:
-        return networks.fingerprint(self.options.backbone, self.options.int8)
+        published = networks.fingerprint(self.options.backbone, self.options.int8)
+        return published + self._tuning.digest
 
     def describe(self, photo: Photo, regions: Regions) -> Features:
         return self._embed([(photo, box) for box in _outlines(regions)])
@@ -65,11 +70,18 @@ class Embedding(Feature):
         no_layout = np.zeros((len(texts), 2 * _BANDS * _CHANNELS))
         return Features({EMBEDDING: embeddings, LAYOUT: no_layout})
 
+    @property
+    def _tuning(self) -> tuning.Tuning:
+        is_tuned = self.options.size is None and self.space == DIGESTS[SIGLIP]
+        return tuning.siglip_tuning() if is_tuned else tuning.UNTUNED
+
     def _embed(self, boxes: Sequence[tuple[Photo, Array]]) -> Features:
-        encoder = networks.image_encoder(self.options.backbone, "embedding", self.options.int8)
-        grid = round(self.options.size / encoder.patch)
+        options = self.options
+        encoder = networks.image_encoder(options.backbone, "embedding", options.int8, self._tuning)
+        usual_size = tuning.SIGLIP_SIZE if self._tuning.arrays else _UNTUNED_SIZE
+        grid = round((options.size or usual_size) / encoder.patch)
         side = grid * encoder.patch
-        size = _GPU_BATCH if runtime.gpu_providers() else _CPU_BATCH
+        size = _GPU_BATCH if runtime.gpu_providers() else max(_CPU_BATCH_TOKENS // grid**2, 1)
         batches = (
             [
                 crop(photo, box, self.options.margin, side)
@@ -77,7 +89,7 @@ class Embedding(Feature):
             ]
             for start in range(0, len(boxes), size)
         )
-        outputs = (encoder(np.stack(crops), self.options.registers) for crops in batches)
+        outputs = (encoder(np.stack(crops)) for crops in batches)
         return Features.merge([_blocks(pooled, middle, grid) for pooled, middle in outputs])
 
 
@@ -125,7 +137,7 @@ def _straightened(photo: Photo, corners: Array, margin: float) -> Array:
 
 
 def _blocks(pooled: Floats, middle: Floats, side: int) -> Features:
-    blocks = {EMBEDDING: unit(pooled), LAYOUT: _layout(middle[:, : side * side], side)}
+    blocks = {EMBEDDING: unit(pooled), LAYOUT: _layout(middle, side)}
     return Features(
         {k: np.rint(rows * _LEVELS[k]) / _LEVELS[k] + 0.0 for k, rows in blocks.items()}
     )

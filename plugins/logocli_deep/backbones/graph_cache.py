@@ -16,6 +16,7 @@ from safetensors.numpy import save
 from logocli import LogocliError, UsageError
 from logocli_deep.backbones import encoders, weights
 from logocli_deep.backbones.graph import Precision
+from logocli_deep.backbones.tuning import UNTUNED, Tuning
 
 CACHE_VARIABLE = "LOGOCLI_CACHE"
 _LAYOUT = 1  # Raise this whenever the graphs change.
@@ -34,7 +35,7 @@ def config(source: str) -> encoders.Config:
     return json.loads(file.read_bytes())
 
 
-def graph_file(source: str, output: str, precision: Precision) -> Path:
+def graph_file(source: str, output: str, precision: Precision, tuning: Tuning = UNTUNED) -> Path:
     """Return the ONNX file that computes `output`: `tokens`, `embedding` or `text`."""
     settings = config(source)
     builder = _BUILDERS.get((settings["model_type"], output))
@@ -43,21 +44,22 @@ def graph_file(source: str, output: str, precision: Precision) -> Path:
 
     def build(tensors: encoders.Tensors) -> bytes:
         print(f"Converting {source} ({output}) for ONNX Runtime, once.", file=sys.stderr)
-        return builder(tensors, settings, precision)
+        return builder(tuning.applied_to(tensors), settings, precision)
 
-    return _cached(source, f"{output}-{precision}.onnx", lambda: _from_tensors(source, build))
+    name = f"{output}{tuning.digest}-{precision}.onnx"
+    return _cached(source, name, lambda: _from_tensors(source, build))
 
 
-def positions_file(source: str) -> Path:
+def positions_file(source: str, tuning: Tuning = UNTUNED) -> Path:
     """Return a safetensors file of the image encoder's `positions`, on the grid it learned."""
     family = config(source)["model_type"]
 
     def build(tensors: encoders.Tensors) -> bytes:
-        return save(
-            {"positions": np.ascontiguousarray(encoders.position_embeddings(tensors, family))}
-        )
+        positions = encoders.position_embeddings(tuning.applied_to(tensors), family)
+        return save({"positions": np.ascontiguousarray(positions)})
 
-    return _cached(source, "positions.safetensors", lambda: _from_tensors(source, build))
+    name = f"positions{tuning.digest}.safetensors"
+    return _cached(source, name, lambda: _from_tensors(source, build))
 
 
 def digest(source: str) -> str:

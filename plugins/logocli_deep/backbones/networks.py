@@ -15,9 +15,9 @@ from tqdm import tqdm
 
 from logocli import Array, Floats, Pixels
 from logocli_deep.backbones import graph_cache, runtime
+from logocli_deep.backbones.tuning import UNTUNED, Tuning
 
 _TEXT_BATCH = 16
-_REGISTER_NORM = 4  # As a multiple of the usual norm of a position.
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 _text_embeddings: dict[Path, dict[str, Floats]] = {}  # By graph file, then by text.
 
@@ -25,43 +25,26 @@ _text_embeddings: dict[Path, dict[str, Floats]] = {}  # By graph file, then by t
 class ImageEncoder:
     """A vision transformer for pictures whose sides are any multiple of `patch`."""
 
-    def __init__(self, source: str, output: str, quantised: bool) -> None:
-        graph_file, positions_file = prepare_image_encoder(source, output, quantised)
+    def __init__(self, source: str, output: str, quantised: bool, tuning: Tuning = UNTUNED) -> None:
+        graph_file, positions_file = prepare_image_encoder(source, output, quantised, tuning)
         self._session = runtime.open_session(graph_file)
         self.patch = math.isqrt(self._session.get_inputs()[0].shape[2] // 3)
         learned = load_file(positions_file)["positions"]
         side = math.isqrt(len(learned))
         self._grid = learned.reshape(side, side, -1)
-        norms = np.linalg.norm(self._grid, axis=2)
-        self._is_register = norms > _REGISTER_NORM * np.median(norms)
         self._positions = lru_cache(maxsize=8)(self._interpolate_positions)
 
-    def __call__(self, images: Pixels, keep_registers: bool = False) -> list[Floats]:
-        """Return the graph's outputs for (batch, height, width, 3) RGB pictures.
-
-        Args:
-            keep_registers: SigLIP has learned to use four positions as registers (Darcet et al.,
-                2024), which resizing its grid would smear out. This adds them as further tokens.
-        """
+    def __call__(self, images: Pixels) -> list[Floats]:
+        """Return the graph's outputs for (batch, height, width, 3) RGB pictures."""
         count, height, width, _ = images.shape
         rows, columns = height // self.patch, width // self.patch
         patches = images.reshape(count, rows, self.patch, columns, -1).swapaxes(2, 3)
-        patches = patches.reshape(count, rows * columns, -1)
-        if keep_registers:  # Each shows the patch that lies nearest to its place.
-            y, x = (np.argwhere(self._is_register) * (rows, columns) // len(self._grid)).T
-            patches = np.concatenate([patches, patches[:, y * columns + x]], axis=1)
-        positions = self._positions(rows, columns, keep_registers)
-        return self._session.run(
-            None, {"patches": patches.astype(np.float32), "positions": positions}
-        )
+        patches = patches.reshape(count, rows * columns, -1).astype(np.float32)
+        inputs = {"patches": patches, "positions": self._positions(rows, columns)}
+        return self._session.run(None, inputs)
 
-    def _interpolate_positions(self, rows: int, columns: int, keep_registers: bool) -> Array:
-        grid, side = self._grid.copy(), len(self._grid)
-        is_apart = self._is_register & keep_registers
-        for y, x in np.argwhere(is_apart):
-            ordinary = np.flatnonzero(~is_apart[:, x])
-            hats = [np.interp(y, ordinary, hat) for hat in np.eye(len(ordinary))]
-            grid[y, x] = np.sum(self._grid[ordinary, x].T * hats, axis=1)
+    def _interpolate_positions(self, rows: int, columns: int) -> Array:
+        side = len(self._grid)
         # Resizing the identity gives the weights of bicubic interpolation along one axis.
         row_weights, column_weights = (
             cv2.resize(np.eye(side, dtype=np.float32), (side, count), interpolation=cv2.INTER_CUBIC)
@@ -69,20 +52,24 @@ class ImageEncoder:
         )
         # More threads would round differently, and 8-bit layers turn that into other scores.
         with threadpool_limits(1):
-            resized = column_weights @ np.tensordot(row_weights, grid, 1)
-        return np.vstack([resized.reshape(rows * columns, -1), self._grid[is_apart]])
+            resized = column_weights @ np.tensordot(row_weights, self._grid, 1)
+        return resized.reshape(rows * columns, -1)
 
 
 @cache
-def image_encoder(source: str, output: str, quantised: bool) -> ImageEncoder:
+def image_encoder(
+    source: str, output: str, quantised: bool, tuning: Tuning = UNTUNED
+) -> ImageEncoder:
     """Return the encoder, loaded once in each process."""
-    return ImageEncoder(source, output, quantised)
+    return ImageEncoder(source, output, quantised, tuning)
 
 
-def prepare_image_encoder(source: str, output: str, quantised: bool) -> tuple[Path, Path]:
+def prepare_image_encoder(
+    source: str, output: str, quantised: bool, tuning: Tuning = UNTUNED
+) -> tuple[Path, Path]:
     """Download and convert the encoder. Return the files of its graph and its positions."""
-    graph_file = graph_cache.graph_file(source, output, runtime.precision(quantised))
-    return graph_file, graph_cache.positions_file(source)
+    graph_file = graph_cache.graph_file(source, output, runtime.precision(quantised), tuning)
+    return graph_file, graph_cache.positions_file(source, tuning)
 
 
 def embed_texts(source: str, texts: Sequence[str]) -> Floats:

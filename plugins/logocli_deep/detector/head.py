@@ -1,4 +1,4 @@
-"""A head that turns a frozen DINOv2's tokens into boxes."""
+"""A head that turns a frozen DINOv2's tokens into boxes. Models of 0.1.0 and 0.2.0 hold one."""
 
 from collections.abc import Hashable, Mapping
 from functools import cached_property
@@ -7,48 +7,32 @@ from typing import Any
 import cv2
 import numpy as np
 
-from logocli import Array, Photo, Pixels, UsageError
-from logocli_deep.backbones import networks, runtime
+from logocli import Array, Photo, Pixels
+from logocli_deep.backbones import runtime
 from logocli_deep.backbones.graph import Graph
+from logocli_deep.detector.dino import PATCH, TILE_OVERLAP, DinoNetwork
 from logocli_deep.detector.network import Outputs
 from logocli_deep.detector.tiles import Tiling
 
-_PATCH = 14
+HEAD_INPUT = "tokens.mean"
+"""The array by which a head's weights are known."""
 _DILATIONS = (1, 2, 4, 8)
-_TILE_OVERLAP = 5 * _PATCH
 
 
-class DinoHead:
+class DinoHead(DinoNetwork):
     """Implements `Network`."""
 
-    cell = _PATCH // 2
-    is_cheap = False
+    cell = PATCH // 2
 
     def __init__(self, arrays: Mapping[str, Array], backbone: str, int8: bool) -> None:
-        self._arrays, self._backbone, self._int8 = arrays, backbone, int8
-
-    def prepare(self) -> None:
-        networks.prepare_image_encoder(self._backbone, "tokens", self._int8)
-        if len(self._arrays["tokens.mean"]) != 3 * networks.width(self._backbone):
-            raise UsageError(
-                f"The head was not trained on {self._backbone}. "
-                "Give one that was with --set deep.head=FILE."
-            )
-
-    def fingerprint(self) -> str:
-        return networks.fingerprint(self._backbone, self._int8)
+        super().__init__(backbone, int8, len(arrays[HEAD_INPUT]))
+        self._arrays = arrays
 
     def tiling(self, size: int) -> Tiling:
-        return Tiling(_PATCH, size, _TILE_OVERLAP)
+        return Tiling(PATCH, size, TILE_OVERLAP)
 
     def __call__(self, pixels: Pixels, photo: Photo, key: Hashable | None) -> Outputs:
-        encoder = networks.image_encoder(self._backbone, "tokens", self._int8)
-
-        def encode() -> Array:
-            return encoder(pixels[None])[0][0]
-
-        tokens = photo.shared((encoder, key), encode) if key else encode()
-        grid = tokens.reshape(1, len(pixels) // _PATCH, -1, tokens.shape[-1])
+        grid = self.tokens(pixels, photo, key)[None]
         # The head also sees 4 by 4 pixels for each cell, scaled to -2..2.
         size = [side // self.cell * 4 for side in pixels.shape[1::-1]]
         fine = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA).astype(np.float32) / 64 - 2
@@ -75,7 +59,7 @@ def _build(arrays: Mapping[str, Array]) -> bytes:
     def layer(x: str, name: str, stride: int = 1, dilation: int = 1) -> str:
         return graph.op("Relu", convolve(x, name, stride, dilation))
 
-    mean, std = arrays["tokens.mean"], arrays["tokens.spread"]
+    mean, std = arrays[HEAD_INPUT], arrays["tokens.spread"]
     tokens = graph.input("tokens", np.float32, [1, "rows", "columns", len(mean)])
     pixels = graph.input("pixels", np.float32, [1, "height", "width", 3])
     weight = arrays["reduce.weight"][:, :, 0, 0] / std

@@ -1,7 +1,8 @@
 """The layers of the small proposer, written once for torch and for ONNX Runtime.
 
 It is MobileNetV4-Conv-Small (Qin et al., 2024) under a feature pyramid (Lin et al., 2017), with an
-anchor-free head as in FCOS (Tian et al., 2019). Backbone layers have timm's names.
+anchor-free head as in FCOS (Tian et al., 2019). Backbone layers have timm's names. The hybrid
+network has the same layers, and also takes DINOv2's tokens into its pyramid.
 """
 
 from typing import Generic, NamedTuple, Protocol, TypeVar
@@ -17,7 +18,7 @@ MAP_CHANNELS = 13
 """For each cell: a logit, 4 log-distances to the box's edges, and 8 values as in `CORNERS`."""
 PIXEL_MEAN, PIXEL_STD = 114.0, 58.0
 
-_PYRAMID_WIDTH = 64
+_PYRAMID_WIDTH, _DINO_WIDTH = 64, 384
 # Universal inverted bottlenecks: the sizes of the first and the middle depthwise kernel (0 for
 # none), the expanded width, and the output's width. The first of a stage halves the grid.
 _STAGES = {
@@ -36,6 +37,8 @@ class Layers(Protocol[Value]):
         """Convolve to `width` channels. A `width` of 0 makes it depthwise."""
 
     def add(self, first: Value, second: Value) -> Value: ...
+
+    def relu(self, x: Value) -> Value: ...
 
     def upsample(self, x: Value) -> Value:
         """Double the rows and the columns, by repeating them."""
@@ -59,8 +62,12 @@ class Tensors(NamedTuple, Generic[Value]):
     context: Value
 
 
-def forward(layers: Layers[Value], x: Value) -> Tensors[Value]:
-    """Run the network on standardised pixels, whose sides are multiples of `SIDE_MULTIPLE`."""
+def forward(layers: Layers[Value], x: Value, dino: Value | None = None) -> Tensors[Value]:
+    """Run the network on standardised pixels, whose sides are multiples of `SIDE_MULTIPLE`.
+
+    Args:
+        dino: For the hybrid network, DINOv2's tokens at twice the cell's size.
+    """
     x = layers.conv(x, "conv_stem", 32, 3, stride=2)
     for stage, (inner, width) in enumerate([(32, 32), (96, 64)]):
         x = layers.conv(x, f"blocks.{stage}.0", inner, 3, stride=2)
@@ -70,7 +77,12 @@ def forward(layers: Layers[Value], x: Value) -> Tensors[Value]:
     coarse = _stage(layers, middle, 3)
 
     top = layers.conv(coarse, "lateral32", _PYRAMID_WIDTH)
-    context = layers.add(layers.upsample(top), layers.conv(middle, "lateral16", _PYRAMID_WIDTH))
+    lateral = layers.conv(middle, "lateral16", _PYRAMID_WIDTH, relu=False)
+    if dino is not None:
+        reduced = layers.conv(dino, "dino_reduce", _DINO_WIDTH)
+        added = layers.conv(reduced, "dino_lateral", _PYRAMID_WIDTH, 3, relu=False)
+        lateral = layers.add(lateral, added)
+    context = layers.add(layers.upsample(top), layers.relu(lateral))
     context = layers.conv(context, "smooth16", _PYRAMID_WIDTH, 3)
     x = layers.add(layers.upsample(context), layers.conv(fine, "lateral8", _PYRAMID_WIDTH))
     x = layers.conv(x, "smooth8", _PYRAMID_WIDTH, 3)

@@ -1,23 +1,21 @@
-"""The proposer that finds logos of any brand, with the small network and a head on DINOv2."""
+"""The proposer that finds logos of any brand, with the small network and the hybrid one."""
 
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
-from logocli import Array, Photo, Proposer, Regions, State, UsageError, at_one_place, nms
+from logocli import Array, Photo, Proposer, Regions, State, UsageError, nms
 from logocli_deep import bundle
 from logocli_deep.columns import IS_SYMBOL
-from logocli_deep.detector import tiles
 from logocli_deep.detector.fusion import fuse
 from logocli_deep.detector.network import decode
 from logocli_deep.detector.windows import (
     Scanner,
-    longer_sides,
+    Window,
     make_scanners,
-    nms_with_voting,
     rescored,
 )
 from logocli_deep.options import HeadOptions
@@ -27,14 +25,13 @@ _TILE_WEIGHT = 0.85  # Tiles see less context, and are many.
 _CENTRE_SCALE, _CENTRE_WEIGHT = 0.68, 0.5
 _CONFIDENT = 0.4
 _DUPLICATE_IOU = 0.5
-_OVERVIEW_RATIO = 0.45  # A box over this share of a network's longest logo may be part of one.
 
 
 class LogoProposer(Proposer):
     """Finds logos of any brand, with a small trained network and DINOv2."""
 
     name = "deep"
-    cache_version = 2
+    cache_version = 3
     state_version = 2
     gives_probabilities = True
     options_type = HeadOptions
@@ -62,7 +59,9 @@ class LogoProposer(Proposer):
     def propose(self, photo: Photo) -> Regions:
         factor = self._scanners[0].limit_factor(photo)
         limit = round(self.options.regions * factor)
-        found = fuse([self._find(scanner, photo, limit) for scanner in self._scanners], photo)
+        found = fuse(
+            [each.find(photo, partial(self._decode, each), limit) for each in self._scanners], photo
+        )
         centres = _centre_boxes(found)
         is_confident = np.r_[found.scores >= _CONFIDENT, np.zeros(len(centres), bool)]
         found = Regions.merge([found, centres])
@@ -77,41 +76,12 @@ class LogoProposer(Proposer):
         (whole,) = scanner.windows(photo, scanner.levels(photo)[0])
         return {"logo": whole.outputs.maps[0, 0] + 2}  # Positive from a score of 0.12.
 
-    def _find(self, scanner: Scanner, photo: Photo, limit: int) -> Regions:
-        cells = Regions.merge(self._search(scanner, photo, *scanner.levels(photo)))
-        cells = self._with_overview(scanner, photo, cells)
-        return nms_with_voting(cells.clipped(photo.width, photo.height), limit)
-
-    def _search(self, scanner: Scanner, photo: Photo, *levels: tiles.Level) -> Iterator[Regions]:
-        for window in scanner.windows(photo, *levels):
-            tile_weight = _TILE_WEIGHT if window.inner_edges.any() else 1
-            weights = tile_weight, tile_weight * _SYMBOL_WEIGHT
-            for is_symbol, (maps, weight) in enumerate(
-                zip(window.outputs.maps, weights, strict=True)
-            ):
-                cells = decode(maps, self.options.min_score / weight, scanner.network.cell)
-                yield window.to_photo(
-                    rescored(cells, cells.scores * weight).with_columns(
-                        {IS_SYMBOL: bool(is_symbol)}
-                    )
-                )
-
-    def _with_overview(self, scanner: Scanner, photo: Photo, found: Regions) -> Regions:
-        """Add logos too long for the network in the whole photo, by searching a smaller copy."""
-        longest, whole = scanner.longest_logo, scanner.levels(photo)[0]
-
-        def length_ratios(regions: Regions) -> Array:
-            return longer_sides(regions, photo, whole) / longest
-
-        is_needed = scanner.network.is_cheap or (length_ratios(found) > _OVERVIEW_RATIO).any()
-        if max(whole.width, whole.height) <= longest or not is_needed:
-            return found
-        large = Regions.merge(self._search(scanner, photo, scanner.overview(whole)))
-        large = large[length_ratios(large) > 0.5]
-        # At full size such a logo gets a confident box that is too short, so lower that score.
-        huge = nms_with_voting(large[(length_ratios(large) > 1.15) & (large.scores > 0.5)], 4)
-        is_part = at_one_place(found.boxes, huge.boxes).any(axis=1) & (length_ratios(found) > 0.6)
-        return Regions.merge([rescored(found, found.scores * np.where(is_part, 0.6, 1)), large])
+    def _decode(self, scanner: Scanner, window: Window) -> Iterator[Regions]:
+        tile_weight = _TILE_WEIGHT if window.inner_edges.any() else 1
+        for is_symbol, maps in zip((False, True), window.outputs.maps, strict=True):
+            weight = tile_weight * (_SYMBOL_WEIGHT if is_symbol else 1)
+            cells = decode(maps, self.options.min_score / weight, scanner.network.cell)
+            yield rescored(cells, cells.scores * weight).with_columns({IS_SYMBOL: is_symbol})
 
     @cached_property
     def _scanners(self) -> list[Scanner]:

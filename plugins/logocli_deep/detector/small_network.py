@@ -1,18 +1,20 @@
 """The small proposer on ONNX Runtime. `mobilenet.py` has its layers."""
 
 from collections.abc import Hashable, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
-from logocli import Array, Photo, Pixels
+from logocli import Array, Floats, Photo, Pixels
 from logocli_deep.backbones import runtime
 from logocli_deep.backbones.graph import Graph
 from logocli_deep.detector import mobilenet
 from logocli_deep.detector.network import Outputs
 from logocli_deep.detector.tiles import Tiling
 
+DINO_INPUT = "dino_reduce.weight"
+"""The array by which hybrid weights are known."""
 _TILE_SIZE, _TILE_OVERLAP = 1536, 192
 
 
@@ -36,23 +38,32 @@ class SmallNetwork:
         return Tiling(mobilenet.SIDE_MULTIPLE, _TILE_SIZE, _TILE_OVERLAP)
 
     def __call__(self, pixels: Pixels, photo: Photo, key: Hashable | None) -> Outputs:
-        def run() -> Outputs:
-            inputs = {"pixels": pixels.transpose(2, 0, 1)[None].astype(np.float32, order="C")}
-            outputs = self._session.run(Outputs._fields, inputs)
-            maps, hidden, tokens, context, text = (output[0] for output in outputs)
-            by_kind = maps.reshape(2, mobilenet.MAP_CHANNELS, *maps.shape[1:])
-            hidden, tokens, context = (np.moveaxis(x, 0, 2) for x in (hidden, tokens, context))
-            return Outputs(by_kind, hidden, tokens, context, text)
-
+        run = partial(self.run, pixels)
         return photo.shared((self.identity, key), run) if key else run()
+
+    def run(self, pixels: Pixels, dino: Floats | None = None) -> Outputs:
+        """Run on one window and, for hybrid weights, its (rows, columns, channels) tokens."""
+        grids = {"pixels": pixels} if dino is None else {"pixels": pixels, "dino": dino}
+        inputs = {
+            name: grid.transpose(2, 0, 1)[None].astype(np.float32, order="C")
+            for name, grid in grids.items()
+        }
+        outputs = self._session.run(Outputs._fields, inputs)
+        maps, hidden, tokens, context, text = (output[0] for output in outputs)
+        by_kind = maps.reshape(2, mobilenet.MAP_CHANNELS, *maps.shape[1:])
+        hidden, tokens, context = (np.moveaxis(x, 0, 2) for x in (hidden, tokens, context))
+        return Outputs(by_kind, hidden, tokens, context, text)
 
     @cached_property
     def _session(self) -> Any:
         layers = _OnnxLayers(self._arrays)
-        graph = layers.graph
+        graph, dino = layers.graph, None
         pixels = graph.input("pixels", np.float32, [1, 3, "height", "width"])
+        if DINO_INPUT in self._arrays:
+            channels = self._arrays[DINO_INPUT].shape[1]
+            dino = graph.input("dino", np.float32, [1, channels, "rows", "columns"])
         centred = graph.op("Sub", pixels, mobilenet.PIXEL_MEAN)
-        tensors = mobilenet.forward(layers, graph.op("Div", centred, mobilenet.PIXEL_STD))
+        tensors = mobilenet.forward(layers, graph.op("Div", centred, mobilenet.PIXEL_STD), dino)
         return runtime.open_session(graph.serialise(tensors._asdict()))
 
 
@@ -69,7 +80,10 @@ class _OnnxLayers:
         weight, bias = self._arrays[f"{name}.weight"], self._arrays[f"{name}.bias"]
         shape: dict[str, Any] = {"pads": [size // 2] * 4, "strides": [stride] * 2}
         y = self.graph.op("Conv", x, weight, bias, group=1 if width else len(bias), **shape)
-        return self.graph.op("Relu", y) if relu else y
+        return self.relu(y) if relu else y
+
+    def relu(self, x: str) -> str:
+        return self.graph.op("Relu", x)
 
     def add(self, first: str, second: str) -> str:
         return self.graph.op("Add", first, second)

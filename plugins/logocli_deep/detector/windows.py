@@ -1,25 +1,27 @@
 """Running a network over the windows of a photo, and turning its cells into regions."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from logocli import Array, Photo, Regions, State, nms, vote_boxes
+from logocli import Array, Photo, Regions, State, at_one_place, nms, vote_boxes
 from logocli_deep.backbones.weights import DINO
 from logocli_deep.corners import upright_unless_slanted
 from logocli_deep.detector import tiles
-from logocli_deep.detector.head import DinoHead
+from logocli_deep.detector.dino import HybridNetwork
+from logocli_deep.detector.head import HEAD_INPUT, DinoHead
 from logocli_deep.detector.network import Network, Outputs
-from logocli_deep.detector.small_network import SmallNetwork
+from logocli_deep.detector.small_network import DINO_INPUT, SmallNetwork
 from logocli_deep.options import ViewOptions
 from logocli_deep.record import substate
 
 SECOND_NETWORK = "dino"
-"""The prefix of a head's weights, where a proposer holds it beside the small network."""
+"""The prefix of the hybrid network's weights, which a proposer holds beside the small one's."""
 _NMS_IOU, _VOTE_IOU = 0.5, 0.65
 _CELLS_PER_REGION, _MAX_CELLS = 100, 20_000
 _MAX_CACHED_WINDOWS = 16  # The tokens of more would fill the memory.
+_OVERVIEW_RATIO = 0.45  # A box over this share of a network's longest logo may be part of one.
 
 
 @dataclass(frozen=True)
@@ -49,13 +51,10 @@ class Window:
 
 
 class Scanner:
-    """Runs the network whose weights are `arrays`: the small one, or a head on a DINOv2."""
+    """Runs the network whose weights are `arrays` over a photo."""
 
     def __init__(self, arrays: State, options: ViewOptions, backbone: str = DINO) -> None:
-        is_head = "tokens.mean" in arrays
-        self.network: Network = (
-            DinoHead(arrays, backbone, options.int8) if is_head else SmallNetwork(arrays)
-        )
+        self.network = _network_of(arrays, backbone, options.int8)
         self.tiling = self.network.tiling(options.size)
         self.longest_logo = float(arrays["longest_logo"])
         # (hidden + 1, 5) weights of a whole logo's logit and distances. The last row is the bias.
@@ -85,13 +84,47 @@ class Scanner:
                 scale = size / (photo.width, photo.height)
                 yield Window(self.network(pixels, photo, key), np.array(bounds), inner_edges, scale)
 
+    def find(
+        self, photo: Photo, decode: Callable[[Window], Iterable[Regions]], limit: int
+    ) -> Regions:
+        """Return up to `limit` regions, from the cells that `decode` takes from each window.
+
+        Logos that are too long for the network in the whole photo are found in a smaller copy.
+        """
+        levels = self.levels(photo)
+
+        def search(*searched: tiles.Level) -> Regions:
+            windows = self.windows(photo, *searched)
+            return Regions.merge(each.to_photo(x) for each in windows for x in decode(each))
+
+        def length_ratios(regions: Regions) -> Array:
+            return longer_sides(regions, photo, levels[0]) / self.longest_logo
+
+        found = search(*levels)
+        is_needed = self.network.is_cheap or (length_ratios(found) > _OVERVIEW_RATIO).any()
+        if is_needed and max(levels[0].width, levels[0].height) > self.longest_logo:
+            large = search(self.overview(levels[0]))
+            large = large[length_ratios(large) > 0.5]
+            # At full size such a logo gets a confident box that is too short, so lower that score.
+            huge = nms_with_voting(large[(length_ratios(large) > 1.15) & (large.scores > 0.5)], 4)
+            is_part = at_one_place(found.boxes, huge.boxes).any(axis=1)
+            factors = np.where(is_part & (length_ratios(found) > 0.6), 0.6, 1)
+            found = Regions.merge([rescored(found, found.scores * factors), large])
+        return nms_with_voting(found.clipped(photo.width, photo.height), limit)
+
+
+def _network_of(arrays: State, backbone: str, int8: bool) -> Network:
+    if HEAD_INPUT in arrays:
+        return DinoHead(arrays, backbone, int8)
+    return HybridNetwork(arrays, backbone, int8) if DINO_INPUT in arrays else SmallNetwork(arrays)
+
 
 def make_scanners(arrays: State, options: ViewOptions, backbone: str = DINO) -> list[Scanner]:
     """Return a scanner for each of a proposer's networks. A second sees only the whole photo."""
     scanners = [Scanner(arrays, options, backbone)]
-    if (head := substate(arrays, SECOND_NETWORK)) and options.dino_size:
+    if (hybrid := substate(arrays, SECOND_NETWORK)) and options.dino_size:
         untiled = options.model_copy(update={"size": options.dino_size, "smallest": 0})
-        scanners.append(Scanner(head | {"longest_logo": np.array(np.inf)}, untiled, backbone))
+        scanners.append(Scanner(hybrid, untiled, backbone))
     return scanners
 
 
