@@ -69,14 +69,14 @@ def named(side: Side, sets: list[str]) -> Rows:
 
 
 def trained(side: Side, sets: list[str]) -> Rows:
-    """Set | Placement precision | Placement recall | mAP@0.5 | Seconds to train"""
+    """Set | Placement precision | Placement recall | mAP@0.5 | CPU seconds to train"""
     data = side.bench.data
     for labels in filter(LEARNED_FROM.__contains__, sets):
         model, cost = side.run(f"{labels}.model", "train", data / LEARNED_FROM[labels])
         file, _ = side.run(
             f"trained-{labels}.json", "detect", side.pictures(labels), "--model", model
         )
-        yield [labels, *_figures(side.bench.evaluate(labels, file)), f"{cost.seconds:.0f}"]
+        yield [labels, *_figures(side.bench.evaluate(labels, file)), f"{cost.cpu_seconds:.0f}"]
 
 
 def false_alarms(side: Side, sets: list[str]) -> Rows:

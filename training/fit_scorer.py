@@ -35,6 +35,7 @@ _KIND_WEIGHTS = {"board": 2.0, "page": 4.0, "sign": 0.5}
 # pictures only. A column has its sign with any of the prefixes that compare it with other rows.
 _FOR = {
     *("objectness", "logo_likeness", "class_prior", "name_share", "name_margin", "name_logit"),
+    "name_lead",
     *("similarity", "exact", "nearly_exact", "surprisal", "distinctive", "starts", "explained"),
     *("artwork", "regression", "prototype", "predicted_iou", "adapted", "match", "agreement"),
     *("matcher", "localiser", "elsewhere", "twin", "crowding", "weaker_name_share"),
@@ -127,7 +128,9 @@ def fit_boosted(parts: Sequence[Rows]) -> BoostedModel:
     )
     # A column that few rows have is scaled by those, or its weight would be held near 0.
     means = inputs.mean(axis=0)
-    scales = np.array([max(x.std(), 0.5 * x[x != 0].std() if x.any() else 1) for x in inputs.T])
+    scales = np.array(
+        [max(x.std(), 0.5 * x[x != 0].std() if x.any() else 0) or 1 for x in inputs.T]
+    )
     inputs = ((inputs - means) / scales).astype(np.float32)
     signs = list(map(_sign, names))
     bounds = [(0 if sign > 0 else None, 0 if sign < 0 else None) for sign in [*signs, 0]]

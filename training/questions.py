@@ -21,6 +21,7 @@ from logocli import (
     Regions,
     box_intersections,
     brand_key,
+    unit,
 )
 from logocli_deep.columns import CORRELATION
 from logocli_deep.detector.windows import rescored
@@ -36,6 +37,7 @@ from logocli_deep.text.matching import tokens
 from trial_views import TrialView
 
 _FURTHER_LISTED = 4, 12, 30
+_BLENDED = 12
 _BEFORE = "Grupo", "Go Direct", "Royal", "First Choice", "Banco", "The New"
 _AFTER = (
     *("Group", "Logistics", "Bank", "Sports", "Motors", "Insurance", "Energy", "Airways"),
@@ -74,7 +76,8 @@ class Asker:
         self._long_names = {name: _long_name(name, self._rng) for name in shown}
         self._impostors = {name: self._impostor(name) for name in shown if " " in name}
         self._decoys = [self._decoys_in(view) for view in views]
-        further = [*self._long_names.values(), *self._impostors.values()]
+        relatives = {x for view in views if _brands_in(view) for x in self._relatives_in(view)}
+        further = [*self._long_names.values(), *self._impostors.values(), *sorted(relatives)]
         decoys = sorted({name for names in self._decoys for name in names})
         everything = [*self._bundled, *shown, *further, *decoys]
         self._names, self._spellings = name_evidence(everything, describer)
@@ -116,6 +119,9 @@ class Asker:
             return
         yield self._question(view, _as_spelt([*few, *impostors]), weight=0.35)
         yield self._question(view, long_names, weight=0.5)
+        # Most brands here are famous. A user's are not, and their names may share words.
+        relatives = [*impostors, *self._relatives_in(view)]
+        yield self._question(view, _as_spelt([*shown, *few, *relatives]), obscure=True, weight=1.2)
         if rng.random() < 0.3:
             yield self._question(view, _as_spelt(rest))
         if rng.random() < 0.2:  # Some models read no text.
@@ -153,17 +159,20 @@ class Asker:
         weight: float = 1,
         hidden: Sequence[str] = (),
         asked: Sequence[str] = (),
+        obscure: bool = False,
     ) -> Question:
         """`spellings` has the name that each brand is asked for by; `drawn` ones have artwork."""
         wanted = np.array(list(spellings), np.str_)
         rows = np.array([self._rows[brand_key(name)] for name in spellings.values()], int)
-        spelt = self._names.spellings[rows]
+        spelt, vectors = self._names.spellings[rows], self._names.vectors
         distractors = np.flatnonzero(~isin_brands(self._names.brands[: len(self._bundled)], wanted))
         names = replace(
             self._names,
             brands=np.r_[wanted, self._names.brands[distractors]],
             spellings=np.r_[spelt, self._names.brands[distractors]],
-            vectors=self._names.vectors[np.r_[rows, distractors]],
+            vectors=np.vstack(
+                [self._obscured(rows) if obscure else vectors[rows], vectors[distractors]]
+            ),
             wanted=np.arange(len(rows) + len(distractors)) < len(rows),
         )
         classifier = EvidenceClassifier()
@@ -181,6 +190,24 @@ class Asker:
         sought = [*wanted, *drawn, *asked, *(name for cue in cues for name in cue.brands)]
         labels = np.where(isin_brands(logos.labels, sought), logos.labels, UNKNOWN)
         return Question(view, table, Regions(logos.boxes, labels=labels, data=logos.data), weight)
+
+    def _obscured(self, rows: Array) -> Array:
+        """Return names' vectors as if SigLIP knew less of their brands: partly other names'."""
+        vectors, rng = self._names.vectors, self._rng
+        mean, kept = vectors.mean(axis=0), rng.uniform(0.35, 0.85, (len(rows), 1))
+        others = vectors[rng.integers(len(vectors), size=(len(rows), _BLENDED))] - mean
+        noise = others.sum(axis=1) * np.sqrt((1 - kept**2) / _BLENDED)
+        return unit(mean + kept * (vectors[rows] - mean) + noise).astype(np.float32)
+
+    def _relatives_in(self, view: TrialView) -> list[str]:
+        """Return an absent brand's name, made of a word that stands beside a name in a logo."""
+        own = {word for name in _brands_in(view) for word in tokens(name)}
+        is_logo = view.shows(np.array(_brands_in(view))).any(axis=1)
+        for text in view.extraction.features[TEXT][is_logo]:
+            words = [word for word in tokens(text) if word.isalpha() and word.isascii()]
+            if not own.isdisjoint(words) and (rest := [x for x in words if x not in own and x[3:]]):
+                return [f"{rest[0].title()} {_AFTER[len(text) % 6]}"]
+        return []
 
     def _decoys_in(self, view: TrialView) -> list[str]:
         """Return names that are in the picture as mere words, or that only begin with such."""

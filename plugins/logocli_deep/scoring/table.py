@@ -31,6 +31,7 @@ _MIN_UNKNOWN_OBJECTNESS = 0.25
 _FEW_BRANDS, _MANY_BRANDS = 8, 500
 _BEST_AT_PLACE = (
     *("objectness", "logo_likeness", "legible", "name_share", "name_margin", "similarity"),
+    *("name_lead", "exact"),
     *("distinctive", "artwork", "regression", "adapted", "match", "is_turned"),
 )
 _SHORT_OF_BEST = "objectness", "is_turned", "name_share", "similarity", "artwork", "regression"

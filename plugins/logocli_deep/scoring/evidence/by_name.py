@@ -24,9 +24,11 @@ _NOT_LOGOS = (
     *("a road sign", "a person", "a face", "an animal", "a plant", "a building", "a window"),
     *("a car", "a wheel", "a shoe", "clothes", "a bottle", "a glass", "food", "a light", "the sky"),
     *("Chinese characters", "a website address", "the name of a city", "a sports pictogram"),
+    *("the crest of a football club", "a scoreboard"),
 )
 _LOGIT_SCALE = 100
 _MIN_LOG_SHARE = -10.0
+_MAX_LEAD, _RIVAL_RANK = 8.0, 20
 _SYNONYM = 0.92  # No two bundled names are this close.
 
 
@@ -95,12 +97,16 @@ class Names(NamedEvidence):
         np.maximum.at(best, numbers, logits.T)
         total = scipy.special.logsumexp(np.hstack([best.T, others]), axis=1, keepdims=True)
         log_shares = best.T - total
+        # A little-known name loses to a few distractors, but may still lead all the listed ones.
+        rivals = np.column_stack([best.T, np.sort(others, axis=1)[:, -_RIVAL_RANK]])
+        runner_up = np.sort(rivals, axis=1)[:, -2:-1]
         columns = {
             "has_name": np.ones(1),
             "name_share": np.maximum(log_shares - _MIN_LOG_SHARE, 0),
             # A share near 1 still has degrees: how little is left for all other answers.
             "name_margin": -np.log(1.001 - np.exp(log_shares)),
             "name_logit": np.maximum(best.T, 0),
+            "name_lead": np.clip(best.T - runner_up, 0, _MAX_LEAD),
         }
         generic = np.split(others[:, -len(self.generic) :], [len(_OTHER_LOGOS)], axis=1)
         logo, clutter = (scipy.special.logsumexp(part, axis=1) for part in generic)
