@@ -41,6 +41,7 @@ from .redaction import split_query as split_query
 from .regions import CORNERS as CORNERS
 from .regions import END as END
 from .regions import HINT as HINT
+from .regions import MOTION as MOTION
 from .regions import SOURCE as SOURCE
 from .regions import START as START
 from .regions import TEXT as TEXT

@@ -23,6 +23,9 @@ TEXT = "text"
 TRACK, START, END = "track_id", "start", "end"
 """In a video: the track of a logo, and the seconds of it that this frame's box stands for."""
 
+MOTION = "motion"
+"""In a video: whether a track is a `graphic` on the screen, `fixed` in the scene, or `moving`."""
+
 CORNERS = tuple(f"corner{number}_{axis}" for number in range(4) for axis in "xy")
 """The columns of a turned box: how far each corner lies from the upright box's, as a share of its
 width or height. The corners thus follow a box that is moved or scaled. See `Regions.corners`."""

@@ -101,14 +101,18 @@ class Model:
 
     def decide(self, ranked: Regions) -> Findings:
         """Keep the reported brands, turn scores into probabilities, and apply the thresholds."""
+        scored = self.calibrated(ranked)
+        weak = scored.scores < np.array([self.thresholds[x] for x in scored.labels], np.float32)
+        return Findings(scored[~weak], scored[weak][: self.suppression.candidates])
+
+    def calibrated(self, ranked: Regions) -> Regions:
+        """Return the regions of the reported brands, with probabilities for scores."""
         spellings = brands_by_key(self.thresholds, self.other_names)
         names = [spellings.get(brand_key(label)) for label in ranked.labels]
         reported = ranked[np.array([name is not None for name in names], bool)]
         labels = [name for name in names if name is not None]
         probabilities = self.calibration.chances(reported.scores)
-        scored = Regions(reported.boxes, probabilities, labels, reported.data)
-        weak = scored.scores < np.array([self.thresholds[name] for name in labels], np.float32)
-        return Findings(scored[~weak], scored[weak][: self.suppression.candidates])
+        return Regions(reported.boxes, probabilities, labels, reported.data)
 
     def with_threshold(self, score: float) -> Self:
         """Return the model with one threshold for all brands."""

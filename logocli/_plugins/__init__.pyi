@@ -1,7 +1,9 @@
 from .abilities import DescribesBatches as DescribesBatches
+from .abilities import DescribesQuickly as DescribesQuickly
 from .abilities import Focuses as Focuses
 from .abilities import HoldsPictures as HoldsPictures
 from .abilities import ProposesBatches as ProposesBatches
+from .abilities import ProposesQuickly as ProposesQuickly
 from .cache_keys import CORE_CACHE_VERSION as CORE_CACHE_VERSION
 from .cache_keys import cache_key as cache_key
 from .cache_keys import hashed as hashed
@@ -24,6 +26,7 @@ from .registry import CORE_SECTIONS as CORE_SECTIONS
 from .registry import Registry as Registry
 from .rounds import Round as Round
 from .rounds import in_rounds as in_rounds
+from .rounds import propose_quickly as propose_quickly
 from .settings import check_sections as check_sections
 from .settings import make_options as make_options
 from .settings import merge_settings as merge_settings

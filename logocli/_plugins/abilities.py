@@ -25,6 +25,22 @@ class DescribesBatches(Protocol):
 
 
 @runtime_checkable
+class ProposesQuickly(Protocol):
+    """A proposer with a cheaper way for a video, in which each logo gets many chances."""
+
+    def propose_quickly(self, photo: Photo) -> Regions:
+        """Return the likelier regions of one frame. It is called several times a second."""
+
+
+@runtime_checkable
+class DescribesQuickly(Protocol):
+    """A feature that can skip work on the whole photo, when only a few regions are asked for."""
+
+    def describe_quickly(self, photo: Photo, regions: Regions) -> Array | Mapping[str, Array]:
+        """Return nearly what `describe` would, for the views of a video's tracks."""
+
+
+@runtime_checkable
 class Focuses(Protocol):
     """An open classifier whose scores depend on which of its brands are asked for."""
 

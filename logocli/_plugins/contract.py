@@ -166,6 +166,9 @@ class Classifier(Plugin, ABC):
     gives_log_odds: ClassVar[bool] = False
     """Whether scores are log-odds already. Training then corrects them only as far as held-back
     photos contradict them, and sets the threshold at 0.5."""
+    ignores_position: ClassVar[bool] = False
+    """Whether its scores stay the same if all regions move sideways. The regions of several frames
+    of a video are then classified in one call, side by side, which is quicker."""
 
     def remarks(self) -> list[str]:
         """Return what a user should be told before a run with its present brands."""

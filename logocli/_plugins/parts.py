@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from logocli._base import Array, Features, Floats, Photo, Regions, UsageError, unit
-from logocli._plugins.abilities import DescribesBatches
+from logocli._plugins.abilities import DescribesBatches, DescribesQuickly
 from logocli._plugins.cache_keys import cache_key, hashed
 from logocli._plugins.contract import Classifier, Feature, Plugin, Proposer, Stage
 from logocli._plugins.rounds import Round, in_rounds
@@ -40,6 +40,12 @@ class Parts:
         return self.proposer, *self.further_proposers
 
     @property
+    def active_proposers(self) -> tuple[Proposer, ...]:
+        """A further proposer that has learned nothing yet has nothing to add."""
+        further = (each for each in self.further_proposers if each.state() or not each.learns)
+        return self.proposer, *further
+
+    @property
     def stages(self) -> tuple[Stage, ...]:
         return *self.proposers, *self.features
 
@@ -69,6 +75,16 @@ class Parts:
             for blocks, output in zip(gathered, outputs, strict=True):
                 blocks.update(feature.as_blocks(output))
         return [Features(blocks) for blocks in gathered]
+
+    def quick_blocks(self, photo: Photo, regions: Regions) -> Features:
+        """Return the blocks of a few regions in a frame of a video."""
+        blocks: dict[str, Array] = {}
+        for feature in self.features:
+            if isinstance(feature, DescribesQuickly):
+                blocks.update(feature.as_blocks(feature.describe_quickly(photo, regions)))
+            else:
+                blocks.update(feature.as_blocks(feature.describe(photo, regions)))
+        return Features(blocks)
 
     def text_blocks(self, texts: Sequence[str]) -> Features:
         """Return the blocks that can place text, with one row for each text."""

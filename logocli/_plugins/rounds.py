@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from logocli._base import BACKGROUND, HINT, SOURCE, Photo, Regions, box_overlaps
-from logocli._plugins.abilities import ProposesBatches
+from logocli._plugins.abilities import ProposesBatches, ProposesQuickly
 from logocli._plugins.cache_keys import cache_key, hashed
 from logocli._plugins.contract import Proposer
 
@@ -52,6 +52,16 @@ def in_rounds(proposers: Iterable[Proposer]) -> list[Round]:
             rounds.append(Round([], rounds[-1] if rounds else None))
         rounds[-1].proposers.append(proposer)
     return rounds
+
+
+def propose_quickly(proposers: Iterable[Proposer], photo: Photo) -> Regions:
+    """Return the joined regions of those proposers that have a quick way."""
+    joined = Regions.empty()
+    for proposer in proposers:
+        if isinstance(proposer, ProposesQuickly):
+            new = proposer.propose_quickly(photo).clipped(photo.width, photo.height)
+            joined = _join(joined, new, proposer)
+    return joined
 
 
 def _join(kept: Regions, new: Regions, proposer: Proposer) -> Regions:

@@ -2,13 +2,23 @@
 
 from collections.abc import Callable, Mapping
 from itertools import starmap
+from operator import eq
 from typing import Any
 
 import cv2
 import numpy as np
 
 from logocli._base import Example, Features, Photo, Regions
-from logocli._plugins import Brand, DescribesBatches, Feature, Plugin, Proposer, ProposesBatches
+from logocli._plugins import (
+    Brand,
+    DescribesBatches,
+    DescribesQuickly,
+    Feature,
+    Plugin,
+    Proposer,
+    ProposesBatches,
+    ProposesQuickly,
+)
 from logocli.testing._any_kind import check_copies
 from logocli.testing._rules import Rule, alike, checking
 from logocli.testing._scenes import drawn_artwork, odd_photos
@@ -19,8 +29,8 @@ _BATCH_TOLERANCE = 0.25
 
 
 def check_proposer(proposer: Proposer, example: Example) -> None:
-    def propose(rule: Rule, photo: Photo) -> Regions:
-        regions = proposer.propose(photo)
+    def propose(rule: Rule, photo: Photo, way: Callable[[Photo], Regions] | None = None) -> Regions:
+        regions = (way or proposer.propose)(photo)
         rule.require(isinstance(regions, Regions), "'propose' must return logocli.Regions")
         beyond = regions.boxes - [0, 0, photo.width, photo.height]
         inside = (beyond[:, :2] > -0.5).all() and (beyond[:, 2:] < 0.5).all()
@@ -50,6 +60,10 @@ def check_proposer(proposer: Proposer, example: Example) -> None:
             photos = [example.load(), *odd_photos().values()]
             pairs = zip(proposer.propose_batch(photos), map(proposer.propose, photos), strict=True)
             rule.require(all(starmap(alike, pairs)), "'propose_batch' differs from 'propose'")
+    if isinstance(proposer, ProposesQuickly):
+        with checking(proposer, "regions", "in 'propose_quickly',") as rule:
+            for photo in example.load(), *odd_photos().values():
+                propose(rule, photo, proposer.propose_quickly)
     with checking(proposer, "brands", "when told of an added and a removed brand,"):
         told = proposer.copy()
         told.add_brands([Brand("Tooth", [drawn_artwork()])])
@@ -118,6 +132,11 @@ def check_feature(feature: Feature, example: Example) -> None:
             batch = feature.describe_batch([example.load()] * 2, [regions[:1], regions[1:]])
             joined = Features.merge([feature.as_blocks(output) for output in batch])
             rule.require(alike(rows, joined, _BATCH_TOLERANCE), "it differs from 'describe'")
+    if isinstance(feature, DescribesQuickly):
+        with checking(feature, "batches") as rule:
+            quick = feature.as_blocks(feature.describe_quickly(example.load(), regions))
+            shapes = ({name: x.shape for name, x in blocks.items()} for blocks in (rows, quick))
+            rule.require(eq(*shapes), "'describe_quickly' must return the blocks of 'describe'")
     check_copies(feature, lambda plugin: plugin.describe(example.load(), regions))
 
 

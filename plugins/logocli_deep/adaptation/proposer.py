@@ -115,6 +115,12 @@ class AdaptedProposer(Proposer):
         is_in_quota = np.arange(len(fused)) < _MIN_REGIONS * factor**2
         return fused[(fused.scores >= _CONFIDENT) | is_in_quota]
 
+    def propose_quickly(self, photo: Photo) -> Regions:
+        if not (self._adapters and (scanner := self._scanners[0]).network.is_cheap):
+            return Regions.empty()
+        found = scanner.find(photo, partial(self._decode, scanner), _MAX_REGIONS, quickly=True)
+        return found[found.scores >= _CONFIDENT]
+
     def _decode(self, scanner: Scanner, window: Window) -> Iterator[Regions]:
         for adapter in (each for each in self._adapters if each.extends(scanner.last_layer)):
             maps = adapter.maps(window.outputs)

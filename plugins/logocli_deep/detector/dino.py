@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Mapping
 
 import cv2
+import numpy as np
 
 from logocli import Array, Floats, Photo, Pixels, UsageError
 from logocli_deep.backbones import networks
@@ -63,5 +64,5 @@ class HybridNetwork(DinoNetwork):
 
     def __call__(self, pixels: Pixels, photo: Photo, key: Hashable | None) -> Outputs:
         size = [side // (2 * self.cell) * PATCH for side in pixels.shape[1::-1]]
-        tokens = self.tokens(cv2.resize(pixels, size), photo, key)
+        tokens = self.tokens(np.asarray(cv2.resize(pixels, size), np.uint8), photo, key)
         return self._layers.run(pixels, tokens)._replace(tokens=tokens)

@@ -1,7 +1,7 @@
 """The proposer that finds logos of any brand, with the small network and the hybrid one."""
 
 from collections.abc import Iterator, Mapping
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 
 import numpy as np
 from safetensors import SafetensorError
@@ -25,6 +25,7 @@ _TILE_WEIGHT = 0.85  # Tiles see less context, and are many.
 _CENTRE_SCALE, _CENTRE_WEIGHT = 0.68, 0.5
 _CONFIDENT = 0.4
 _DUPLICATE_IOU = 0.5
+_QUICK_REGIONS, _QUICK_MIN_SCORE = 60, 0.28
 
 
 class LogoProposer(Proposer):
@@ -71,6 +72,14 @@ class LogoProposer(Proposer):
         is_in_quota = np.arange(len(kept)) < round(self.options.doubtful * factor)
         return found[kept[is_confident[kept] | is_in_quota]].best_first()
 
+    def propose_quickly(self, photo: Photo) -> Regions:
+        """Run the small network alone. A model that has only a head borrows the bundled one."""
+        scanner = self._scanners[0]
+        if not scanner.network.is_cheap:
+            scanner = _bundled_scanner(self.options)
+        found = scanner.find(photo, partial(self._decode, scanner), _QUICK_REGIONS, quickly=True)
+        return found[found.scores >= max(self.options.min_score, _QUICK_MIN_SCORE)]
+
     def score_maps(self, photo: Photo) -> Mapping[str, Array]:
         scanner = self._scanners[0]
         (whole,) = scanner.windows(photo, scanner.levels(photo)[0])
@@ -98,6 +107,11 @@ class LogoProposer(Proposer):
         if "out.weight" not in arrays:
             raise UsageError(f"{file} is not a head. training/train_proposer.py writes one.")
         return arrays if "longest_logo" in arrays else self.migrate(arrays, 1)
+
+
+@cache
+def _bundled_scanner(options: HeadOptions) -> Scanner:
+    return Scanner(bundle.parts().proposer.state(), options)
 
 
 def _centre_boxes(regions: Regions) -> Regions:

@@ -43,10 +43,11 @@ class SmallNetwork:
 
     def run(self, pixels: Pixels, dino: Floats | None = None) -> Outputs:
         """Run on one window and, for hybrid weights, its (rows, columns, channels) tokens."""
-        grids = {"pixels": pixels} if dino is None else {"pixels": pixels, "dino": dino}
+        grids: dict[str, Array | None] = {"pixels": pixels, "dino": dino}
         inputs = {
             name: grid.transpose(2, 0, 1)[None].astype(np.float32, order="C")
             for name, grid in grids.items()
+            if grid is not None
         }
         outputs = self._session.run(Outputs._fields, inputs)
         maps, hidden, tokens, context, text = (output[0] for output in outputs)

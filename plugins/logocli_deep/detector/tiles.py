@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-_MIN_LOGO_SIZE = 18  # The smallest logo, in working pixels, that the networks find reliably.
+MIN_LOGO_SIZE = 18  # The smallest logo, in working pixels, that the networks find reliably.
 _MAX_LEVEL_RATIO = 3.5  # The most that one level magnifies the level before.
-_MAX_UPSCALE = 1.6
+MAX_UPSCALE = 1.6
+QUICK_SIDE = 960
+"""A frame of a video is searched at this many pixels squared, which is 720p."""
 _MAX_LENGTH_RATIO = 8  # A strip's length is limited to this many working sizes.
 
 
@@ -26,14 +28,14 @@ class Tiling:
 
     Attributes:
         multiple: Each side of a window is a multiple of this.
-        overlap: Over `_MIN_LOGO_SIZE * _MAX_LEVEL_RATIO`, so that no small logo is lost at a seam.
+        overlap: Over `MIN_LOGO_SIZE * _MAX_LEVEL_RATIO`, so that no small logo is lost at a seam.
     """
 
     multiple: int
     tile_size: int
     overlap: int
 
-    def plan(self, width: int, height: int, size: int, smallest: int | None) -> list[Level]:
+    def plan(self, width: int, height: int, size: int, smallest: float | None) -> list[Level]:
         """Return the whole photo at about `size` squared, then tiled levels.
 
         They reach logos of `smallest` photo pixels. 0 never tiles; None is 20, more past 1080p.
@@ -41,9 +43,9 @@ class Tiling:
         side = math.sqrt(width * height)
         if smallest is None:
             smallest = max(20, round(side / 80))
-        scale = min(size / side, size * _MAX_LENGTH_RATIO / max(width, height), _MAX_UPSCALE)
+        scale = min(size / side, size * _MAX_LENGTH_RATIO / max(width, height), MAX_UPSCALE)
         levels = [self.untiled(width * scale, height * scale)]
-        zoom = min(_MIN_LOGO_SIZE / smallest, _MAX_UPSCALE) / scale if smallest else 1
+        zoom = min(MIN_LOGO_SIZE / smallest, MAX_UPSCALE) / scale if smallest else 1
         if zoom > 1.3:
             count = math.ceil(math.log(zoom, _MAX_LEVEL_RATIO))
             for level in range(1, count + 1):

@@ -1,11 +1,12 @@
 """Running a network over the windows of a photo, and turning its cells into regions."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from logocli import Array, Photo, Regions, State, at_one_place, nms, vote_boxes
+from logocli import Array, Photo, Regions, State, at_one_place, box_overlaps, nms, vote_boxes
 from logocli_deep.backbones.weights import DINO
 from logocli_deep.corners import upright_unless_slanted
 from logocli_deep.detector import tiles
@@ -65,6 +66,12 @@ class Scanner:
         options = self._options
         return self.tiling.plan(photo.width, photo.height, options.size, options.smallest)
 
+    def quick_levels(self, photo: Photo) -> list[tiles.Level]:
+        """Return fewer pixels, for a frame of a video: about 720p, and a third of that."""
+        side = math.sqrt(photo.width * photo.height)
+        smallest = self._options.smallest or tiles.MIN_LOGO_SIZE * side / tiles.QUICK_SIDE
+        return self.tiling.plan(photo.width, photo.height, tiles.QUICK_SIDE // 3, smallest)
+
     def overview(self, whole: tiles.Level) -> tiles.Level:
         return self.tiling.overview(whole, self.longest_logo)
 
@@ -85,13 +92,17 @@ class Scanner:
                 yield Window(self.network(pixels, photo, key), np.array(bounds), inner_edges, scale)
 
     def find(
-        self, photo: Photo, decode: Callable[[Window], Iterable[Regions]], limit: int
+        self,
+        photo: Photo,
+        decode: Callable[[Window], Iterable[Regions]],
+        limit: int,
+        quickly: bool = False,
     ) -> Regions:
         """Return up to `limit` regions, from the cells that `decode` takes from each window.
 
         Logos that are too long for the network in the whole photo are found in a smaller copy.
         """
-        levels = self.levels(photo)
+        levels = self.quick_levels(photo) if quickly else self.levels(photo)
 
         def search(*searched: tiles.Level) -> Regions:
             windows = self.windows(photo, *searched)
@@ -136,8 +147,15 @@ def longer_sides(regions: Regions, photo: Photo, whole: tiles.Level) -> Array:
 def nms_with_voting(cells: Regions, limit: int) -> Regions:
     """Keep up to `limit` boxes by NMS, then average each with those that are nearly the same."""
     cells = upright_unless_slanted(cells.best_first()[: min(limit * _CELLS_PER_REGION, _MAX_CELLS)])
-    kept = cells[nms(cells.outlines, _NMS_IOU, limit)]
-    boxes = vote_boxes(kept.boxes, cells.boxes, cells.scores**2, _VOTE_IOU)
+    rows = nms(cells.outlines, _NMS_IOU, limit)
+    kept = cells[rows]
+    weights = np.tile(cells.scores**2, (len(kept), 1))
+    # Two slanted boards have much the same upright boxes, and must not pull at each other.
+    for row in np.flatnonzero(kept.is_turned):
+        voters = np.flatnonzero(box_overlaps(kept.boxes[[row]], cells.boxes)[0] >= _VOTE_IOU)
+        overlaps = box_overlaps(kept.corners[[row]], cells[voters].corners)[0]
+        weights[row, voters[(overlaps < _VOTE_IOU) & (voters != rows[row])]] = 0
+    boxes = vote_boxes(kept.boxes, cells.boxes, weights, _VOTE_IOU)
     return Regions(boxes, kept.scores, kept.labels, kept.data)
 
 

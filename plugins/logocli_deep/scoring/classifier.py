@@ -58,6 +58,7 @@ class EvidenceClassifier(OpenClassifier):
     reads = (EMBEDDING, LAYOUT)
     may_read = (TEXT, TEXT_CONTEXT)
     gives_log_odds = True
+    ignores_position = True
     learns_on = True
 
     def __init__(self, options: EvidenceOptions | None = None) -> None:

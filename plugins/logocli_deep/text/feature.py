@@ -7,7 +7,7 @@ from logocli_deep.corners import reading_order
 from logocli_deep.options import TextOptions
 from logocli_deep.text import ocr
 from logocli_deep.text.context import Context, Page
-from logocli_deep.text.lines import HIGH_CONFIDENCE, MIN_CONFIDENCE, lines_in, read_line
+from logocli_deep.text.lines import HIGH_CONFIDENCE, MIN_CONFIDENCE, lines_in, lines_near, read_line
 
 TEXT_CONTEXT = "text_context"
 _LINE_ASPECT = 1.3  # A box so much longer than it is high may be one line of text.
@@ -17,7 +17,7 @@ class Text(Feature):
     """Reads the text in each region with an OCR, and notes the words around it."""
 
     name = "text"
-    cache_version = 2
+    cache_version = 3
     blocks = (TEXT, TEXT_CONTEXT)
     gives_appearance = False
     options_type = TextOptions
@@ -29,13 +29,20 @@ class Text(Feature):
     def describe(self, photo: Photo, regions: Regions) -> Features:
         size = self.options.size
         page = photo.shared(("page", size), lambda: Page(lines_in(photo, size), photo.height))
-        read = [_read(photo, page, corners) for corners in regions.corners]
-        shares = regions.scaled((1 / photo.width, 1 / photo.height))
-        in_corner = np.abs(shares.boxes[:, :2] + shares.boxes[:, 2:] - 1).min(axis=1)
-        rows = zip(read, in_corner, np.sqrt(box_areas(shares.outlines)), strict=True)
-        contexts = [context._replace(corner=c, extent=e) for (_, context), c, e in rows]
-        texts = np.array([text for text, _ in read], np.str_)
-        return Features({TEXT: texts, TEXT_CONTEXT: np.array(contexts, float)})
+        return _blocks(photo, page, regions)
+
+    def describe_quickly(self, photo: Photo, regions: Regions) -> Features:
+        return _blocks(photo, Page(lines_near(photo, regions.corners), photo.height), regions)
+
+
+def _blocks(photo: Photo, page: Page, regions: Regions) -> Features:
+    read = [_read(photo, page, corners) for corners in regions.corners]
+    shares = regions.scaled((1 / photo.width, 1 / photo.height))
+    in_corner = np.abs(shares.boxes[:, :2] + shares.boxes[:, 2:] - 1).min(axis=1)
+    rows = zip(read, in_corner, np.sqrt(box_areas(shares.outlines)), strict=True)
+    contexts = [context._replace(corner=c, extent=e) for (_, context), c, e in rows]
+    texts = np.array([text for text, _ in read], np.str_)
+    return Features({TEXT: texts, TEXT_CONTEXT: np.array(contexts, float)})
 
 
 def _read(photo: Photo, page: Page, corners: Array) -> tuple[str, Context]:

@@ -18,6 +18,7 @@ from logocli import (
     box_intersections,
     box_overlaps,
 )
+from logocli_deep.detector.tiles import MAX_UPSCALE, QUICK_SIDE
 from logocli_deep.text import ocr
 from logocli_deep.text.detection import detect_lines
 from logocli_deep.text.words import split_words
@@ -81,6 +82,34 @@ def lines_in(photo: Photo, size: int) -> list[Line]:
     return photo.shared(("text lines", size), lambda: _read_lines(photo, size))
 
 
+def lines_near(photo: Photo, regions: Floats) -> list[Line]:
+    """Return the legible lines in some (N, 4, 2) regions, and those that may be their context.
+
+    They are found at the size of the proposer's quick search, whose text map is thus reused.
+    """
+    scale = min(QUICK_SIDE / math.sqrt(photo.width * photo.height), MAX_UPSCALE)
+    found = detect_lines(photo, scale)
+    smaller = np.minimum(box_areas(found)[:, None], box_areas(regions))
+    is_inside = (box_intersections(found, regions) > 0.3 * smaller).any(axis=1)
+    lengths, heights = np.linalg.norm(found[:, [1, 3]] - found[:, :1], axis=2).T
+    gaps = np.abs(found.mean(axis=1)[:, None] - found[is_inside].mean(axis=1))
+    along, across = np.moveaxis(gaps / heights[is_inside, None], 2, 0)
+    is_alike = np.abs(np.log(heights[:, None] / heights[is_inside])) < 0.4
+    may_be_score = (lengths < 3 * heights)[:, None] & (across < 0.45) & (along < 14)
+    may_be_paragraph = (lengths > 8 * heights)[:, None] & (across < 2.2) & (along < 8)
+    is_context = (is_alike & (may_be_score | may_be_paragraph)).any(axis=1)
+    lines = [_read_once(photo.pixels, corners) for corners in found[is_inside | is_context]]
+    return _top_first([line for line in lines if line.transcript.confidence >= MIN_CONFIDENCE])
+
+
+def _read_once(pixels: Pixels, corners: Floats) -> Line:
+    """A broadcast's lettering is never upside down, though it may run up or down a post."""
+    along = np.abs(corners[1] - corners[0])
+    if along[1] > 2 * along[0]:
+        return read_line(pixels, corners)
+    return Line(corners, ocr.recognise(pixels, corners))
+
+
 def read_line(pixels: Pixels, corners: Floats) -> Line:
     """Read a rectangle forwards and, unless that goes well, upside down too."""
     line = Line(corners, ocr.recognise(pixels, corners))
@@ -106,6 +135,10 @@ def _read_lines(photo: Photo, size: int) -> list[Line]:
     for corners in detect_lines(photo, scale * _COARSE_SCALE):
         if np.linalg.norm(corners[3] - corners[0]) * scale * _COARSE_SCALE >= 14:
             lines = _with_large_line(lines, photo.pixels, corners)
+    return _top_first(lines)
+
+
+def _top_first(lines: list[Line]) -> list[Line]:
     return sorted(lines, key=lambda line: tuple(line.corners.mean(axis=0)[::-1]))
 
 

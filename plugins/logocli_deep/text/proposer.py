@@ -26,7 +26,7 @@ class WordProposer(Proposer):
     """Finds words and short phrases with an OCR, since a logo is often its name."""
 
     name = "words"
-    cache_version = 2
+    cache_version = 3
     options_type = WordsOptions
     options: WordsOptions
 

@@ -98,7 +98,7 @@ class Names(NamedEvidence):
         total = scipy.special.logsumexp(np.hstack([best.T, others]), axis=1, keepdims=True)
         log_shares = best.T - total
         # A little-known name loses to a few distractors, but may still lead all the listed ones.
-        rivals = np.column_stack([best.T, np.sort(others, axis=1)[:, -_RIVAL_RANK]])
+        rivals = np.column_stack([best.T, np.sort(others, axis=1)[:, -_RIVAL_RANK:][:, 0]])
         runner_up = np.sort(rivals, axis=1)[:, -2:-1]
         columns = {
             "has_name": np.ones(1),
