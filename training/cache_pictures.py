@@ -110,7 +110,7 @@ def main() -> None:
     parser.add_argument("icons", type=Path, help="the icons folder of npm's simple-icons")
     parser.add_argument("fonts", type=Path, help="fonts, one folder a family")
     parser.add_argument("cache", type=Path)
-    parser.add_argument("--scenes", type=int, default=5000)
+    parser.add_argument("--scenes", type=int, default=10_000)
     args = parser.parse_args()
     args.cache.mkdir(parents=True, exist_ok=True)
     examples = labelled_examples(args.data)

@@ -155,7 +155,7 @@ def distil(crops: Tensor, vectors: Tensor, names: Tensor, size: int, steps: int)
         pixels[::4] = resized(resized(pixels[::4], int(rng.integers(36, 80))), size)
         predicted, wanted = embed(student, pixels), vectors[rows]
         shares = [(_LOGIT_SCALE * x @ names.T).log_softmax(dim=1) for x in (predicted, wanted)]
-        divergence = functional.kl_div(*shares, reduction="batchmean", log_target=True)
+        divergence = functional.kl_div(shares[0], shares[1], reduction="batchmean", log_target=True)
         cosine = (predicted * wanted).sum(dim=1).mean()
         optimiser.zero_grad()
         (divergence + _COSINE_WEIGHT * (1 - cosine)).backward()

@@ -29,7 +29,7 @@ _OFF_THE_BOXES = 0.2
 _UNKNOWN_OFF_THE_BOXES = 0.3  # A further factor: other brands have no boxes at all.
 _PART_GAP = 0.5  # As a share of a box's shorter side.
 _WEAK_RIVAL = 0.8
-_KIND_WEIGHTS = {"board": 2.0, "page": 4.0, "sign": 0.5}
+_KIND_WEIGHTS = {"board": 2.0, "page": 4.0, "overlay": 2.5, "sign": 0.5}
 
 # Left free, columns that go together get large effects of opposite signs, which fit these
 # pictures only. A column has its sign with any of the prefixes that compare it with other rows.

@@ -12,6 +12,7 @@ from bundled_brands import bundled_brands
 from canvas import Rng
 from logocli import (
     BACKGROUND,
+    HINT,
     TEXT,
     UNKNOWN,
     Array,
@@ -23,7 +24,7 @@ from logocli import (
     brand_key,
     unit,
 )
-from logocli_deep.columns import CORRELATION
+from logocli_deep.columns import CORRELATION, IS_TEXT
 from logocli_deep.detector.windows import rescored
 from logocli_deep.record import isin_brands
 from logocli_deep.scoring.classifier import EvidenceClassifier
@@ -252,7 +253,10 @@ def _misjudged(view: TrialView, rng: Rng) -> TrialView:
     if view.kind in ("stadium", "board"):
         scores: Array = regions.scores * rng.uniform(0.25, 0.8)
     else:
-        scores = rng.uniform(0.15, 0.65, len(regions))
+        scores = rng.uniform(0.15, 0.8, len(regions))
+        # Here only the proposer of words finds them, which would be reason enough to reject them.
+        is_hint = regions.column(HINT, bool) & (rng.random(len(regions)) < 0.3)
+        regions = regions.with_columns({HINT: is_hint, IS_TEXT: is_hint})
     return replace(view, extraction=replace(view.extraction, regions=rescored(regions, scores)))
 
 

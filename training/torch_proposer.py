@@ -14,7 +14,7 @@ from transformers import Dinov2Model
 
 from logocli_deep.backbones import weights
 from logocli_deep.detector import mobilenet
-from logocli_deep.detector.dino import TUNING
+from logocli_deep.detector.dino import PATCH, TUNING
 from proposer_batches import MAX_LOGO_LENGTH
 
 _BACKBONE = "timm/mobilenetv4_conv_small.e2400_r224_in1k"
@@ -114,7 +114,7 @@ class Teacher(nn.Module):
     def forward(self, pixels: Tensor) -> mobilenet.Tensors[Tensor]:
         """As `TorchProposer`, but its `tokens` are those of DINOv2's last layer."""
         grid = [side // (2 * mobilenet.CELL) for side in pixels.shape[2:]]
-        size = [side * self.dino.config.patch_size for side in grid]
+        size = [side * PATCH for side in grid]
         resized = functional.interpolate(pixels, size, mode="bilinear")
         states = self.dino(resized, output_hidden_states=True).hidden_states
         taps = [functional.layer_norm(states[index][:, 1:], [self.width]) for index in _DINO_LAYERS]

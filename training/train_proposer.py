@@ -94,7 +94,7 @@ def train(model: nn.Module, losses_of: Losses, batches: Batches, seeds: range, f
         pixels = ((pixels.bfloat16() - PIXEL_MEAN) / PIXEL_STD).permute(0, 3, 1, 2)
         losses = torch.stack(losses_of(pixels, targets.float(), text / 255))
         model.zero_grad()
-        losses.sum().backward()  # type: ignore[no-untyped-call]
+        losses.sum().backward()
         nn.utils.clip_grad_norm_(model.parameters(), 3)
         optimiser.step(_LEARNING_RATE * min(step / 60, 1, (1.003 - step / len(seeds)) / 0.7))
         recent.append(losses.detach())

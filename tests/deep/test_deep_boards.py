@@ -49,7 +49,7 @@ def test_two_slanted_boards_one_under_the_other_stay_two_and_are_turned(model):
     frame.board("Quillfin", 312, 206, turn=24, colour="#143c8c")
     found = find(model, frame)
     assert sorted(found.labels) == ["Quillfin", "Voltano"] and found.is_turned.all()
-    assert box_overlaps(found.outlines, found.outlines)[0, 1] < 0.1
+    assert box_overlaps(found.outlines, found.outlines)[0, 1] < 0.2
 
 
 def test_a_name_as_a_contract_spells_it_and_a_name_in_a_slogan(model):

@@ -1,5 +1,6 @@
 """Tiling, decoding, artwork and the evidence, on inputs whose answer is known."""
 
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -7,15 +8,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from logocli import BACKGROUND, Features, Photo, Regions, Samples, box_overlaps, unit
+from logocli import BACKGROUND, Features, Photo, Regions, Samples, box_overlaps, read_photo, unit
 from logocli_deep import bundle
-from logocli_deep.backbones import spaces
-from logocli_deep.backbones.embedding import EMBEDDING, LAYOUT, crop
+from logocli_deep.backbones import spaces, tuning
+from logocli_deep.backbones.embedding import EMBEDDING, LAYOUT, Embedding, crop
 from logocli_deep.corners import upright_unless_slanted
 from logocli_deep.detector.fusion import fuse
 from logocli_deep.detector.network import decode
 from logocli_deep.detector.tiles import Tiling
 from logocli_deep.detector.windows import nms_with_voting
+from logocli_deep.options import EmbeddingOptions
 from logocli_deep.scoring.boosting import BoostedModel
 from logocli_deep.scoring.classifier import EvidenceClassifier
 from logocli_deep.scoring.evidence import rendering
@@ -84,16 +86,18 @@ def test_a_symbol_and_its_word_get_a_union_but_two_boards_do_not():
     assert joined.scores == pytest.approx([0.6])
 
 
-def test_fusion_raises_what_both_networks_give_and_spares_what_dinov2_cannot_see():
+def test_fusion_trusts_the_small_network_fully_only_where_dinov2_cannot_see():
     photo = Photo(np.zeros((1000, 1000, 3), np.uint8))
     both, alone, tiny = [100, 100, 300, 200], [500, 500, 700, 600], [900, 900, 920, 920]
-    slanted = np.array([[100, 160], [290, 100], [300, 140], [110, 200]])
-    small = Regions([both, alone, tiny], [0.5] * 3)
-    small = small.with_corners(np.array([slanted, *small.corners[1:]]))
-    fused = fuse([small, Regions([both], [0.6])], photo)
+    fused = fuse([Regions([both, alone, tiny], [0.5] * 3), Regions([both], [0.6])], photo)
     np.testing.assert_allclose(fused.boxes, [both, tiny, alone], atol=1e-3)
-    assert fused.scores == pytest.approx([0.63, 0.5, 0.3])
-    np.testing.assert_allclose(fused.corners[0], slanted, atol=1e-3)
+    assert fused.scores == pytest.approx([0.6, 0.5, 0.4])
+
+
+def test_two_slanted_boards_do_not_vote_on_each_other():
+    upper = np.array([[0, 100], [200, 0], [205, 10], [5, 110]])
+    boards = Regions.from_corners([upper, upper + np.array([0, 16])], [0.9, 0.8])
+    np.testing.assert_allclose(nms_with_voting(boards, 5).boxes, boards.boxes, atol=1e-3)
 
 
 def test_a_boosted_model_adds_its_leaves_to_its_linear_part():
@@ -268,3 +272,13 @@ def test_a_stray_box_is_moved_back(learned):
     stray = np.array([0.2, 0, -0.1, 0])
     moved = best(learned, AXES[0], 5 * stray @ np.eye(4, LAYOUT_WIDTH)).boxes[0]
     np.testing.assert_allclose(moved, BOX - 100 * stray, atol=4)
+
+
+def test_the_tuned_siglip_comes_nearer_to_full_size_than_the_published_one():
+    photo = read_photo(Path(__file__).parents[2] / "examples/photos/street-01.jpg")
+    boxes = Regions([[286, 158, 391, 244], [500, 127, 565, 170]])
+    full, tuned, published = (
+        Embedding(EmbeddingOptions(size=size)).describe(photo, boxes)["embedding"]
+        for size in (224, None, tuning.SIGLIP_SIZE)
+    )
+    assert ((full * tuned).sum(axis=1) > (full * published).sum(axis=1) + 0.05).all()

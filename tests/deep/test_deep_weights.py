@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 from logocli import LogocliError, Photo, Regions, UsageError, unit
-from logocli_deep.backbones import graph_cache, networks, runtime
+from logocli_deep.backbones import graph_cache, networks, runtime, tuning
 from logocli_deep.backbones.embedding import Embedding
 from logocli_deep.backbones.graph import Graph
 from logocli_deep.options import EmbeddingOptions
@@ -143,3 +143,14 @@ def test_crops_of_several_photos_share_batches_in_full_precision(tiny_siglip):
     batch = feature.describe_batch(photos, regions)
     for rows, alone in zip(batch, map(feature.describe, photos, regions), strict=True):
         np.testing.assert_allclose(rows.joined(), alone.joined(), atol=0.01)
+
+
+def test_a_tuning_replaces_some_tensors_and_adds_to_others():
+    published = {"a": np.ones((2, 2), np.float32), "b": np.ones(2), "c": np.ones(1)}
+    arrays = {
+        "a.up": np.array([[1], [2]], "f2"),
+        "a.down": np.array([[3, 4]], "f2"),
+        "b": np.zeros(2),
+    }
+    tuned = tuning.Tuning.of(arrays).applied_to(published.__getitem__)
+    assert [tuned(name).tolist() for name in "abc"] == [[[4, 5], [7, 9]], [0, 0], [1]]
