@@ -1,17 +1,17 @@
 """A picture, whether it is a photo or a frame of a video."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 
 from logocli._base import Photo, PhotoError
-from logocli._formats.media.capture import Capture
+from logocli._formats.media.frames import Frame, Size
 from logocli._formats.media.photos import MAX_MEGAPIXELS, check_pixels, read_photo, reading
 from logocli._formats.media.timeline import read_clock, video_digest
-from logocli._formats.media.video import Video
+from logocli._formats.media.video import TOLERANCE, decode
 from logocli._formats.storage import Location, open_file
 
-Size = tuple[int, int]
+_SEEK_BEYOND_SECONDS = 8
 CHANGED = "it has changed since it was searched"
+UNDECODABLE = "none of the video's frames can be decoded"
 
 
 def read_picture(
@@ -27,7 +27,7 @@ def read_picture(
 def read_frames(
     location: Location, timestamps: Iterable[float], size: Size | None = None, digest: str = ""
 ) -> Iterator[Photo]:
-    """Yield the frame at each timestamp.
+    """Yield the frame at each timestamp. Rising timestamps are quickest.
 
     Args:
         size: If this is the size at which the frames are stored, they are left unstretched.
@@ -37,25 +37,30 @@ def read_frames(
         with reading(), open_file(location) as file:
             if video_digest(file) != digest:
                 raise PhotoError(CHANGED)
-    with Video(location, read_clock(location)) as video:
-        if size == video.source.stored_size:
-            video.size = video.source.stored_size
-        yield from map(video.frame, timestamps)
+    clock, frames = read_clock(location), iter(list[Frame]())
+    frame = None
+    for timestamp in timestamps:
+        if not frame or not -TOLERANCE <= timestamp - frame.time <= _SEEK_BEYOND_SECONDS:
+            frames, frame = decode(location, clock, timestamp - TOLERANCE), None
+        while not frame or frame.time < timestamp - TOLERANCE:
+            if not (frame := next(frames, None)):
+                raise PhotoError(f"the frame at {timestamp:.1f} s cannot be decoded")
+        yield Photo(frame.pixels(frame.stored_size if size == frame.stored_size else frame.size))
 
 
 def frame_times(location: Location) -> list[float]:
     """Return the time of each of a video's frames. Raises `PhotoError`."""
-    with Video(location, read_clock(location)) as video:
-        if times := list(video.times_from(0)):
-            return times
-    raise PhotoError("none of the video's frames can be decoded")
+    if times := [frame.time for frame in decode(location, read_clock(location))]:
+        return times
+    raise PhotoError(UNDECODABLE)
 
 
 def video_sizes(location: Location) -> tuple[Size, Size]:
-    """Return the upright size of a video's frames as they are shown, and as they are stored."""
-    with closing(Capture(location)) as capture:
-        check_pixels(*capture.size, MAX_MEGAPIXELS)
-        return capture.size, capture.stored_size
+    """Return the upright size of a video's first frame as it is shown, and as it is stored."""
+    if not (frame := next(decode(location, read_clock(location)), None)):
+        raise PhotoError(UNDECODABLE)
+    check_pixels(*frame.size, MAX_MEGAPIXELS)
+    return frame.size, frame.stored_size
 
 
 def picture_title(name: str, timestamp: float | None) -> str:

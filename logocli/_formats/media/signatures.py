@@ -54,9 +54,12 @@ _PHOTO = re.compile(
 )
 _VIDEO = re.compile(
     rb"....ftyp|\0...(moov|mdat|wide|free)|\x1aE\xdf\xa3|RIFF....AVI |\0\0\x01\xba|FLV\x01"
-    rb"|0&\xb2u|OggS|\x06\x0e\+4|G[\0-\x1f@].{186}G.{187}G|....G[\0-\x1f@].{190}G.{191}G",
+    rb"|0&\xb2u|OggS|\x06\x0e\+4",
     re.DOTALL,
 )
+# A transport stream's packets each begin with G, and a recording may begin within one. Unlike
+# text, it has zero bytes.
+_PACKETS = re.compile(rb"(?=.*\0)(.{0,187}?(G.{187}){3}G|.{0,191}?(G.{191}){3}G)", re.DOTALL)
 _UNSUPPORTED = {
     ".jxl": re.compile(rb"\xff\x0a|\0\0\0\x0cJXL "),
     ".h264": re.compile(rb"\0?\0\0\x01[\x09\x27\x40\x46\x47\x67\xb3]"),
@@ -89,7 +92,7 @@ def is_heif(head: bytes) -> bool:
 
 def is_video(head: bytes) -> bool:
     """Only these containers reach FFmpeg, which would follow a playlist to other files."""
-    return not is_photo(head) and _VIDEO.match(head) is not None
+    return not is_photo(head) and bool(_VIDEO.match(head) or _PACKETS.match(head))
 
 
 def suffix_of(name: str) -> str:

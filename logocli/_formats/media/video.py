@@ -1,127 +1,139 @@
 """A video's frames as a player shows them, on one clock that only runs forwards."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Self
+from bisect import bisect
+from collections.abc import Generator, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from itertools import chain, dropwhile
 
-from logocli._base import Photo, PhotoError
-from logocli._formats.media.animation import Animation
-from logocli._formats.media.capture import Capture
+import av
+from av.container import InputContainer
+
+from logocli._base import PhotoError
+from logocli._formats.media.animation import animation_frames
+from logocli._formats.media.clock import MIN_LOST_SECONDS, Clock, KeyFrame
+from logocli._formats.media.container import (
+    Packet,
+    demux,
+    frame_rate,
+    has_own_index,
+    is_broadcast,
+    open_container,
+    picture_streams,
+)
+from logocli._formats.media.frames import Converter, Frame
 from logocli._formats.storage import Location
 
 TOLERANCE = 0.001
 """Timestamps are written to the millisecond."""
 
-_SEEK_BEYOND_SECONDS = 8
 _LONGEST_RECOVERY = 10  # Some streams have no key frames, and mend themselves bit by bit.
 
 
-@dataclass(frozen=True)
-class Clock:
-    """How to read a file's times.
+def decode(
+    location: Location, clock: Clock, start: float = 0, end: float = 0
+) -> Generator[Frame, None, None]:
+    """Yield the frames from the one that is on screen at `start`. Faults raise `PhotoError`.
 
-    Attributes:
-        is_regular: They need no mending, so that a frame can be sought by its time.
-        longest_hold: A longer step between frames is a jump of the times, and takes no time.
-        is_damaged: A long step between frames is a stretch that was lost.
-        repeats_by_failing: A read that fails only means that the frame stays, as in Ogg.
+    Args:
+        end: When the video ends, if that is known. Its last frame stays until then.
     """
-
-    is_regular: bool = True
-    longest_hold: float = 1e9
-    is_damaged: bool = False
-    repeats_by_failing: bool = False
-    is_animation: bool = False
+    frames = _until_fault(location) if clock.is_animation else _from(location, clock, start, end)
+    yield from dropwhile(lambda frame: frame.following <= start, frames)
 
 
-class Video:
-    """An open video. Times are seconds from its first frame; faults raise `PhotoError`.
+def _until_fault(location: Location) -> Iterator[Frame]:
+    with suppress(PhotoError):  # The timeline has reported it.
+        yield from animation_frames(location)
 
-    Attributes:
-        now: The time of the current frame; None before the first and after the last.
-        lost_from: Where a stretch that cannot be decoded begins, if one ends at the current frame.
-    """
 
-    now: float | None
-    lost_from: float | None
-    _offset: float
-
-    def __init__(self, location: Location, clock: Clock) -> None:
-        self._location, self._clock = location, clock
-        self._open()
-        self.size, self.rate = self.source.size, self.source.rate
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        self.source.close()
-
-    @property
-    def can_seek(self) -> bool:
-        return self._clock.is_regular and self.source.frame_count > 0
-
-    def frame(self, timestamp: float) -> Photo:
-        """Return the frame at a timestamp. Rising timestamps are quickest."""
-        next((time for time in self.times_from(timestamp) if time >= timestamp - TOLERANCE), None)
-        if self.now is None:
-            raise PhotoError(f"the frame at {timestamp:.1f} s cannot be decoded")
-        return self.photo()
-
-    def photo(self) -> Photo:
-        """Return the current frame."""
-        if (pixels := self.source.pixels()) is None:
-            raise PhotoError(f"the frame at {self.now or 0:.1f} s cannot be decoded")
-        return Photo(Photo(pixels).resized(*self.size))
-
-    def times_from(self, start: float) -> Iterator[float]:
-        """Move through the frames from one at or before `start`, and yield the time of each."""
-        is_far = self.can_seek and start - (self.now or 0) > _SEEK_BEYOND_SECONDS
-        if is_far or (self._has_moved and (self.now is None or start < self.now - TOLERANCE)):
-            self._seek_before(start)
-        while self.now is not None or self._step():
-            assert self.now is not None
-            yield self.now
-            if not self._step():
+def _from(location: Location, clock: Clock, start: float, end: float) -> Iterator[Frame]:
+    """A seek can overshoot, as in an open group of pictures. It is then tried further back."""
+    for margin in 0, 4, 30, start:
+        with open_container(location) as container:
+            stream = picture_streams(container)[0]
+            frames = _decoded(container, stream, clock, start - margin, end)
+            first = next(frames, None)
+            if margin >= start or (first and first.time <= start + TOLERANCE):
+                yield from chain([first] if first else [], frames)
                 return
 
-    def _step(self) -> bool:
-        before, clock, interval = self.now, self._clock, 1 / self.rate
-        self.now, self.lost_from, self._has_moved = None, None, True
-        raw = self.source.advance()
-        while clock.is_regular and raw is not None and before is not None and raw <= before:
-            raw = self.source.advance()
-        if raw is None:
-            return False
-        step = interval if before is None else raw + self._offset - before
-        has_failed = self.source.failures and not clock.repeats_by_failing and step > 1.5 * interval
-        is_lost = has_failed or (clock.is_damaged and step > max(0.3, 3 * interval))
-        if not clock.is_regular and (step <= 0 or (step > clock.longest_hold and not is_lost)):
-            self._offset += interval - step
-        elif is_lost and before is not None and step > 0.3:
-            self.lost_from, resumed = round(before + interval, 3), raw
+
+def _packets_from(
+    container: InputContainer, stream: av.VideoStream, clock: Clock, start: float
+) -> Iterator[Packet]:
+    """Return the packets from a key frame at or before `start`, if seeking works."""
+    index = bisect(clock.key_frames, start, key=lambda key: key.time) - 1
+    try:
+        if has_own_index(container) and start > 0:
+            container.seek(int((start - clock.offsets[0]) / (stream.time_base or 1)), stream=stream)
+        elif index > 0:
+            return _packets_from_key(container, stream, clock, clock.key_frames[index])
+    except av.FFmpegError:
+        return iter(())
+    return demux(container, stream)
+
+
+def _packets_from_key(
+    container: InputContainer, stream: av.VideoStream, clock: Clock, key: KeyFrame
+) -> Iterator[Packet]:
+    if is_broadcast(container):
+        container.seek(key.position, unsupported_byte_offset=True)
+    elif not clock.joins:
+        container.seek(key.timestamp, stream=stream)
+    return dropwhile(lambda packet: (packet.pos or 0) < key.position, demux(container, stream))
+
+
+def _decoded(
+    container: InputContainer, stream: av.VideoStream, clock: Clock, start: float, end: float
+) -> Iterator[Frame]:
+    """Hold each frame back until the next one tells how long it stays."""
+    converter, interval = Converter(stream), 1 / frame_rate(stream)
+    held: Frame | None = None
+    previous: av.VideoFrame | None = None
+    has_failed, resumed = False, None
+    for decoded in _decode_packets(stream, _packets_from(container, stream, clock, start), clock):
+        if decoded is None:
+            has_failed = True
+            continue
+        # AVI has no times of display, and those that FFmpeg guesses are out of order.
+        stamp = decoded.dts if container.format.name == "avi" else decoded.pts
+        if stamp is not None:
+            time = round(float(stamp * (stream.time_base or 0)) + clock.offsets[0], 3)
+        else:
+            time = round(held.time + interval, 3) if held else 0.0
+        if time < 0 or (held and time <= held.time):
+            continue
+        if held and (has_failed or clock.has_holes) and time - held.end > MIN_LOST_SECONDS:
             # Until the next key frame, the decoder shows what was there before the gap.
-            while not self.source.is_key_frame and resumed <= raw < resumed + _LONGEST_RECOVERY:
-                if (raw := self.source.advance()) is None:
-                    return False
-        self.now = max(round(raw + self._offset, 3), 0)
-        return True
+            resumed = resumed or time
+            if not decoded.key_frame and time < resumed + _LONGEST_RECOVERY:
+                continue
+            yield replace(held, following=time)
+        elif held:
+            yield replace(held, end=time, following=time)
+        until = round(time + interval, 3)
+        pixels = partial(converter.pixels, previous or decoded, decoded)
+        held = Frame(time, until, until, *converter.sizes(decoded), pixels)
+        previous, has_failed, resumed = decoded, False, None
+    if held:
+        end = max(end or held.end, round(held.time + TOLERANCE, 3))
+        is_lost = has_failed and end - held.end > MIN_LOST_SECONDS
+        yield replace(held, end=held.end if is_lost else end, following=end)
 
-    def _seek_before(self, timestamp: float) -> None:
-        margin = 0.2
-        while isinstance(self.source, Capture) and self.can_seek and margin < timestamp:
-            self.source.seek(timestamp - margin)
-            self.now = None
-            if self._step() and (self.now or 0) <= timestamp + TOLERANCE:
-                return
-            margin *= 4
-        self.close()
-        self._open()
 
-    def _open(self) -> None:
-        self.source = (Animation if self._clock.is_animation else Capture)(self._location)
-        self.now = self.lost_from = None
-        self._offset, self._has_moved = 0.0, False
+def _decode_packets(
+    stream: av.VideoStream, packets: Iterator[Packet], clock: Clock
+) -> Iterator[av.VideoFrame | None]:
+    """Yield the frames, with the times of the first piece continued, and None for each failure."""
+    stream.codec_context.thread_count = 1
+    position = 0
+    for packet in chain((packet for packet in packets if packet.size), [None]):
+        if packet is not None and packet.pts is not None and clock.joins:
+            position = packet.pos or position
+            packet.pts += round((clock.offset_at(position) - clock.offsets[0]) / packet.time_base)
+        try:
+            yield from stream.codec_context.decode(packet)
+        except av.FFmpegError:
+            yield None
