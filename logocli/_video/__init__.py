@@ -1,1 +1,1 @@
-"""From a video to tracks: its shots, what is worth looking at, and where each logo goes."""
+"""From a video to tracks, and from tracks to the results of its frames."""

@@ -1,78 +1,86 @@
 """Joining a video's segments: one numbering of shots and tracks, and each sample's duration."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 import scipy
 
-from logocli._base import END, START, TRACK, Regions, box_overlaps
+from logocli._base import TRACK, Regions, box_overlaps
 from logocli._formats.results.entries import PhotoResult
-from logocli._video.plan import Plan
+from logocli._video.segment import Shot
 
-_SAME_PLACE = 0.1
+_SAME_PLACE = 0.2
 
 
-def stitched(
-    segments: Iterable[tuple[Plan, Sequence[PhotoResult]]], track_ids: "count[int]"
-) -> Iterator[PhotoResult]:
-    """Yield the samples' results, whose `shot` is as yet their segment's own, in order."""
+class SegmentResults(NamedTuple):
+    """The `results` of a segment's sampled frames, whose shots and tracks count from its start.
+
+    The other fields are as in `Layout` and `Sampled`.
+    """
+
+    results: list[PhotoResult]
+    shots: list[Shot]
+    continues: bool
+    lost: list[tuple[float, float]]
+    opening: Regions
+    closing: Regions
+
+
+def stitched(segments: Iterable[SegmentResults], track_ids: "count[int]") -> Iterator[PhotoResult]:
+    """Yield the results of a video's frames, in order."""
     held, first_shot = None, 0
     open_tracks = Regions.empty()
-    for plan, results in segments:
-        first_shot -= plan.continues and first_shot > 0
-        starts = [result.timestamp or 0 for result in results]
+    for segment in segments:
+        first_shot -= segment.continues and first_shot > 0
+        starts = [result.timestamp or 0 for result in segment.results]
         if held:
-            held = replace(
-                held,
-                duration=round((held.duration or 0) + _shown(plan, 0, [*starts, np.inf][0]), 3),
-            )
-        ids = _continued(open_tracks, plan, results) if plan.continues else {}
-        ending = []
-        for result, start, stop in zip(results, starts, [*starts[1:], np.inf], strict=False):
+            more = _seconds_shown(segment.shots, 0, [*starts, np.inf][0])
+            held = replace(held, duration=round((held.duration or 0) + more, 3))
+        ids = _continued(open_tracks, segment.opening) if segment.continues else {}
+        for result, start, stop in zip(
+            segment.results, starts, [*starts[1:], np.inf], strict=False
+        ):
             if held:
                 yield held
-            detections, candidates = (
-                _renumbered(x, ids, track_ids) for x in (result.detections, result.candidates)
-            )
-            shot, duration = (
-                first_shot + (result.shot or 0) + 1,
-                round(_shown(plan, start, stop), 3),
-            )
             held = replace(
-                result, detections=detections, candidates=candidates, shot=shot, duration=duration
+                result,
+                detections=_renumbered(result.detections, ids, track_ids),
+                candidates=_renumbered(result.candidates, ids, track_ids),
+                shot=first_shot + (result.shot or 0) + 1,
+                duration=round(_seconds_shown(segment.shots, start, stop), 3),
             )
-            ending.append(detections[detections.column(END, float) == plan.shots[-1].end])
-        if plan.shots:
-            open_tracks = Regions.merge(ending)
-        first_shot += len(plan.shots)
+        closing = segment.closing
+        open_tracks = _renumbered(
+            closing[np.isin(closing.column(TRACK, int), list(ids))], ids, track_ids
+        )
+        first_shot += len(segment.shots)
     if held:
         yield held
 
 
-def _shown(plan: Plan, start: float, stop: float) -> float:
-    return sum(max(0, min(stop, shot.end) - max(start, shot.start)) for shot in plan.shots)
+def _seconds_shown(shots: Iterable[Shot], start: float, stop: float) -> float:
+    return sum(max(0, min(stop, shot.end) - max(start, shot.start)) for shot in shots)
 
 
-def _continued(open_tracks: Regions, plan: Plan, results: Sequence[PhotoResult]) -> dict[int, int]:
+def _continued(closing: Regions, opening: Regions) -> dict[int, int]:
     """Return the id in the segment before of each track that runs on into this one."""
-    found = Regions.merge(result.detections for result in results)
-    found = found[found.column(START, float) == plan.shots[0].start]
-    overlaps = box_overlaps(found.boxes, open_tracks.boxes) * (
-        found.labels[:, None] == open_tracks.labels
-    )
-    overlaps[overlaps <= _SAME_PLACE] = 0
+    overlaps = box_overlaps(opening.boxes, closing.boxes)
+    overlaps *= (overlaps > _SAME_PLACE) & (opening.labels[:, None] == closing.labels)
     return {
-        int(found.column(TRACK)[new]): int(open_tracks.column(TRACK)[old])
+        int(opening.column(TRACK)[new]): int(closing.column(TRACK)[old])
         for new, old in zip(*scipy.optimize.linear_sum_assignment(-overlaps), strict=True)
         if overlaps[new, old]
     }
 
 
 def _renumbered(regions: Regions, ids: dict[int, int], track_ids: "count[int]") -> Regions:
-    own = regions.column(TRACK, int).tolist()
-    for number in own:
+    numbers = regions.column(TRACK, int).tolist()
+    for number in numbers:
         if number and number not in ids:
             ids[number] = next(track_ids)
-    return regions.with_columns({TRACK: [ids.get(n, 0) for n in own]}) if any(own) else regions
+    if not any(numbers):
+        return regions
+    return regions.with_columns({TRACK: [ids.get(number, 0) for number in numbers]})

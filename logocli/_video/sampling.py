@@ -1,0 +1,128 @@
+"""From named tracks to the results of the sampled frames."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from logocli._base import (
+    END,
+    MOTION,
+    START,
+    TRACK,
+    Array,
+    Regions,
+    as_columns,
+    box_areas,
+    box_bounds,
+)
+from logocli._formats.media.video import TOLERANCE
+from logocli._pipeline.model import Findings, Model
+from logocli._video.naming import NamedTrack, name_tracks
+from logocli._video.segment import Layout, Segment, TrackTable
+from logocli._video.suppression import corners_at, suppress_tracks
+
+_SHORTEST_SHOT = 0.2
+_MAX_TURNED_SHARE = 0.8  # A quadrilateral that fills more of its upright box is written as that.
+
+
+class Sampled(NamedTuple):
+    """What was found in a segment.
+
+    Attributes:
+        frames: The findings of each sampled frame, by its index in the layout.
+        opening: The detections at its first moment, and `closing` at its last, with their tracks.
+    """
+
+    frames: dict[int, Findings]
+    opening: Regions = Regions.empty()
+    closing: Regions = Regions.empty()
+
+
+def is_sampled(time: Array | float, end: Array | float, fps: float) -> Array:
+    """Return whether a frame is on screen at a multiple of `1 / fps` seconds."""
+    return np.ceil((end - TOLERANCE / 2) * fps) > np.ceil((time - TOLERANCE / 2) * fps)
+
+
+def sample_tracks(model: Model, is_listed: bool, fps: float, segment: Segment) -> Sampled:
+    layout, table = segment.layout, segment.tracks
+    tracks = suppress_tracks(name_tracks(segment, model, is_listed), segment)
+    if not len(layout.frames):
+        return Sampled({})
+    samples = _samples(layout, [track for track in tracks if track.is_detection], fps)
+    times = layout.frames[samples, 0]
+    found = []
+    for is_detection in True, False:
+        chosen = [track for track in tracks if track.is_detection == is_detection]
+        boxes, rows = _boxes(chosen, table, times)
+        order = np.lexsort((-boxes.scores, rows))
+        groups = np.split(order, np.searchsorted(rows[order], np.arange(1, len(times))))
+        limit = None if is_detection else model.suppression.candidates
+        sizes = layout.shots[layout.shot_at(times), 2:].astype(int).tolist()
+        found.append(
+            [boxes[x[:limit]].clipped(*size) for x, size in zip(groups, sizes, strict=True)]
+        )
+    detections = [track for track in tracks if track.is_detection]
+    edges = layout.shots[0, 0], layout.shots[-1, 1] - TOLERANCE / 2
+    opening, closing = (_boxes(detections, table, np.array([time]))[0] for time in edges)
+    return Sampled(dict(zip(samples, map(Findings, *found), strict=True)), opening, closing)
+
+
+def _samples(layout: Layout, detections: Sequence[NamedTrack], fps: float) -> list[int]:
+    """Return the frames at each `1 / fps` seconds, and one for any shot or logo they miss."""
+    times, is_chosen = (
+        layout.frames[:, 0],
+        is_sampled(layout.frames[:, 0], layout.frames[:, 1], fps),
+    )
+
+    def frames_of(start: float, end: float) -> slice:
+        return slice(*np.searchsorted(times, [start, end]).tolist())
+
+    def choose_middle(frames: slice) -> None:
+        if frames.stop > frames.start and not is_chosen[frames].any():
+            is_chosen[(frames.start + frames.stop - 1) // 2] = True
+
+    for shot in layout.shot_list():
+        if shot.end - shot.start >= _SHORTEST_SHOT:
+            choose_middle(frames_of(shot.start, shot.end))
+    counted = defaultdict[str, Array](lambda: np.zeros(len(times), bool))
+    ranges = [(track.label, frames_of(track.start, track.end)) for track in detections]
+    for label, frames in sorted(ranges, key=lambda pair: not is_chosen[pair[1]].any()):
+        if not counted[label][frames].all():
+            choose_middle(frames)
+            counted[label][frames] = True
+    return np.flatnonzero(is_chosen).tolist()
+
+
+def _boxes(tracks: Sequence[NamedTrack], table: TrackTable, times: Array) -> tuple[Regions, Array]:
+    """Return a box for each of the `times` in each track, and the index of its time.
+
+    A box stands for the seconds up to its track's next one.
+    """
+    spans = np.array([(track.start, track.end) for track in tracks]).reshape(-1, 2)
+    firsts, stops = np.searchsorted(times, spans.T)
+    numbers = np.arange(len(tracks)).repeat(stops - firsts)
+    if not len(numbers):
+        return Regions.empty(), numbers
+    rows = np.concatenate(list(map(np.arange, firsts, stops)))
+    corners = np.concatenate(
+        [
+            corners_at(x, table, times[a:b])
+            for x, a, b in zip(tracks, firsts, stops, strict=True)
+            if b > a
+        ]
+    )
+    per_track = as_columns(
+        [x.columns | {TRACK: x.track_id, MOTION: str(table.motions[x.number])} for x in tracks]
+    )
+    columns = {name: np.array(values)[numbers] for name, values in per_track.items()}
+    columns[START] = np.where(rows == firsts[numbers], spans[numbers, 0], times[rows])
+    following = times[np.minimum(rows + 1, len(times) - 1)]
+    columns[END] = np.where(rows + 1 == stops[numbers], spans[numbers, 1], following)
+    scores, labels = (np.array([getattr(x, name) for x in tracks]) for name in ("score", "label"))
+    boxes = Regions(box_bounds(corners), scores[numbers], labels[numbers], columns)
+    is_turned = box_areas(corners) < _MAX_TURNED_SHARE * box_areas(boxes.boxes)
+    if is_turned.any():
+        boxes = boxes.with_corners(np.where(is_turned[:, None, None], corners, boxes.corners))
+    return boxes, rows
