@@ -62,6 +62,18 @@ def detect(
     config: parameters.Config = None,
     jobs: parameters.Jobs = None,
     fps: parameters.Fps = 1.0,
+    start: Annotated[
+        str | None, Option("--from", metavar="TIME", help="Begin each video here, as in 12:30.")
+    ] = None,
+    stop: Annotated[
+        str | None, Option("--to", metavar="TIME", help="End each video here, as in 1:47:00.")
+    ] = None,
+    stills: Annotated[
+        bool, Option("--stills", help="With --draw, write a video's sampled frames too.")
+    ] = False,
+    exhaustive: Annotated[
+        bool, Option("--exhaustive", help="Search every frame of a video. Very slow.")
+    ] = False,
     max_megapixels: parameters.MaxMegapixels = 200.0,
     timeout: parameters.Timeout = 600.0,
     fresh: parameters.Fresh = False,
@@ -88,6 +100,10 @@ def detect(
         crops=crops,
         summary=totals,
         fps=fps,
+        start=parameters.parse_time(start or "0"),
+        stop=None if stop is None else parameters.parse_time(stop),
+        stills=stills,
+        exhaustive=exhaustive,
         max_megapixels=max_megapixels,
         timeout=timeout,
         fresh=fresh,

@@ -1,5 +1,6 @@
 """Arguments and options that several commands take."""
 
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -70,7 +71,7 @@ Draw = Annotated[
 Crops = Annotated[
     Path | None, Option(metavar="DIR", help="Write each logo's crop, in a folder a brand.")
 ]
-Fps = Annotated[float, Option(metavar="N", help="Frames to search in each second of video.")]
+Fps = Annotated[float, Option(metavar="N", help="Frames to write in each second of video.")]
 MaxMegapixels = Annotated[
     float, Option(metavar="N", help="Skip larger photos.", rich_help_panel=_PANEL)
 ]
@@ -96,3 +97,16 @@ def parse_aliases(texts: list[str] | None) -> dict[str, str]:
             raise logocli.UsageError(f"Cannot read the alias '{text}'. Write NAME=NAME.")
         aliases[first] = second
     return aliases
+
+
+def parse_time(text: str) -> float:
+    """Return the seconds of `5400`, `90:00` or `1:30:00`, with any fraction."""
+    found = re.fullmatch(
+        r"(?:(?:(\d+):(?=[0-5]?\d:))?(\d+):(?=[0-5]?\d\b))?(\d+(?:\.\d+)?)s?", text.strip()
+    )
+    if not found:
+        raise logocli.UsageError(
+            f"Cannot read the time '{text}'. Write seconds, MINUTES:SECONDS or H:MM:SS."
+        )
+    hours, minutes, seconds = (float(part or 0) for part in found.groups())
+    return 3600 * hours + 60 * minutes + seconds

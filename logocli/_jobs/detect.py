@@ -1,6 +1,7 @@
 """Finding and naming the logos in photos and videos."""
 
 import logging
+import math
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -9,14 +10,15 @@ from logocli._base import UNKNOWN, Array, Photo, UsageError, brand_key
 from logocli._formats.media.photos import MAX_MEGAPIXELS
 from logocli._formats.model_file import model_digest
 from logocli._jobs.choose_model import adjust_model, choose_model
+from logocli._jobs.folder.finder import Finder, Tracking
 from logocli._jobs.folder.run import FolderJob, RunOptions, list_inputs, run_folder
 from logocli._jobs.folder.summary import Summary
-from logocli._jobs.folder.worker import Finder
 from logocli._jobs.paths import PathLike, Paths, optional_path
 from logocli._pipeline.brand_names import brands_by_key
 from logocli._pipeline.model import Findings, Model
 from logocli._plugins import Brand, Registry, Settings
 from logocli._store.database import open_store
+from logocli._video.sampling import sample_tracks
 
 _log = logging.getLogger("logocli")
 
@@ -36,6 +38,10 @@ def detect(
     crops: PathLike | None = None,
     summary: PathLike | None = None,
     fps: float = 1.0,
+    start: float = 0,
+    stop: float | None = None,
+    stills: bool = False,
+    exhaustive: bool = False,
     max_megapixels: float = MAX_MEGAPIXELS,
     timeout: float = 600.0,
     fresh: bool = False,
@@ -61,16 +67,21 @@ def detect(
         maps: Write the proposer's score maps there too.
         crops: A folder for each detection's crop, by brand.
         summary: A CSV file for the totals by brand and file.
-        fps: The frames to search in each second of video.
+        fps: The frames whose boxes are written, in each second of video.
+        start: The second of each video at which to begin; `stop` is that at which to end.
+        stills: With `draw`, write each of those frames too.
+        exhaustive: In videos, search every frame and describe every view. This is very slow.
         max_megapixels: Larger photos are skipped.
         timeout: The seconds after which a photo is skipped.
         fresh: Search everything again, and neither read nor write the store.
         jobs: Worker processes; by default one for each core.
         scheduler: The address of a Dask scheduler, whose workers then do the job.
     """
-    if maps and draw is None:
-        raise UsageError("Score maps go in the folder of drawn photos. Add --draw DIR.")
-    options = RunOptions(fps, max_megapixels, timeout, fresh, jobs, scheduler, progress)
+    if (maps or stills) and draw is None:
+        kind = "Score maps" if maps else "Stills"
+        raise UsageError(f"{kind} go in the folder of drawn photos. Add --draw DIR.")
+    span = float(start), math.inf if stop is None else float(stop)
+    options = RunOptions(fps, max_megapixels, timeout, fresh, jobs, scheduler, progress, span)
     registry = registry or Registry.installed()
     chosen = choose_model(registry, model, proposer)
     ready = adjust_model(registry, chosen.model, proposer, settings or {})
@@ -92,10 +103,13 @@ def detect(
             "listed": is_listed,
             "other_names": {brand: list(names) for brand, names in ready.other_names.items()},
         }
+        limits = {"from": span[0], "to": stop and span[1], "exhaustive": exhaustive}
+        info |= {key: value for key, value in limits.items() if value}
+        tracking = Tracking(ready, partial(sample_tracks, ready, is_listed, fps), exhaustive)
         score_maps = partial(_maps, ready) if maps else None
         folders = optional_path(draw), optional_path(crops)
         job = FolderJob(
-            Finder(ready.find, ready.thresholds, score_maps, *folders),
+            Finder(ready.find, tracking, score_maps, *folders, stills),
             plugins=list(ready.parts),
             cache_key=ready.parts.key,
             categories=list(ready.thresholds),

@@ -13,9 +13,9 @@ from logocli._jobs.choose_model import (
     need_training,
     untrained_proposers,
 )
+from logocli._jobs.folder.finder import Finder
 from logocli._jobs.folder.run import FolderJob, RunOptions, list_inputs, run_folder
 from logocli._jobs.folder.summary import Summary
-from logocli._jobs.folder.worker import Finder
 from logocli._jobs.paths import PathLike, Paths
 from logocli._pipeline.extraction import propose_in_rounds
 from logocli._pipeline.model import Findings, Model

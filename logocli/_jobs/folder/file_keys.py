@@ -5,7 +5,7 @@ import PIL
 
 from logocli._formats.media.discovery import File
 from logocli._formats.storage import Location, locate, shown
-from logocli._jobs.folder.tasks import LookTask, PageTask, Task
+from logocli._jobs.folder.tasks import PageTask, Task
 from logocli._plugins import CORE_CACHE_VERSION, hashed
 
 
@@ -25,8 +25,4 @@ class FileKeys:
 
     def of_task(self, task: Task) -> bytes:
         """Return the key of the picture that a task searches."""
-        if isinstance(task, LookTask):
-            look = task.plan.looks[task.look]
-            times = [task.plan.samples[sample].timestamp for sample in look.samples]
-            return self.of(task.file, (times, [list(patch) for patch in look.patches]))
         return self.of(task.file, task.page if isinstance(task, PageTask) else "")

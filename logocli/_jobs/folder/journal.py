@@ -16,9 +16,10 @@ from logocli._base import Regions
 from logocli._formats.media.discovery import File
 from logocli._formats.media.timeline import Timeline
 from logocli._formats.outputs import digest, publishing, stamp_of
-from logocli._formats.results.entries import Entry, PhotoResult, Skipped
+from logocli._formats.results.entries import Entry, PhotoResult, Skipped, results_in
 from logocli._formats.results.run_database import open_run_database
-from logocli._video.plan import Plan
+from logocli._video.segment import Shot
+from logocli._video.stitching import SegmentResults
 
 _JOBS_KEPT = 4
 _TABLES = """
@@ -35,11 +36,11 @@ class Pages(NamedTuple):
     total: int
 
 
-Record = list[Entry] | Pages | Timeline | Plan
+Record = list[Entry] | Pages | Timeline | SegmentResults
 """What came of one part of a file's work."""
 
-_KINDS = {kind.__name__: kind for kind in (Pages, Timeline, Plan)}
-RESULTS, SKIPPED = "results", "skipped"
+_KINDS = {kind.__name__: kind for kind in (Pages, Timeline)}
+RESULTS, SKIPPED, SEGMENT = "results", "skipped", "segment"
 
 
 class Journal:
@@ -67,8 +68,8 @@ class Journal:
         return self.kind(file, part) not in (None, SKIPPED)
 
     def has_results(self) -> bool:
-        query = "SELECT 1 FROM records WHERE job = ? AND kind = ? LIMIT 1"
-        return self._run(query, (self._job, RESULTS)).fetchone() is not None
+        query = "SELECT 1 FROM records WHERE job = ? AND kind IN (?, ?) LIMIT 1"
+        return self._run(query, (self._job, RESULTS, SEGMENT)).fetchone() is not None
 
     def read(self, file: File, part: str) -> Any:
         return decode_record(*self._select("kind, record", file, part))
@@ -114,6 +115,8 @@ def encode_record(record: Record) -> tuple[str, str]:
     if isinstance(record, list):
         kind = SKIPPED if any(isinstance(entry, Skipped) for entry in record) else RESULTS
         return kind, json.dumps([_encode(entry) for entry in record])
+    if isinstance(record, SegmentResults):
+        return SEGMENT, json.dumps([list(map(_encode, record.results)), *map(_plain, record[1:])])
     kind = type(record).__name__
     return kind, _adapter(kind).dump_json(record).decode()
 
@@ -121,6 +124,11 @@ def encode_record(record: Record) -> tuple[str, str]:
 def decode_record(kind: str, text: str) -> Any:
     if kind in _KINDS:
         return _adapter(kind).validate_json(text)
+    if kind == SEGMENT:
+        rows, shots, continues, lost, opening, closing = json.loads(text)
+        results = results_in([_decode(*row) for row in rows])
+        edges = Regions(*opening), Regions(*closing)
+        return SegmentResults(results, [Shot(*shot) for shot in shots], continues, lost, *edges)
     return [_decode(*row) for row in json.loads(text)]
 
 
@@ -134,13 +142,14 @@ def _stamp(file: File) -> str:
 
 
 def _encode(entry: Entry) -> list[Any]:
-    def plain(value: Any) -> Any:
-        if not isinstance(value, Regions):
-            return value
-        data = {name: column.tolist() for name, column in value.data.items()}
-        return [value.boxes.tolist(), value.scores.tolist(), value.labels.tolist(), data]
+    return [_plain(getattr(entry, field.name)) for field in fields(entry)]
 
-    return [plain(getattr(entry, field.name)) for field in fields(entry)]
+
+def _plain(value: Any) -> Any:
+    if not isinstance(value, Regions):
+        return value
+    data = {name: column.tolist() for name, column in value.data.items()}
+    return [value.boxes.tolist(), value.scores.tolist(), value.labels.tolist(), data]
 
 
 def _decode(name: str, *values: Any) -> Entry:

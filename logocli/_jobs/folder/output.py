@@ -1,5 +1,6 @@
 """Writing a run's entries to its results file and its table of totals."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
@@ -7,6 +8,8 @@ from typing import Any
 
 from logocli._exposure.rows import SUMMARY_COLUMNS, appearance_fields, summary_rows, total_fields
 from logocli._exposure.totals import Totals, add_totals, shares_of_seconds, totals_by_file
+from logocli._exposure.tracks import Track, TrackCollector
+from logocli._exposure.unlisted import merge_misreadings
 from logocli._formats.results import tables
 from logocli._formats.results.entries import Entry, PhotoResult
 from logocli._formats.results.writer import CocoWriter, plugin_columns, writing_coco
@@ -36,6 +39,8 @@ def write_outputs(
         else:
             coco = enter(writing_coco(path, info, categories))
 
+        collectors = defaultdict[str, TrackCollector](TrackCollector)
+
         def written() -> Iterator[PhotoResult]:
             for entry in entries():
                 summary.count(entry)
@@ -44,20 +49,41 @@ def write_outputs(
                 if add_rows:
                     add_rows(tables.result_rows(entry, further))
                 if isinstance(entry, PhotoResult) and info["kind"] == "detections":
+                    if entry.timestamp is not None:
+                        collectors[entry.name].add(entry)
                     yield entry
 
         for name, totals in totals_by_file(written()):
             add_totals(summary.found, totals)
+            tracks = collectors.pop(name).tracks if name in collectors else []
             if coco:
+                _add_tracks(coco, tracks)
                 _add_appearances(coco, name, totals)
             if add_total_rows:
                 unseen = {brand: Totals() for brand in summary.listed if name in summary.videos}
                 add_total_rows(summary_rows(name, unseen | totals))
+        summary.unlisted = merge_misreadings(summary.unlisted)
         if coco and info["kind"] == "detections":
             _add_totals(coco, summary.found)
         if add_total_rows and not summary.videos:
             unseen = {brand: Totals() for brand in summary.listed if brand not in summary.found}
             add_total_rows(summary_rows("", unseen))
+
+
+def _add_tracks(coco: CocoWriter, tracks: Iterable[Track]) -> None:
+    for track in (track for track in tracks if track.id):
+        coco.append(
+            "tracks",
+            id=track.id,
+            file_name=track.name,
+            category_id=coco.category_ids[track.brand],
+            start=track.start,
+            end=track.end,
+            shot=track.shot,
+            score=round(track.score, 6),
+            text=track.text,
+            motion=track.motion,
+        )
 
 
 def _add_appearances(coco: CocoWriter, name: str, by_brand: Mapping[str, Totals]) -> None:

@@ -1,7 +1,8 @@
 """The folder job: files go through the workers and the journal, into results."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib.metadata import version
@@ -15,17 +16,18 @@ from logocli._batch.worker import Failure
 from logocli._formats.media.discovery import Listing, find_media
 from logocli._formats.media.reading import picture_title
 from logocli._formats.outputs import check_output, digest
-from logocli._formats.results.entries import Entry, PhotoResult, results_in
+from logocli._formats.results.entries import Entry, PhotoResult
 from logocli._formats.storage import as_location, locate, shown
 from logocli._jobs.folder.failures import FailureWatch
 from logocli._jobs.folder.file_keys import FileKeys
+from logocli._jobs.folder.finder import Finder
 from logocli._jobs.folder.journal import open_journal
 from logocli._jobs.folder.output import write_outputs
 from logocli._jobs.folder.pictures import check_picture_folders, open_picture_folders
 from logocli._jobs.folder.summary import Summary
-from logocli._jobs.folder.tasks import LookTask, Task, VideoTask
+from logocli._jobs.folder.tasks import Task
 from logocli._jobs.folder.work_plan import WorkPlan
-from logocli._jobs.folder.worker import Done, Finder, Worker, WorkerElsewhere
+from logocli._jobs.folder.worker import Done, Worker, WorkerElsewhere
 from logocli._jobs.paths import Paths, as_list
 from logocli._plugins import Plugin
 from logocli._store.store import Store
@@ -42,8 +44,11 @@ class RunOptions:
     jobs: int | None
     scheduler: str | None
     progress: bool
+    span: tuple[float, float] = (0, math.inf)
 
     def __post_init__(self) -> None:
+        if not 0 <= self.span[0] < self.span[1]:
+            raise UsageError("--to must be later than --from, and neither can be negative.")
         for name, most in ("fps", 1000), ("max_megapixels", 1e6), ("timeout", float("inf")):
             if not 0 < getattr(self, name) <= most:
                 limit = f" and at most {most:,.0f}" if name != "timeout" else ""
@@ -98,12 +103,12 @@ def run_folder(
     }
     finder, moved = job.finder, summary.moved_aside
     check_picture_folders(finder.draw, finder.crops, listing)
-    job_id = digest([info, job.cache_key.hex(), finder.maps is not None])
+    job_id = digest([info, job.cache_key.hex(), finder.maps is not None, finder.stills])
     with (
         open_journal(summary.output, job_id, options.fresh) as journal,
         open_picture_folders(finder.draw, finder.crops, job_id, listing, moved) as folders,
     ):
-        plan = WorkPlan(listing, journal, folders, options.fps, moved)
+        plan = WorkPlan(listing, journal, folders, options.span, moved)
         _work(plan, job, options, store)
 
         def entries() -> Iterable[Entry]:
@@ -135,7 +140,7 @@ def _work(plan: WorkPlan, job: FolderJob, options: RunOptions, store: Store) -> 
         pool = stack.enter_context(Pool(options.jobs))
         elsewhere = WorkerElsewhere(worker, job.plugins)
         for stage in plan.stages():
-            if not (total := sum(1 for _ in stage.due())):
+            if not (total := sum(task.amount for task in stage.due())):
                 continue
             shares: list[tuple[Workers, Callable[[Task], Done], Iterable[Task]]]
             shares = [(pool, worker, stage.due())]
@@ -150,10 +155,10 @@ def _work(plan: WorkPlan, job: FolderJob, options: RunOptions, store: Store) -> 
                         if isinstance(outcome, Done) and outcome.unsent:
                             store.put(*outcome.unsent)
                         plan.note(task, outcome)
-                        bar.update()
+                        bar.update(task.amount)
                         if isinstance(outcome, Failure):
                             watch.note_failure(outcome)
-                        elif results_in(outcome.record):
+                        elif outcome.results:
                             watch.note_success()
     watch.check_at_end()
 
@@ -161,18 +166,11 @@ def _work(plan: WorkPlan, job: FolderJob, options: RunOptions, store: Store) -> 
 def _stored(tasks: Iterable[Task], worker: Worker, others: list[Task]) -> Iterator[Task]:
     """Yield the tasks whose pictures need not be read, and put the rest in `others`."""
 
-    def refuse() -> Any:
-        raise LookupError
-
     for task in tasks:
-        if isinstance(task, LookTask) or not isinstance(task, VideoTask):
-            # Any other fault comes up again on the cluster, and is reported from there.
-            with suppress(Exception):
-                photo = worker.store.open_photo(refuse, "", worker.file_keys.of_task(task))
-                worker.finder.find(photo, worker.store)
-                yield task
-                continue
-        others.append(task)
+        if worker.is_stored(task):
+            yield task
+        else:
+            others.append(task)
 
 
 def _cluster(address: str) -> Workers:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from logocli._formats.media.discovery import File
 from logocli._formats.media.timeline import Timeline
-from logocli._formats.results.entries import Entry, PhotoResult
-from logocli._video.plan import Plan
+from logocli._formats.results.entries import PhotoResult
+
+_SECONDS_A_PHOTO = 3
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,11 @@ class Task:
         """The seconds of video that are lost if it fails."""
         return None
 
+    @property
+    def amount(self) -> float:
+        """How far it moves the progress bar: by one file or page, or by its seconds of video."""
+        return 1
+
 
 @dataclass(frozen=True)
 class PageTask(Task):
@@ -37,51 +43,28 @@ class PageTask(Task):
 
 
 @dataclass(frozen=True)
-class VideoTask(Task):
+class SegmentTask(Task):
+    """The frames of a video from `start` up to `stop`, which is infinite for the last of them."""
+
     timeline: Timeline
+    start: float
+    stop: float
 
     @property
     def weight(self) -> float:
-        # Where the times are broken, the way to any frame may lead through all before it.
-        return 1 if self.timeline.clock.is_regular else 1 + self.timeline.end / 600
-
-
-@dataclass(frozen=True)
-class ScanTask(VideoTask):
-    start: float
-    stop: float
+        return 1 + self.amount / _SECONDS_A_PHOTO
 
     @property
     def span(self) -> tuple[float, float]:
         return self.start, min(self.stop, self.timeline.end)
 
-
-@dataclass(frozen=True)
-class LookTask(VideoTask):
-    plan: Plan
-    look: int
-
     @property
-    def span(self) -> tuple[float, float]:
-        samples = self.plan.looks[self.look].samples
-        following = [sample.timestamp for sample in self.plan.samples[samples[-1] + 1 :]]
-        return self.plan.samples[samples[0]].timestamp, [*following, self.plan.shots[-1].end][0]
+    def amount(self) -> float:
+        return self.span[1] - self.start
 
 
 @dataclass(frozen=True)
-class FollowTask(VideoTask):
-    plan: Plan
-    searched: Sequence[Entry]
+class DrawTask(SegmentTask):
+    """Drawing the `results` of all of a video's segments."""
 
-    @property
-    def span(self) -> tuple[float, float]:
-        return self.plan.shots[0].start, self.plan.shots[-1].end
-
-
-@dataclass(frozen=True)
-class DrawTask(VideoTask):
     results: Sequence[PhotoResult]
-
-    @property
-    def weight(self) -> float:
-        return 1 + self.timeline.end / 30

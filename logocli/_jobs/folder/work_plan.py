@@ -1,6 +1,6 @@
 """A folder's work, stage by stage: what the journal lacks, and what it holds."""
 
-import math
+import logging
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
@@ -11,16 +11,16 @@ from logocli._batch.worker import Failure
 from logocli._formats.media.discovery import File, Listing
 from logocli._formats.media.pages import page_name
 from logocli._formats.media.timeline import Timeline, lost_stretch
-from logocli._formats.results.entries import Entry, PhotoResult, Skipped, results_in
+from logocli._formats.results.entries import Entry, Skipped
 from logocli._formats.results.picture_folder import PictureFolder
 from logocli._jobs.folder.failures import sample_first
 from logocli._jobs.folder.journal import RESULTS, Journal, Pages
-from logocli._jobs.folder.tasks import DrawTask, FollowTask, LookTask, PageTask, ScanTask, Task
+from logocli._jobs.folder.tasks import DrawTask, PageTask, SegmentTask, Task
 from logocli._jobs.folder.worker import Done
-from logocli._video.plan import Plan
-from logocli._video.scan import segment_starts
-from logocli._video.stitching import stitched
+from logocli._video.segment import segment_spans
+from logocli._video.stitching import SegmentResults, stitched
 
+_log = logging.getLogger("logocli")
 _WHOLE = ""
 _FAULTS_SHOWN = 20
 
@@ -35,12 +35,15 @@ class Stage(NamedTuple):
 
 @dataclass
 class WorkPlan:
-    """`done` counts the photos and frames that this run has done, and `stored` its store's hits."""
+    """Of each video, the seconds within `span` are searched.
+
+    `done` counts the photos and frames that this run has done, and `stored` its store's hits.
+    """
 
     listing: Listing
     journal: Journal
     folders: Sequence[PictureFolder]
-    fps: float
+    span: tuple[float, float]
     moved: dict[Path, Path]
     done: int = 0
     stored: int = 0
@@ -53,10 +56,8 @@ class WorkPlan:
         divided = (file for file in files if self.journal.kind(file, _WHOLE) in kinds)
         self._divided = [(file, self.journal.read(file, _WHOLE)) for file in divided]
         yield Stage("Searching", "page", lambda: self._lacking(self._pages()))
-        yield Stage("Finding shots", "segment", lambda: self._lacking(self._scans()))
-        yield Stage("Searching", "frame", lambda: self._lacking(self._looks()))
-        yield Stage("Following logos", "segment", self._follows)
-        yield Stage("Drawing", "video", self._drawings)
+        yield Stage("Searching", "s", lambda: self._lacking(self._segments()))
+        yield Stage("Drawing", "s", self._drawings)
 
     def note(self, task: Task, outcome: Done | Failure) -> None:
         if isinstance(task, DrawTask):
@@ -73,12 +74,14 @@ class WorkPlan:
             )
             span = "from {:.1f} s to {:.1f} s: ".format(*task.span) if task.span else ""
             outcome = Done([Skipped(name, span + outcome.reason)])
-        results = results_in(outcome.record)
+        if isinstance(outcome.record, Timeline) and outcome.record.note:
+            _log.warning("%s: %s.", task.file.name, outcome.record.note)
+        results = outcome.results
         for result in (result for result in results if result.timestamp is None):
             self._publish(result.name, result.digest)
         self.journal.write(task.file, task.part, outcome.record)
-        self.done += 0 if isinstance(task, LookTask) else len(results)
-        self.stored += outcome.was_stored
+        self.done += len(results)
+        self.stored += outcome.was_stored * len(results)
 
     def entries(self) -> Iterator[Entry]:
         """Yield everything, in order of name. A video's faults make one entry."""
@@ -90,7 +93,7 @@ class WorkPlan:
                     yield from self.journal.read(file, task.part)
             elif isinstance(record, Timeline):
                 faults: list[str] = []
-                yield from stitched(self._segments(file, record, faults), track_ids)
+                yield from stitched(self._read_segments(file, record, faults), track_ids)
                 if faults := [*faults, *filter(None, [record.fault, self._undrawn.get(file.name)])]:
                     omitted = len(faults) - _FAULTS_SHOWN
                     more = f"; and {omitted} more" if omitted > 0 else ""
@@ -99,28 +102,26 @@ class WorkPlan:
                 yield from record
         yield from self.listing.unreadable
 
-    def _segments(
+    def _read_segments(
         self, file: File, timeline: Timeline, faults: list[str]
-    ) -> Iterator[tuple[Plan, list[PhotoResult]]]:
-        for task in self._scans_of(file, timeline):
+    ) -> Iterator[SegmentResults]:
+        for task in self._segments_of(file, timeline):
             record = self.journal.read(file, task.part)
-            if isinstance(plan := record, Plan):
-                faults += [lost_stretch(*span) for span in plan.lost]
-                record = self.journal.read(file, f"{task.part} followed") if plan.samples else []
-                yield plan, results_in(record)
-            faults += [entry.reason for entry in record if isinstance(entry, Skipped)]
+            if isinstance(record, SegmentResults):
+                faults += [lost_stretch(*span) for span in record.lost]
+                yield record
+            else:
+                faults += [entry.reason for entry in record]
+        if self.span[0] >= timeline.end:
+            faults.append(f"it ends at {timeline.end:.1f} s, before --from")
 
     def _lacking(self, tasks: Iterator[Task]) -> Iterator[Task]:
         """A photo whose pictures are missing is not done."""
         for task in tasks:
             is_done = self.journal.is_done(task.file, task.part)
             if is_done and self.folders and self.journal.kind(task.file, task.part) == RESULTS:
-                stills = (
-                    entry
-                    for entry in self.journal.read(task.file, task.part)
-                    if entry.timestamp is None
-                )
-                is_done = all(self._has(result.name, result.digest) for result in stills)
+                results = self.journal.read(task.file, task.part)
+                is_done = all(self._has(result.name, result.digest) for result in results)
             if not is_done:
                 yield task
 
@@ -128,46 +129,20 @@ class WorkPlan:
         for file, record in self._divided:
             yield from _pages_of(file, record) if isinstance(record, Pages) else ()
 
-    def _scans(self) -> Iterator[ScanTask]:
+    def _segments(self) -> Iterator[SegmentTask]:
         for file, record in self._divided:
-            yield from self._scans_of(file, record) if isinstance(record, Timeline) else ()
+            yield from self._segments_of(file, record) if isinstance(record, Timeline) else ()
 
-    def _scans_of(self, file: File, timeline: Timeline) -> Iterator[ScanTask]:
-        starts = segment_starts(timeline.end, self.fps)
-        for number, (start, stop) in enumerate(zip(starts, [*starts[1:], math.inf], strict=True)):
-            yield ScanTask(file, f"segment {number}", timeline, start, stop)
-
-    def _planned(self) -> Iterator[tuple[ScanTask, Plan, list[LookTask]]]:
-        for scan in self._scans():
-            if isinstance(plan := self.journal.read(scan.file, scan.part), Plan) and plan.samples:
-                looks = range(len(plan.looks))
-                yield (
-                    scan,
-                    plan,
-                    [
-                        LookTask(scan.file, f"{scan.part} look {n}", scan.timeline, plan, n)
-                        for n in looks
-                    ],
-                )
-
-    def _looks(self) -> Iterator[Task]:
-        return (look for _, _, looks in self._planned() for look in looks)
-
-    def _follows(self) -> Iterator[Task]:
-        for scan, plan, looks in self._planned():
-            if not self.journal.is_done(scan.file, part := f"{scan.part} followed"):
-                searched = [
-                    entry for look in looks for entry in self.journal.read(look.file, look.part)
-                ]
-                yield FollowTask(scan.file, part, scan.timeline, plan, searched)
+    def _segments_of(self, file: File, timeline: Timeline) -> Iterator[SegmentTask]:
+        for start, stop in segment_spans(timeline.end, *self.span):
+            yield SegmentTask(file, f"from {start}", timeline, start, stop)
 
     def _drawings(self) -> Iterator[Task]:
         for file, record in self._divided if self.folders else ():
             if isinstance(record, Timeline):
-                results = list(stitched(self._segments(file, record, []), count(1)))
-                if not self._has(
-                    file.name, _version(task := DrawTask(file, "drawn", record, results))
-                ):
+                results = list(stitched(self._read_segments(file, record, []), count(1)))
+                task = DrawTask(file, "drawn", record, *self.span, results)
+                if results and not self._has(file.name, _version(task)):
                     yield task
 
     def _has(self, source: str, version: str) -> bool:

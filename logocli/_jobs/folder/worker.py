@@ -1,62 +1,30 @@
 """What a worker does with each task of a folder."""
 
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from logocli._base import Array, LogocliError, Photo, Regions
-from logocli._formats.media.discovery import File
+from logocli._base import LogocliError, Photo
 from logocli._formats.media.pages import page_name
 from logocli._formats.media.photos import check_pixels, read_contents, read_photo
 from logocli._formats.media.timeline import read_timeline
-from logocli._formats.media.video import TOLERANCE, Video
 from logocli._formats.results.drafts import Drafts
-from logocli._formats.results.entries import Entry, PhotoResult, Skipped, results_in
+from logocli._formats.results.entries import PhotoResult, results_in
 from logocli._formats.storage import Location, canonical_name
 from logocli._jobs.folder.file_keys import FileKeys
+from logocli._jobs.folder.finder import Finder
 from logocli._jobs.folder.journal import Pages, Record, decode_record, encode_record
-from logocli._jobs.folder.tasks import (
-    DrawTask,
-    FollowTask,
-    LookTask,
-    PageTask,
-    ScanTask,
-    Task,
-    VideoTask,
-)
-from logocli._pipeline.model import Findings
+from logocli._jobs.folder.tasks import DrawTask, PageTask, SegmentTask, Task
+from logocli._jobs.folder.video_worker import VideoWorker
 from logocli._plugins import Plugin
 from logocli._store.store import Entry as StoreEntry
 from logocli._store.store import Outbox, Store
-from logocli._video import looks
-from logocli._video.film import filming
-from logocli._video.footage import Footage
-from logocli._video.plan import Plan
-from logocli._video.scan import scan
-from logocli._video.tracks import track
+from logocli._video.stitching import SegmentResults
 
 DIGEST_LENGTH = 16
-
-
-@dataclass(frozen=True)
-class Finder:
-    """What to do with each picture.
-
-    Attributes:
-        find: Takes a photo, and the store to extract it through.
-        thresholds: Those of a job whose logos are tracked; without, each frame stands alone.
-        maps: Gives the score maps to draw for a photo and its findings.
-        key_frames_only: Of a video, search just the frames that show something new.
-    """
-
-    find: Callable[[Photo, Store], Findings]
-    thresholds: Mapping[str, float] | None = None
-    maps: Callable[[Photo, Findings], Mapping[str, Array]] | None = None
-    draw: Path | None = None
-    crops: Path | None = None
-    key_frames_only: bool = False
 
 
 class Done(NamedTuple):
@@ -66,6 +34,11 @@ class Done(NamedTuple):
     was_stored: bool = False
     unsent: Sequence[StoreEntry] = ()
 
+    @property
+    def results(self) -> list[PhotoResult]:
+        record = self.record
+        return record.results if isinstance(record, SegmentResults) else results_in(record)
+
 
 @dataclass
 class Worker:
@@ -74,26 +47,45 @@ class Worker:
     store: Store
     fps: float
     max_megapixels: float
-    _open_video: tuple[File, Video] | None = None
 
     def __call__(self, task: Task) -> Done:
         misses = self.store.misses
-        record = self._on_video(task) if isinstance(task, VideoTask) else self._on_file(task)
-        has_searched = isinstance(record, list) and not isinstance(task, FollowTask | DrawTask)
-        return Done(record, has_searched and self.store.misses == misses, self.store.take_unsent())
+        if isinstance(task, DrawTask):
+            self._videos.draw(task)
+            return Done([])
+        record = self._videos.search(task) if isinstance(task, SegmentTask) else self._on_file(task)
+        return Done(record, self.store.misses == misses, self.store.take_unsent())
+
+    def is_stored(self, task: Task) -> bool:
+        """Return whether the task can be done without reading its file."""
+        if isinstance(task, SegmentTask):
+            return not isinstance(task, DrawTask) and self._videos.is_stored(task)
+
+        def refuse() -> Photo:
+            raise LookupError
+
+        # Any other fault comes up again when the task is done, and is reported then.
+        with suppress(Exception):
+            self.finder.find(self._open_photo(task, refuse), self.store)
+            return True
+        return False
+
+    @cached_property
+    def _videos(self) -> VideoWorker:
+        return VideoWorker(self.finder, self.file_keys, self.store, self.fps, self.max_megapixels)
 
     def _on_file(self, task: Task) -> Record:
         page = task.page if isinstance(task, PageTask) else 1
         location = task.file.location(self.file_keys.root, page)
         first = None
         if not (isinstance(task, PageTask) or self.store.get(self.file_keys.of_task(task))):
-            if contents := self._stored_record(task, "contents"):
+            if contents := self._stored_record(task, "layout"):
                 return contents
             first, pages = read_contents(location, self.max_megapixels)
             if first is None:
                 contents = Pages(pages) if pages else read_timeline(location, self.max_megapixels)
                 if isinstance(contents, Pages) or not contents.fault:  # A fault may pass.
-                    self._store_record(task, "contents", contents)
+                    self._store_record(task, "layout", contents)
                 return contents
         photo = self._open_photo(task, lambda: first or read_photo(location, self.max_megapixels))
         return [self._search_photo(photo, page_name(task.file.name, page))]
@@ -105,90 +97,10 @@ class Worker:
         check_pixels(photo.width, photo.height, self.max_megapixels)
         findings = self.finder.find(photo, self.store)
         if self.finder.draw or self.finder.crops:
-            self._draw(Drafts.begin(name, self.finder.draw, self.finder.crops), photo, findings)
+            drafts = Drafts.begin(name, self.finder.draw, self.finder.crops)
+            self.finder.write_pictures(drafts, photo, findings)
         digest = photo.digest[:DIGEST_LENGTH]
         return PhotoResult(name, photo.width, photo.height, *findings, digest=digest)
-
-    def _on_video(self, task: VideoTask) -> Record:
-        match task:
-            case ScanTask():
-                return self._scan(task)
-            case LookTask():
-                return self._look(task)
-            case FollowTask():
-                return self._follow(task)
-        assert isinstance(task, DrawTask)
-        self._draw_video(task)
-        return []
-
-    def _scan(self, task: ScanTask) -> Plan:
-        skips = self.finder.key_frames_only or self.finder.thresholds is not None
-        part = f"plan {task.start} {task.stop} {self.fps} {skips}"
-        if not (plan := self._stored_record(task, part)):
-            plan = scan(
-                self._video(task), task.start, task.stop, task.timeline.end, self.fps, skips
-            )
-            if not plan.lost:
-                self._store_record(task, part, plan)
-        if self.finder.key_frames_only:
-            return plan._replace(looks=[look for look in plan.looks if not look.patches])
-        return plan
-
-    def _look(self, task: LookTask) -> list[Entry]:
-        plan, look = task.plan, task.plan.looks[task.look]
-        photo = self._open_photo(task, lambda: looks.picture_of(look, plan, self._video(task)))
-        findings = self.finder.find(photo, self.store)
-        return [
-            _frame_result(
-                task, sample, *(looks.in_sample(found, look, sample, plan) for found in findings)
-            )
-            for sample in look.samples
-        ]
-
-    def _follow(self, task: FollowTask) -> list[Entry]:
-        plan, thresholds = task.plan, self.finder.thresholds
-        results = results_in(task.searched)
-        faults: list[Entry] = [entry for entry in task.searched if isinstance(entry, Skipped)]
-        if thresholds is None:
-            return [*results, *faults]
-        by_time: dict[float | None, list[Regions]] = {
-            sample.timestamp: [] for sample in plan.samples
-        }
-        for result in results:
-            by_time[result.timestamp] += result.detections, result.candidates
-        found = [Regions.merge(parts) for parts in by_time.values()]
-        tracked = [Findings(regions, regions) for regions in found]
-        if any(map(len, found)):
-            tracked = track(found, plan, Footage.read(self._video(task), plan), thresholds)
-        return [
-            *(_frame_result(task, sample, *findings) for sample, findings in enumerate(tracked)),
-            *faults,
-        ]
-
-    def _draw_video(self, task: DrawTask) -> None:
-        drafts = Drafts.begin(task.file.name, self.finder.draw, self.finder.crops)
-        video, waiting = self._video(task), list(task.results)[::-1]
-        with ExitStack() as stack:
-            film = drafts.film and stack.enter_context(
-                filming(drafts.film, video.size, video.rate, task.results)
-            )
-            for time in video.times_from(0):
-                if waiting and time >= (waiting[-1].timestamp or 0) - TOLERANCE:
-                    result = waiting.pop()
-                    self._draw(
-                        drafts, video.photo(), Findings(result.detections, result.candidates), time
-                    )
-                if film:
-                    film.add(time, video.photo)
-            if film:
-                film.hold_until(task.timeline.end)
-
-    def _draw(
-        self, drafts: Drafts, photo: Photo, findings: Findings, time: float | None = None
-    ) -> None:
-        drafts.write(photo, findings.detections, time)
-        for title, scores in self.finder.maps(photo, findings).items() if self.finder.maps else ():
-            drafts.write_map(photo, title, scores, time)
 
     def _stored_record(self, task: Task, part: str) -> Any:
         """Return what an earlier job of any kind learned of the file's layout, or else None."""
@@ -202,26 +114,6 @@ class Worker:
 
     def _source(self, task: Task) -> str:
         return canonical_name(task.file.location(self.file_keys.root))
-
-    def _video(self, task: VideoTask) -> Video:
-        """A video stays open, since one without an index would be decoded again from its start."""
-        if not self._open_video or self._open_video[0] != task.file:
-            if self._open_video:
-                self._open_video[1].close()
-            self._open_video = None
-            self._open_video = (
-                task.file,
-                Video(task.file.location(self.file_keys.root), task.timeline.clock),
-            )
-        return self._open_video[1]
-
-
-def _frame_result(
-    task: LookTask | FollowTask, sample: int, detections: Regions, candidates: Regions
-) -> PhotoResult:
-    time, shot, _ = task.plan.samples[sample]
-    found = *task.plan.size, detections, candidates
-    return PhotoResult(task.file.name, *found, time, shot=shot, digest=task.timeline.digest)
 
 
 @dataclass(frozen=True)

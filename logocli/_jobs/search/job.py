@@ -15,10 +15,10 @@ from logocli._formats.outputs import digest, file_digest
 from logocli._formats.results.drafts import Drafts
 from logocli._formats.results.entries import PhotoResult, read_again
 from logocli._jobs.choose_model import choose_model
+from logocli._jobs.folder.finder import Finder, Tracking
 from logocli._jobs.folder.pictures import check_picture_folders, open_picture_folders
 from logocli._jobs.folder.run import FolderJob, RunOptions, list_inputs, run_folder
 from logocli._jobs.folder.summary import Summary
-from logocli._jobs.folder.worker import Finder
 from logocli._jobs.paths import PathLike, Paths, optional_path
 from logocli._jobs.search.queries import PictureQuery, TextQuery
 from logocli._jobs.search.ranking import Ranking
@@ -88,7 +88,9 @@ def search(
         },
     }
     ranking = Ranking(parts, query, top)
-    finder = Finder(ranking.find, key_frames_only=True)
+    finder = Finder(
+        ranking.find, Tracking(replace(chosen.model, parts=parts), ranking.find_in_tracks)
+    )
     job = FolderJob(finder, list(parts), parts.key, [query.label], info, select=ranking.select)
     with open_store(fresh) as store:
         files = ranking.shortlist(listing, store, max_megapixels)

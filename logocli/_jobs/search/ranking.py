@@ -11,11 +11,14 @@ from logocli._formats.results.entries import Entry, PhotoResult
 from logocli._jobs.folder.file_keys import FileKeys
 from logocli._jobs.search.queries import Query
 from logocli._pipeline.binary_hashes import PhotoHashes, hashes_key
-from logocli._pipeline.extraction import extract
+from logocli._pipeline.extraction import Extraction, extract
 from logocli._pipeline.model import Findings
 from logocli._plugins import Parts
 from logocli._store.lazy_photo import PhotoHeader
 from logocli._store.store import Store
+from logocli._video.naming import described_frames
+from logocli._video.sampling import Sampled
+from logocli._video.segment import Segment
 
 _SHORTLIST, _SHORTLIST_A_MATCH = 200, 2
 _FILES_AT_ONCE = 5000
@@ -54,13 +57,19 @@ class Ranking:
         return [file for file in listing.files if file not in ruled_out]
 
     def find(self, photo: Photo, store: Store) -> Findings:
+        return self._matches(*extract(self.parts, [photo], cache=store))
+
+    def find_in_tracks(self, segment: Segment) -> Sampled:
+        """A video's pictures are the frames in which views of its tracks were described."""
+        return Sampled({index: self._matches(views) for index, views in described_frames(segment)})
+
+    def _matches(self, extraction: Extraction) -> Findings:
         """Return a picture's matches, and its rough scores as candidates that span the picture.
 
         `select` shortlists by those, so that the result is the same whatever the store held.
         """
-        (extraction,) = extract(self.parts, [photo], cache=store)
         (rough,) = self._rough_scores([PhotoHashes.of(self.parts, extraction.features)])
-        candidates = Regions([[0, 0, photo.width, photo.height]] * len(rough), rough)
+        candidates = Regions([[0, 0, extraction.width, extraction.height]] * len(rough), rough)
         if not (count := len(extraction.regions)):
             return Findings(Regions.empty(), candidates)
         texts = [" ".join(text.split()) for text in extraction.features.get(TEXT, [""] * count)]
