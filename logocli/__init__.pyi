@@ -26,6 +26,7 @@ from ._base.names import brand_key as brand_key
 from ._base.photo import Photo as Photo
 from ._base.regions import CORNERS as CORNERS
 from ._base.regions import HINT as HINT
+from ._base.regions import MOTION as MOTION
 from ._base.regions import SOURCE as SOURCE
 from ._base.regions import TEXT as TEXT
 from ._base.regions import Regions as Regions
@@ -40,6 +41,8 @@ from ._exposure.totals import Totals as Totals
 from ._exposure.totals import shares_of_seconds as shares_of_seconds
 from ._exposure.totals import totals_by_brand as totals_by_brand
 from ._exposure.totals import totals_by_file as totals_by_file
+from ._exposure.tracks import Track as Track
+from ._exposure.tracks import tracks_of as tracks_of
 from ._exposure.unlisted import Unlisted as Unlisted
 from ._formats.brand_list import read_brands as read_brands
 from ._formats.config import read_settings as read_settings
@@ -87,9 +90,11 @@ from ._pipeline.model import Findings as Findings
 from ._pipeline.model import Model as Model
 from ._pipeline.suppression import SuppressionOptions as SuppressionOptions
 from ._plugins.abilities import DescribesBatches as DescribesBatches
+from ._plugins.abilities import DescribesQuickly as DescribesQuickly
 from ._plugins.abilities import Focuses as Focuses
 from ._plugins.abilities import HoldsPictures as HoldsPictures
 from ._plugins.abilities import ProposesBatches as ProposesBatches
+from ._plugins.abilities import ProposesQuickly as ProposesQuickly
 from ._plugins.contract import Classifier as Classifier
 from ._plugins.contract import Feature as Feature
 from ._plugins.contract import Method as Method

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import logocli
-from logocli._exposure.unlisted import count_unlisted
+from logocli._exposure.unlisted import count_unlisted, merge_misreadings
 
 
 def frame(timestamp, shot, *spans):
@@ -53,3 +53,12 @@ def test_a_box_without_a_track_ends_where_the_next_shot_shows_its_brand():
 def test_an_unknown_text_is_suggested_for_the_listed_name_that_it_is_near(text, name):
     listed = ["Just Eat Takeaway", "La Nueva Seguros", "CEVA Logistics", "Heineken", "Betway"]
     assert logocli.Summary(Path(), "", [], listed=listed).suggestion(text) == name
+
+
+def test_misreadings_of_an_unknown_logo_in_video_are_one_row():
+    totals = {}
+    for time, text in enumerate(["Zelmira", "Zelmira", "Ze1mira", "elmira", "Korvath"]):
+        logo = logocli.Regions([[0, 0, 9, 9]], [0.9], [logocli.UNKNOWN], {logocli.TEXT: [text]})
+        count_unlisted(logocli.PhotoResult("v", 99, 99, logo, logo[:0], time, 1), totals)
+    rows = [(row.text, row.seconds) for row in merge_misreadings(totals).values()]
+    assert rows == [("Zelmira", 4), ("Korvath", 1)]

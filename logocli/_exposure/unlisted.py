@@ -2,18 +2,18 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-from rapidfuzz import fuzz
+from rapidfuzz import fuzz, process
 
 from logocli._base import TEXT, UNKNOWN, brand_key
 from logocli._exposure.totals import Appearance, add_appearance
 from logocli._formats.results.entries import PhotoResult
 
 _MIN_LETTERS = 4
-_MIN_SIMILARITY = 75  # Of 100.
+_MIN_SIMILARITY, _MISREAD = 75, 72  # Of 100.
 
 
 @dataclass(slots=True)
@@ -48,6 +48,34 @@ def count_unlisted(picture: PhotoResult, totals: dict[str, Unlisted]) -> None:
             start, end = picture.extent(found[rows])
             appearance = Appearance(start=start, end=end, shot=picture.shot)
             add_appearance(unlisted.appearances.setdefault(picture.name, []), appearance)
+
+
+def merge_misreadings(totals: Mapping[str, Unlisted]) -> dict[str, Unlisted]:
+    """Count a text in video towards a more frequent one, if it is a misreading or a scrap of it."""
+    merged: dict[str, Unlisted] = {}
+    for key, unlisted in sorted(totals.items(), key=lambda item: (-item[1].logos, -len(item[0]))):
+        nearest = _misread_as(key, list(merged)) if unlisted.appearances else None
+        if nearest is None:
+            merged[key] = unlisted
+            continue
+        whole = merged[nearest]
+        whole.logos += unlisted.logos
+        whole.photos += unlisted.photos
+        for name, appearances in unlisted.appearances.items():
+            both = sorted([*whole.appearances.get(name, ()), *appearances], key=lambda x: x.start)
+            whole.appearances[name] = []
+            for appearance in both:
+                add_appearance(whole.appearances[name], appearance)
+    return merged
+
+
+def _misread_as(key: str, others: list[str]) -> str | None:
+    if len(key) < _MIN_LETTERS - 1:
+        return None
+    if nearest := process.extractOne(key, others, scorer=fuzz.ratio, score_cutoff=_MISREAD):
+        return nearest[0]
+    long_enough = (other for other in others if min(len(key), len(other)) >= _MIN_LETTERS)
+    return next((other for other in long_enough if key in other or other in key), None)
 
 
 def nearest_name(text: str, names: Sequence[str]) -> str | None:

@@ -20,10 +20,10 @@ def test_twenty_kills_lose_and_duplicate_nothing(job, tmp_path):
     write_toy_folder(tmp_path / "photos", photos)
     write_clip(
         tmp_path / "photos/z.mp4",
-        steady(16),
-        lambda time: [("Moss", 8 + int(time * 30) % 90, 8, 40, 40)],
+        steady(90, 1),
+        lambda time: [("Moss", 8 + int(time * 7) % 90, 8, 40, 40)],
     )
-    options, pause = ("--jobs", 2, "--fps", 25, "--summary", "totals.csv"), 0.02
+    options, pause = ("--jobs", 2, "--fps", 5, "--summary", "totals.csv"), 0.02
     job.run(*options, "--fresh", pause=pause)
     looks = len(job.work())
     outputs = [tmp_path / "detections.json", tmp_path / "totals.csv"]
@@ -36,6 +36,8 @@ def test_twenty_kills_lose_and_duplicate_nothing(job, tmp_path):
         # Every fifth kill comes as the command starts; the others, among photos or among frames.
         begun, deadline = len(job.work()), time.monotonic() + rng.uniform(0, 1)
         goal = begun + max(1, round((0.9 * looks - begun) / (20 - kill)))
+        if kill == 19:  # By then at least one of the video's three segments is done.
+            goal = begun + 65
         process = job.start(*options, pause=pause)
         if kill % 5:
             job.wait_for_work(goal)
@@ -50,7 +52,7 @@ def test_twenty_kills_lose_and_duplicate_nothing(job, tmp_path):
     assert [path.read_bytes() for path in outputs] == unbroken
     assert photos.items() <= detections_in(outputs[0]).items()
     assert 0 < len(job.work()) - begun < looks - len(photos), (
-        "the photos and some frames were done before"
+        "the photos and a segment were done before"
     )
     left = {path.name for path in tmp_path.iterdir()}
     assert left == {"photos", "work.log", ".detections.json.journal", *(x.name for x in outputs)}

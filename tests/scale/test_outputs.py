@@ -115,7 +115,7 @@ def test_the_temporary_folder_is_not_needed(folder, toy_model, cli, tmp_path, mo
     (unused / "sitecustomize.py").write_text("import tempfile; tempfile.tempdir = '/dev/null/full'")
     cli("detect", folder, "--model", toy_model, "--draw", "drawn", plugins=[unused])
     cli("report", "-o", "book.xlsx", plugins=[unused])
-    clip = logocli.detect(tmp_path / "drawn/clip.mp4.webm", tmp_path / "x.json", model=toy_model)
+    clip = logocli.detect(tmp_path / "drawn/clip.mp4.mp4", tmp_path / "x.json", model=toy_model)
     assert clip.seconds == pytest.approx(2, abs=0.05)
 
 
@@ -138,8 +138,8 @@ def test_a_clip_that_does_not_fit_is_an_error(toy_model, tmp_path):
     noise = [Image.frombytes("L", (320, 240), os.urandom(76_800)) for _ in range(60)]
     noise[0].save(tmp_path / "a.gif", save_all=True, append_images=noise[1:], duration=40)
     arguments = "detect", "a.gif", "--model", toy_model, "--draw", "drawn"
-    assert ".webm" in run_with_little_space(tmp_path, 400_000, *arguments)
-    assert not list(tmp_path.rglob("*.webm"))
+    assert ".mp4" in run_with_little_space(tmp_path, 400_000, *arguments)
+    assert not list(tmp_path.rglob("*.mp4"))
 
 
 @pytest.mark.parametrize("limit", [1000, 3000, 6000])

@@ -1,16 +1,16 @@
 import csv
-import io
 import json
 from dataclasses import replace
 
+import av
 import numpy as np
 import pytest
 
 import logocli
 from clips import steady, write_clip
 from logocli._exposure.totals import covered_area, totals_by_brand, totals_by_file
-from logocli._formats.media.containers import is_cut_short
 from logocli._formats.media.reading import read_frames
+from logocli._formats.media.timeline import read_timeline
 from logocli_toy import Blobs
 
 SHOWN = {"Ruby": [(1.2, 4.4), (8.0, 13.6)], "Moss": [(3.0, 9.0)], "Navy Blue": [(13.0, 16.0)]}
@@ -78,6 +78,7 @@ def test_each_appearance_is_right_to_one_sample(detect, clips, fps):
 
 def test_two_logos_at_once_count_once_in_the_table_and_the_summary(cli, tmp_path, clips, toy_model):
     arguments = "--model", toy_model, "--fps", 5, "--summary", "totals.csv", "--draw", "drawn"
+    arguments += ("--stills",)
     shown = cli("detect", clips / "steady.mp4", *arguments).stdout
     assert "1 video (16.0 s, 80 frames sampled)" in shown
     assert next(x for x in shown.splitlines() if x.startswith("Ruby")).split()[1:4] == [
@@ -137,11 +138,23 @@ def test_broken_videos_are_listed_and_wrong_suffixes_do_not_matter(detect, tmp_p
     assert 3 < names.count("cut.mp4") < 16
 
 
-@pytest.mark.parametrize("name", ["steady.mp4", "varying.mkv", "old.avi"])
-def test_a_cut_file_is_told_from_a_whole_one(clips, name):
-    whole = (clips / name).read_bytes()
-    assert not is_cut_short(io.BytesIO(whole))
-    assert is_cut_short(io.BytesIO(whole[:2000]))
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("a.mp4", {"movflags": "faststart"}),
+        ("fragments.mp4", {"movflags": "frag_keyframe+empty_moov"}),
+        ("a.mkv", {}),
+        ("a.flv", {}),
+        ("a.avi", {"codec": "mpeg4"}),
+    ],
+)
+def test_a_cut_file_is_told_from_a_whole_one(tmp_path, name, options):
+    path = write_clip(tmp_path / name, steady(16), logos_at, **options)
+    assert read_timeline(path, 200).fault is None
+    with av.open(path) as container:
+        key_frame = [packet for packet in container.demux() if packet.is_keyframe][-3]
+    path.write_bytes(path.read_bytes()[: key_frame.pos + key_frame.size // 2])
+    assert "cut short" in read_timeline(path, 200).fault
 
 
 def test_frames_serve_as_labels_from_a_file_far_away(detect, tmp_path, clips):

@@ -17,9 +17,10 @@ from logocli._formats.labels.path_resolution import find_photos
 from logocli._formats.labels.sources import Split, read_annotation_files
 from logocli._formats.labels.video_tracks import labelled_frames
 from logocli._formats.media.discovery import find_media
+from logocli._formats.media.frames import Size
 from logocli._formats.media.pages import split_page
 from logocli._formats.media.photos import IsVideoError, is_animation, photo_size
-from logocli._formats.media.reading import Size, picture_title, read_picture, video_sizes
+from logocli._formats.media.reading import picture_title, read_picture, video_sizes
 from logocli._formats.media.signatures import UNSUPPORTED_SUFFIXES, suffix_of
 from logocli._formats.storage import Location, canonical_name
 

@@ -39,8 +39,8 @@ class Drafts:
         return cls(source, *folders)
 
     @property
-    def film(self) -> Path | None:
-        return self.draw and self.draw / f"{_picture_name(self.source, None)}.webm"
+    def video(self) -> Path | None:
+        return self.draw and self.draw / f"{_picture_name(self.source, None)}.mp4"
 
     def write(self, photo: Photo, regions: Regions, timestamp: float | None = None) -> None:
         name = _picture_name(self.source, timestamp)

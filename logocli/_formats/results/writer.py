@@ -12,6 +12,7 @@ from typing import IO, Any
 from logocli._base import (
     CORNERS,
     END,
+    MOTION,
     SOURCE,
     START,
     TEXT,
@@ -25,13 +26,13 @@ from logocli._formats.results.entries import Entry, Skipped
 
 FORMAT_VERSION = 1
 PROPOSAL_LABEL = "region"
-CORE_COLUMNS = {TEXT: str, SOURCE: str, TRACK: int, START: float, END: float}
+CORE_COLUMNS = {TEXT: str, SOURCE: str, TRACK: int, START: float, END: float, MOTION: str}
 """The columns that logocli gives a meaning to. An empty or zero value is left out of the file."""
 COCO_KEYS = {"id", "image_id", "category_id", "bbox", "score", "area", "iscrowd", "segmentation"}
 
 _LISTS = (
     *("licenses", "categories", "images", "annotations", "candidates"),
-    *("appearances", "totals", "skipped"),
+    *("tracks", "appearances", "totals", "skipped"),
 )
 
 
