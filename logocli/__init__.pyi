@@ -25,6 +25,7 @@ from ._base.names import UNKNOWN as UNKNOWN
 from ._base.names import brand_key as brand_key
 from ._base.photo import Photo as Photo
 from ._base.regions import CORNERS as CORNERS
+from ._base.regions import FRAME as FRAME
 from ._base.regions import HINT as HINT
 from ._base.regions import MOTION as MOTION
 from ._base.regions import SOURCE as SOURCE

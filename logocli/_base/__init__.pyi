@@ -40,6 +40,7 @@ from .redaction import redacted as redacted
 from .redaction import split_query as split_query
 from .regions import CORNERS as CORNERS
 from .regions import END as END
+from .regions import FRAME as FRAME
 from .regions import HINT as HINT
 from .regions import MOTION as MOTION
 from .regions import SOURCE as SOURCE

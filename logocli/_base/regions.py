@@ -23,6 +23,9 @@ TEXT = "text"
 TRACK, START, END = "track_id", "start", "end"
 """In a video: the track of a logo, and the seconds of it that this frame's box stands for."""
 
+FRAME = "frame_number"
+"""Where several frames of a video are classified in one call: which each region is from, from 0."""
+
 MOTION = "motion"
 """In a video: whether a track is a `graphic` on the screen, `fixed` in the scene, or `moving`."""
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from logocli._base import CORNERS, TEXT, UNKNOWN, Array, Regions, box_overlaps
+from logocli._base import CORNERS, FRAME, TEXT, UNKNOWN, Array, Regions, box_overlaps
 from logocli._pipeline.extraction import Extraction
 from logocli._pipeline.model import Model
 from logocli._video.poses import corners_of
@@ -114,14 +114,15 @@ def _classify_views(segment: Segment, model: Model) -> list[dict[str, _Verdict]]
     for frames in _batches(segment, model.parts.classifier.ignores_position):
         rows = np.concatenate(frames)
         # Side by side, the regions of different frames never overlap.
-        lefts = 2 * width * np.arange(len(frames)).repeat(list(map(len, frames)))
+        frame_numbers = np.arange(len(frames)).repeat(list(map(len, frames)))
+        lefts = 2 * width * frame_numbers
         shifts = lefts[:, None] * [1, 0]
         views = segment.regions[rows]
-        columns = {**views.data, _VIEW: np.arange(1, len(rows) + 1)}
+        columns = {**views.data, _VIEW: np.arange(1, len(rows) + 1), FRAME: frame_numbers}
         views = Regions(views.boxes + np.tile(shifts, 2), views.scores, views.labels, columns)
         extraction = Extraction(views, segment.features.rows(rows), lefts[-1] + width, height)
         named = model.calibrated(model.rank(extraction))
-        corners, values = named.corners, named.without_columns(_VIEW, *CORNERS)
+        corners, values = named.corners, named.without_columns(_VIEW, FRAME, *CORNERS)
         for row, view in np.argwhere(_showing(named, views)).tolist():
             verdict = (
                 float(named.scores[row]),

@@ -8,7 +8,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from logocli import BACKGROUND, Features, Photo, Regions, Samples, box_overlaps, read_photo, unit
+from logocli import (
+    BACKGROUND,
+    FRAME,
+    Features,
+    Photo,
+    Regions,
+    Samples,
+    box_overlaps,
+    read_photo,
+    unit,
+)
 from logocli_deep import bundle
 from logocli_deep.backbones import spaces, tuning
 from logocli_deep.backbones.embedding import EMBEDDING, LAYOUT, Embedding, crop
@@ -24,6 +34,7 @@ from logocli_deep.scoring.evidence import rendering
 from logocli_deep.scoring.evidence.by_artwork import Artworks
 from logocli_deep.scoring.evidence.by_name import Names
 from logocli_deep.scoring.lockups import unions
+from logocli_deep.scoring.region_columns import region_columns
 
 LAYOUT_WIDTH = 16
 BOX = np.array([100, 100, 200, 200], np.float32)
@@ -282,3 +293,14 @@ def test_the_tuned_siglip_comes_nearer_to_full_size_than_the_published_one():
         for size in (224, None, tuning.SIGLIP_SIZE)
     )
     assert ((full * tuned).sum(axis=1) > (full * published).sum(axis=1) + 0.05).all()
+
+
+def test_frames_that_are_classified_together_do_not_add_up_to_a_crowd():
+    boxes = np.array([[100 * n, 0, 100 * n + 50, 20] for n in range(6)])
+    one_picture = Regions(boxes)
+    three_frames = Regions(boxes, data={FRAME: np.array([0, 1, 1, 1, 2, 2])})
+    crowds = [
+        np.expm1(region_columns(regions, Features({}))["crowding"])
+        for regions in (one_picture, three_frames)
+    ]
+    assert np.allclose(crowds, [[6] * 6, [3] * 6])

@@ -5,6 +5,7 @@ import scipy
 
 from logocli import (
     BACKGROUND,
+    FRAME,
     HINT,
     TEXT,
     Array,
@@ -44,7 +45,7 @@ def region_columns(regions: Regions, features: Features) -> dict[str, Array]:
         "words": np.log1p([len(text.split()) for text in texts]),
         "repeats": np.array([len(set(spelt)) < len(spelt) for spelt in words]),
         "objectness": scipy.special.logit(np.clip(probabilities, 0.02, 0.95)),
-        "crowding": np.full(len(regions), np.log1p(np.sum(_general_scores(regions) > 0.5))),
+        "crowding": np.full(len(regions), np.log1p(_most_logos_in_a_frame(regions))),
         **{name: regions.column(name, bool) for name in (IS_TEXT, IS_SYMBOL, IS_UNION)},
         "is_turned": regions.is_turned,
         "size": np.log(np.clip(box_areas(regions.outlines), 10**2, 100**2)),
@@ -76,6 +77,12 @@ def legible_texts(regions: Regions, features: Features) -> Labels:
     merits = (together & is_legible) * (1 + objectness(regions) + 0.1 * np.eye(len(regions)))
     spaced = np.array([" ".join(text.split()) for text in texts])
     return np.where(merits.any(axis=1), spaced[merits.argmax(axis=1)], "")
+
+
+def _most_logos_in_a_frame(regions: Regions) -> int:
+    """Summed over the frames of one call, any scene would pass for a wall of sponsors."""
+    is_likely = _general_scores(regions) > 0.5
+    return int(np.bincount(regions.column(FRAME, int)[is_likely]).max(initial=0))
 
 
 def _general_scores(regions: Regions) -> Array:
