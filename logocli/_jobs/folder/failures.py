@@ -1,7 +1,7 @@
 """Telling a run that cannot work from one that meets a few bad files."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
 from logocli._base import LogocliError
@@ -31,6 +31,11 @@ class FailureWatch:
         self._has_succeeded = has_succeeded
         self._faults, self._unreadable = Counter[str](), Counter[str]()
 
+    @property
+    def _is_alarmed(self) -> bool:
+        is_alike = len(self._faults) == 1 and self._faults.total() >= _SAMPLE
+        return is_alike and not self._has_succeeded
+
     def note_success(self) -> None:
         self._has_succeeded = True
 
@@ -38,8 +43,16 @@ class FailureWatch:
         """Unreadable files never stop a run early: they fail quickly, and good ones may follow."""
         if not self._has_succeeded:
             (self._unreadable if failure.is_unreadable else self._faults)[failure.reason] += 1
-            if self._faults.total() >= _SAMPLE:
-                self._check_faults()
+
+    def until_alarmed(self, tasks: Iterator[T]) -> Iterator[T]:
+        """Yield tasks until so many have failed alike that no more should be started."""
+        while not self._is_alarmed and (task := next(tasks, None)) is not None:
+            yield task
+
+    def check_when_idle(self) -> None:
+        """A good picture takes longer than a failure, so those under way are waited for."""
+        if self._is_alarmed:
+            self._check_faults()
 
     def check_at_end(self) -> None:
         if self._has_succeeded:

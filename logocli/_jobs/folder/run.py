@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib.metadata import version
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -150,17 +151,32 @@ def _work(plan: WorkPlan, job: FolderJob, options: RunOptions, store: Store) -> 
                 shares = [(pool, worker, near), (cluster, elsewhere, far)]
             with progress_bar(stage.label, total, options.progress, stage.unit) as bar:
                 for workers, work, tasks in shares:
-                    timed = ((task, options.timeout * task.weight) for task in tasks)
-                    for task, outcome in workers.as_completed(work, timed) if tasks else ():
+                    for task, outcome in _outcomes(workers, work, tasks, options.timeout, watch):
                         if isinstance(outcome, Done) and outcome.unsent:
                             store.put(*outcome.unsent)
                         plan.note(task, outcome)
                         bar.update(task.amount)
-                        if isinstance(outcome, Failure):
-                            watch.note_failure(outcome)
-                        elif outcome.results:
-                            watch.note_success()
     watch.check_at_end()
+
+
+def _outcomes(
+    workers: Workers,
+    work: Callable[[Task], Done],
+    tasks: Iterable[Task],
+    timeout: float,
+    watch: FailureWatch,
+) -> Iterator[tuple[Task, Done | Failure]]:
+    remaining = iter(tasks)
+    for first in remaining:  # It comes round again only after a false alarm.
+        started = chain([first], watch.until_alarmed(remaining))
+        timed = ((task, timeout * task.weight) for task in started)
+        for task, outcome in workers.as_completed(work, timed):
+            yield task, outcome
+            if isinstance(outcome, Failure):
+                watch.note_failure(outcome)
+            elif outcome.results:
+                watch.note_success()
+        watch.check_when_idle()
 
 
 def _stored(tasks: Iterable[Task], worker: Worker, others: list[Task]) -> Iterator[Task]:
