@@ -20,7 +20,7 @@ from logocli_deep.scoring.learning.views import searched_views
 from logocli_deep.scoring.region_columns import objectness
 
 _MIN_LOGIT = 0.5
-_MIN_COSINE, _MIN_OBJECTNESS = 0.7, 0.5
+_MIN_COSINE, _MIN_OBJECTNESS = 0.85, 0.5
 
 
 def unboxed_logos(
