@@ -24,6 +24,7 @@ _CUT_OFF_FACTOR = 0.4
 _SIGNATURE_SIZE = 16, 6
 _MIN_SIGNATURE_COSINE, _CANDIDATES = 0.5, 2
 _SAME_VIEW, _SAME_IOU, _REACH = 0.88, 0.6, (6, 4)
+_SAME_GUESS_IOU = 0.9
 _THUMBNAIL_SIDE = 160
 
 
@@ -64,7 +65,7 @@ class ViewChooser:
     def __init__(self, parts: Parts, exhaustive: bool) -> None:
         self._parts, self._exhaustive = parts, exhaustive
         # A proposer that only guesses frames each copy of a logo anew, and few boxes can be named.
-        self._shares_views = parts.proposer.gives_probabilities and not exhaustive
+        self._min_place_iou = 0 if parts.proposer.gives_probabilities else _SAME_GUESS_IOU
         self._waiting = deque[tuple[SearchedFrame, dict[Track, _Candidate]]]()
         self._known: list[_Candidate] = []
         self._signatures = np.empty((0, 3 * math.prod(_SIGNATURE_SIZE)), np.float32)
@@ -134,11 +135,14 @@ class ViewChooser:
         Views from the number `first` on are of this very frame.
         """
         cosines = self._signatures @ _signature(new.template)
-        for view in np.argsort(-cosines)[: _CANDIDATES if self._shares_views else 0].tolist():
+        for view in np.argsort(-cosines)[: 0 if self._exhaustive else _CANDIDATES].tolist():
             known = self._known[view]
             if cosines[view] < _MIN_SIGNATURE_COSINE or _BETTER * known.quality < new.quality:
                 continue
-            if view >= first and _iou(known.pose, new.pose):  # The classifier chooses among those.
+            place_iou = _iou(known.pose, new.pose)
+            if place_iou < self._min_place_iou:
+                continue
+            if view >= first and place_iou:  # The classifier chooses among those.
                 continue
             match = known.template.search(pyramid, new.pose, _REACH)
             if match.similarity >= _SAME_VIEW and _iou(match.pose, new.pose) >= _SAME_IOU:
