@@ -50,20 +50,19 @@ def sample_tracks(model: Model, is_listed: bool, fps: float, segment: Segment) -
     tracks = suppress_tracks(name_tracks(segment, model, is_listed), segment)
     if not len(layout.frames):
         return Sampled({})
-    samples = _samples(layout, [track for track in tracks if track.is_detection], fps)
+    detections = [track for track in tracks if track.is_detection]
+    candidates = [track for track in tracks if not track.is_detection]
+    samples = _samples(layout, detections, fps)
     times = layout.frames[samples, 0]
+    sizes = layout.shots[layout.shot_at(times), 2:].astype(int).tolist()
     found = []
-    for is_detection in True, False:
-        chosen = [track for track in tracks if track.is_detection == is_detection]
+    for chosen, limit in (detections, None), (candidates, model.suppression.candidates):
         boxes, rows = _boxes(chosen, table, times)
         order = np.lexsort((-boxes.scores, rows))
         groups = np.split(order, np.searchsorted(rows[order], np.arange(1, len(times))))
-        limit = None if is_detection else model.suppression.candidates
-        sizes = layout.shots[layout.shot_at(times), 2:].astype(int).tolist()
         found.append(
             [boxes[x[:limit]].clipped(*size) for x, size in zip(groups, sizes, strict=True)]
         )
-    detections = [track for track in tracks if track.is_detection]
     edges = layout.shots[0, 0], layout.shots[-1, 1] - TOLERANCE / 2
     opening, closing = (_boxes(detections, table, np.array([time]))[0] for time in edges)
     return Sampled(dict(zip(samples, map(Findings, *found), strict=True)), opening, closing)
