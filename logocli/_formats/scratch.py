@@ -5,6 +5,7 @@ folders that are no longer locked.
 """
 
 import shutil
+import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -16,9 +17,9 @@ from logocli._base import LogocliError
 
 _NAME = ".logocli-{}.partial"
 _CONTENTS = "contents"
-_LOCK_TIMEOUT_SECONDS = (
-    0.5  # Another run may hold a stopped run's lock while it removes that folder.
-)
+# Another run may hold a stopped run's lock while it removes that folder.
+_LOCK_TIMEOUT_SECONDS = 0.5
+_SECONDS_TO_TAKE_LOCK = 0.5
 
 
 @contextmanager
@@ -32,9 +33,9 @@ def scratch_folder(output: Path, exclusive_key: str | None = None) -> Iterator[P
     try:
         output.parent.mkdir(parents=True, exist_ok=True)
         _remove_abandoned(output.parent)
-        folder.mkdir(0o700, exist_ok=True)
+        folder.mkdir(exist_ok=True)
         with _locked_until_removed(folder, _LOCK_TIMEOUT_SECONDS):
-            (folder / _CONTENTS).mkdir()
+            (folder / _CONTENTS).mkdir(0o700)
             yield folder / _CONTENTS
     except Timeout:
         raise LogocliError(
@@ -51,10 +52,13 @@ def cannot_write(path: Path, error: OSError) -> LogocliError:
 
 
 def _remove_abandoned(parent: Path) -> None:
-    # A folder without contents may be one whose run is about to take the lock.
-    for contents in parent.glob(f"{_NAME.format('*')}/{_CONTENTS}"):
-        with suppress(OSError), _locked_until_removed(contents.parent, timeout=0):
-            pass
+    for folder in parent.glob(_NAME.format("*")):
+        with suppress(OSError):
+            # A new folder without contents is one whose run is about to take the lock.
+            age = time.time() - folder.stat().st_mtime
+            if (folder / _CONTENTS).exists() or age > _SECONDS_TO_TAKE_LOCK:
+                with _locked_until_removed(folder, timeout=0):
+                    pass
 
 
 @contextmanager

@@ -70,6 +70,18 @@ def test_a_kill_while_the_results_are_written_leaves_no_litter(job, tmp_path):
     assert not [*tmp_path.glob(".*.partial"), *tmp_path.glob("table.1.*")]
 
 
+@pytest.mark.parametrize("left", [[], ["lock"]])
+def test_a_kill_just_before_or_after_the_writing_leaves_no_litter(job, tmp_path, left):
+    write_toy_folder(tmp_path / "photos", numbered(1))
+    folder = tmp_path / ".logocli-0123456789ab.partial"
+    folder.mkdir()
+    for name in left:
+        (folder / name).touch()
+    os.utime(folder, (0, 0))
+    job.run()
+    assert not folder.exists()
+
+
 def test_ctrl_c_says_how_to_go_on(job, tmp_path):
     write_toy_folder(tmp_path / "photos", numbered(60))
     process = job.start("--jobs", 2, pause=0.02, start_new_session=True)
