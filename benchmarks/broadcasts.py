@@ -138,11 +138,13 @@ def second_question(side: Side) -> Rows:
 
 
 def length(side: Side) -> Rows:
-    """Minutes | CPU seconds | GB, with one worker"""
+    """Minutes | CPU seconds | GB of the largest process | GB of the command and its worker"""
+    side.run("warm-endless.json", "detect", PROJECT / "examples/photos/street-01.jpg")
     for minutes in 9, 90:
         clip = long_videos.endless_logos(side.bench.work / f"endless-{minutes}.mp4", minutes)
         _, cost = side.run(f"endless-{minutes}.json", "detect", clip, "--jobs", 1)
-        yield [minutes, f"{cost.cpu_seconds:.0f}", f"{cost.peak_gigabytes:.2f}"]
+        sizes = f"{cost.largest_gigabytes:.2f}", f"{cost.peak_gigabytes:.2f}"
+        yield [minutes, f"{cost.cpu_seconds:.0f}", *sizes]
 
 
 def main() -> None:

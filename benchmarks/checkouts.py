@@ -20,11 +20,12 @@ PROJECT = Path(__file__).resolve().parents[1]
 
 
 class Cost(NamedTuple):
-    """What one command took, with all its processes."""
+    """What one command took, with all its processes. `largest_gigabytes` is the peak of any one."""
 
     seconds: float
     cpu_seconds: float
     peak_gigabytes: float
+    largest_gigabytes: float = 0
 
 
 class Checkout:
@@ -48,19 +49,19 @@ class Checkout:
             STORE_VARIABLE: str(self.folder / store),
         }
         command = [sys.executable, "-P", "-m", "logocli", *map(str, arguments)]
-        before, started, peak = os.times(), time.perf_counter(), 0
+        before, started, peak, largest = os.times(), time.perf_counter(), 0, 0
         process = psutil.Popen(command, cwd=self.folder, env=environment, stdout=subprocess.DEVNULL)
         while process.poll() is None:
             with suppress(psutil.Error):
-                family = process, *process.children()
-                peak = max(peak, sum(member.memory_info().rss for member in family))
+                sizes = [member.memory_info().rss for member in (process, *process.children())]
+                peak, largest = max(peak, sum(sizes)), max(largest, *sizes)
             time.sleep(0.1)
         if process.returncode:
             raise SystemExit(f"logocli {arguments[0]} failed at {self.title}.")
         after = os.times()
         user = after.children_user - before.children_user
         system = after.children_system - before.children_system
-        return Cost(time.perf_counter() - started, user + system, peak / 1e9)
+        return Cost(time.perf_counter() - started, user + system, peak / 1e9, largest / 1e9)
 
     def count_statements(self, *places: str) -> int:
         """Count the Python statements in these files and folders, without docstrings."""

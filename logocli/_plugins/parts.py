@@ -63,28 +63,26 @@ class Parts:
         """A cache key of all the plugins."""
         return hashed(self.rounds[-1].key, self.features_key, cache_key([self.classifier]))
 
-    def blocks(self, photos: Sequence[Photo], regions: Sequence[Regions]) -> list[Features]:
-        """Return the blocks of all the features, for each photo and its one or more regions."""
+    def blocks(
+        self, photos: Sequence[Photo], regions: Sequence[Regions], quickly: bool = False
+    ) -> list[Features]:
+        """Return the blocks of all the features, for each photo and its one or more regions.
+
+        Args:
+            quickly: The photos are frames of a video, with only a few regions in each.
+        """
         gathered: list[dict[str, Array]] = [{} for _ in photos]
         for feature in self.features:
-            outputs: Iterable[Array | Mapping[str, Array]] = (
-                feature.describe_batch(photos, regions)
-                if isinstance(feature, DescribesBatches)
-                else map(feature.describe, photos, regions)
-            )
+            outputs: Iterable[Array | Mapping[str, Array]]
+            if quickly and isinstance(feature, DescribesQuickly):
+                outputs = map(feature.describe_quickly, photos, regions)
+            elif isinstance(feature, DescribesBatches):
+                outputs = feature.describe_batch(photos, regions)
+            else:
+                outputs = map(feature.describe, photos, regions)
             for blocks, output in zip(gathered, outputs, strict=True):
                 blocks.update(feature.as_blocks(output))
         return [Features(blocks) for blocks in gathered]
-
-    def quick_blocks(self, photo: Photo, regions: Regions) -> Features:
-        """Return the blocks of a few regions in a frame of a video."""
-        blocks: dict[str, Array] = {}
-        for feature in self.features:
-            if isinstance(feature, DescribesQuickly):
-                blocks.update(feature.as_blocks(feature.describe_quickly(photo, regions)))
-            else:
-                blocks.update(feature.as_blocks(feature.describe(photo, regions)))
-        return Features(blocks)
 
     def text_blocks(self, texts: Sequence[str]) -> Features:
         """Return the blocks that can place text, with one row for each text."""

@@ -13,7 +13,7 @@ from logocli._video.segment import Layout, Segment, TrackTable, ViewTable
 from logocli._video.shots import SegmentReader
 from logocli._video.track import Track
 from logocli._video.tracker import Tracker
-from logocli._video.views import Described, SearchedFrame, ViewChooser
+from logocli._video.views import SearchedFrame, ViewChooser
 
 SCAN_VERSION = 1
 """Raise this when the tracks or the views of a video change, so that stored ones lapse."""
@@ -47,10 +47,11 @@ def scan(reader: SegmentReader, model: Model, exhaustive: bool) -> tuple[Segment
         if ends_shot:
             chooser.finish_shot()
             tracks += [track for track in tracker.tracks if track.links]
-    return _segment(reader.layout(), tracks, chooser.described), detector.used_classifier
+    chooser.describe_batch()
+    return _segment(reader.layout(), tracks, chooser), detector.used_classifier
 
 
-def _segment(layout: Layout, tracks: Sequence[Track], described: Sequence[Described]) -> Segment:
+def _segment(layout: Layout, tracks: Sequence[Track], views: ViewChooser) -> Segment:
     spans = np.array([(track.start, track.end) for track in tracks], float).reshape(-1, 2)
     widths = layout.shots[layout.shot_at(spans[:, 0]), 2]
     links = [(number, link) for number, track in enumerate(tracks) for link in track.links]
@@ -64,13 +65,13 @@ def _segment(layout: Layout, tracks: Sequence[Track], described: Sequence[Descri
         link_views=np.array([link.view for _, link in links], int),
         link_matrices=np.array([link.matrix for _, link in links]),
     )
-    thumbnails = list(chain.from_iterable(frame.thumbnails for frame in described))
+    thumbnails = list(chain.from_iterable(frame.thumbnails for frame in views.chosen))
     view_table = ViewTable(
-        times=np.array([frame.time for frame in described for _ in frame.sharpness], float),
-        sharpness=np.array([x for frame in described for x in frame.sharpness], np.float32),
+        times=np.array([frame.time for frame in views.chosen for _ in frame.sharpness], float),
+        sharpness=np.array([x for frame in views.chosen for x in frame.sharpness], np.float32),
         thumbnails=np.frombuffer(b"".join(thumbnails), np.uint8),
         thumbnail_ends=np.cumsum(list(map(len, thumbnails)), dtype=int),
     )
-    regions = Regions.merge(frame.regions for frame in described)
-    features = Features.merge([x.features for x in described]) if described else Features({})
+    regions = Regions.merge(frame.regions for frame in views.chosen)
+    features = Features.merge(views.features) if views.features else Features({})
     return Segment(layout, track_table, view_table, regions, features)

@@ -26,6 +26,7 @@ _MIN_SIGNATURE_COSINE, _CANDIDATES = 0.5, 2
 _SAME_VIEW, _SAME_IOU, _REACH = 0.88, 0.6, (6, 4)
 _SAME_GUESS_IOU = 0.9
 _THUMBNAIL_SIDE = 160
+_BATCH_VIEWS, _BATCH_FRAMES = 64, 8  # Enough to keep a GPU busy; the frames wait in memory.
 
 
 @dataclass(frozen=True)
@@ -49,18 +50,21 @@ class _Candidate(NamedTuple):
     quality: float
 
 
-class Described(NamedTuple):
+class Chosen(NamedTuple):
     """The views of one frame. `thumbnails` are JPEG files that show their surroundings too."""
 
     time: float
     regions: Regions
-    features: Features
     sharpness: list[float]
     thumbnails: list[bytes]
 
 
 class ViewChooser:
-    """Takes a segment's searched frames in order, and gives their tracks `links` to views."""
+    """Takes a segment's searched frames in order, and gives their tracks `links` to views.
+
+    Attributes:
+        features: Those of each of the `chosen` frames, complete after `describe_batch`.
+    """
 
     def __init__(self, parts: Parts, exhaustive: bool) -> None:
         self._parts, self._exhaustive = parts, exhaustive
@@ -69,7 +73,9 @@ class ViewChooser:
         self._waiting = deque[tuple[SearchedFrame, dict[Track, _Candidate]]]()
         self._known: list[_Candidate] = []
         self._signatures = np.empty((0, 3 * math.prod(_SIGNATURE_SIZE)), np.float32)
-        self.described: list[Described] = []
+        self._undescribed: list[tuple[Photo, Regions]] = []
+        self.chosen: list[Chosen] = []
+        self.features: list[Features] = []
 
     def add(self, frame: SearchedFrame) -> None:
         regions, size = frame.proposals, frame.pyramid.size
@@ -89,13 +95,20 @@ class ViewChooser:
             candidates[track] = _Candidate(template, pose, sharpness, weights[row] * sharpness)
         self._waiting.append((frame, candidates))
         if len(self._waiting) > _LOOKAHEAD:
-            self._describe_oldest()
+            self._choose_in_oldest()
 
     def finish_shot(self) -> None:
         while self._waiting:
-            self._describe_oldest()
+            self._choose_in_oldest()
 
-    def _describe_oldest(self) -> None:
+    def describe_batch(self) -> None:
+        """Describe the views that have been chosen since the last batch."""
+        if self._undescribed:
+            photos, regions = zip(*self._undescribed, strict=True)
+            self.features += self._parts.blocks(photos, regions, quickly=True)
+            self._undescribed.clear()
+
+    def _choose_in_oldest(self) -> None:
         frame, candidates = self._waiting.popleft()
         rows, first = [], len(self._known)
         for track, candidate in sorted(candidates.items(), key=lambda pair: -pair[1].quality):
@@ -110,10 +123,13 @@ class ViewChooser:
             track.links.append(ViewLink(view, matrix, frame.time, candidate.quality))
         if rows:
             regions = frame.proposals[rows]
-            features = self._parts.quick_blocks(frame.photo, regions)
             sharpness = [candidate.sharpness for candidate in self._known[first:]]
             thumbnails = [_thumbnail(frame.photo, box) for box in regions.boxes]
-            self.described.append(Described(frame.time, regions, features, sharpness, thumbnails))
+            self.chosen.append(Chosen(frame.time, regions, sharpness, thumbnails))
+            self._undescribed.append((frame.photo, regions))
+            counts = [len(views) for _, views in self._undescribed]
+            if sum(counts) >= _BATCH_VIEWS or len(counts) >= _BATCH_FRAMES:
+                self.describe_batch()
 
     def _is_wanted(self, track: Track, candidate: _Candidate, time: float) -> bool:
         if self._exhaustive or time < track.confirmed_at:
