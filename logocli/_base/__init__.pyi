@@ -20,6 +20,9 @@ from .boxes import box_intersections as box_intersections
 from .boxes import box_overlaps as box_overlaps
 from .boxes import box_sides as box_sides
 from .boxes import from_xywh as from_xywh
+from .boxes import paired_at_one_place as paired_at_one_place
+from .boxes import paired_intersections as paired_intersections
+from .boxes import paired_overlaps as paired_overlaps
 from .boxes import to_xywh as to_xywh
 from .errors import MALFORMED as MALFORMED
 from .errors import LogocliError as LogocliError
@@ -38,6 +41,7 @@ from .names import brand_key as brand_key
 from .photo import Photo as Photo
 from .redaction import redacted as redacted
 from .redaction import split_query as split_query
+from .regions import APPEARANCE as APPEARANCE
 from .regions import CORNERS as CORNERS
 from .regions import END as END
 from .regions import FRAME as FRAME

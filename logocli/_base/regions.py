@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -28,6 +29,9 @@ FRAME = "frame_number"
 
 MOTION = "motion"
 """In a video: whether a track is a `graphic` on the screen, `fixed` in the scene, or `moving`."""
+
+APPEARANCE = "appearance_hash"
+"""In results: 256 bits in hexadecimal, of which few differ between logos that look alike."""
 
 CORNERS = tuple(f"corner{number}_{axis}" for number in range(4) for axis in "xy")
 """The columns of a turned box: how far each corner lies from the upright box's, as a share of its
@@ -115,8 +119,19 @@ class Regions:
         return len(self.boxes)
 
     def __getitem__(self, index: int | slice | Sequence[int] | Array) -> Self:
-        rows = np.atleast_1d(np.arange(len(self))[index])
-        return type(self)(self.boxes[rows], self.scores[rows], self.labels[rows], self._at(rows))
+        if isinstance(index, slice):
+            rows = np.arange(*index.indices(len(self)))
+        else:
+            rows = np.atleast_1d(index) if np.size(index) else np.zeros(0, int)
+        # Rows of valid regions are valid, and checking them again would take most of the time.
+        part = object.__new__(type(self))
+        vars(part).update(
+            boxes=self.boxes[rows],
+            scores=self.scores[rows],
+            labels=self.labels[rows],
+            data=self._at(rows),
+        )
+        return part
 
     def __eq__(self, other: object) -> bool:
         return (
@@ -130,12 +145,12 @@ class Regions:
             )
         )
 
-    @property
+    @cached_property
     def is_turned(self) -> Array:
         """(N,) whether each region has other corners than those of its upright box."""
         return np.any(self._corner_offsets(), axis=(1, 2))
 
-    @property
+    @cached_property
     def corners(self) -> Floats:
         """(N, 4, 2) the x and y of each region's corners, clockwise."""
         return box_corners(self.boxes) + self._corner_offsets() * box_sides(self.boxes)[:, None, :2]
@@ -181,9 +196,11 @@ class Regions:
     def clipped(self, width: int, height: int) -> Self:
         """Return the boxes cut to a photo, without those that lie wholly outside it."""
         boxes = np.clip(self.boxes, 0, np.array([width, height] * 2, np.float32))
+        if np.array_equal(boxes, self.boxes):
+            return self
         inside = np.flatnonzero((boxes[:, 2:] > boxes[:, :2]).all(axis=1))
         cut = type(self)(boxes[inside], self.scores[inside], self.labels[inside], self._at(inside))
-        if np.array_equal(boxes, self.boxes) or not cut.is_turned.any():
+        if not cut.is_turned.any():
             return cut
         return cut.with_corners(np.clip(self.corners[inside], 0, (width, height)))
 
@@ -200,7 +217,7 @@ class Regions:
 
     def _corner_offsets(self) -> Floats:
         columns = [self.column(name, np.float32) for name in CORNERS]
-        return np.stack(columns, axis=1).reshape(-1, 4, 2)
+        return np.array(columns).T.reshape(-1, 4, 2)
 
     def _at(self, rows: Array) -> dict[str, Array]:
         return {name: column[rows] for name, column in self.data.items()}

@@ -1,11 +1,12 @@
 """Keeping one track for each logo at each moment."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from logocli._base import UNKNOWN, Array, at_one_place, box_bounds, box_overlaps
+from logocli._base import UNKNOWN, Array, paired_at_one_place, paired_overlaps
 from logocli._video.naming import NamedTrack
 from logocli._video.poses import corners_of, interpolated
 from logocli._video.segment import Segment, TrackTable
@@ -30,37 +31,42 @@ def suppress_tracks(tracks: Iterable[NamedTrack], segment: Segment) -> list[Name
     ranked = sorted(tracks, key=lambda x: (not x.is_detection, x.label == UNKNOWN, -x.score))
     if not ranked:
         return []
-    table = segment.tracks
-    first, last = table.spans.min(), table.spans.max()
-    grid = np.linspace(first, last, int((last - first) * _PROBES_A_SECOND) + 2)
-    corners = np.array([corners_at(track, table, grid) for track in ranked], np.float32)
-    bounds = box_bounds(corners.reshape(-1, 4, 2)).reshape(len(ranked), -1, 4)
-    spans = np.array([(track.start, track.end) for track in ranked])
-    shots = segment.layout.shot_at(spans[:, 0])
+    covering = defaultdict(list)
+    for better, worse in _covering_pairs(ranked, segment):
+        covering[worse].append(better)
     pieces: list[list[NamedTrack]] = []
     for index, track in enumerate(ranked):
-        starts = np.maximum(spans[:index, 0], track.start)
-        ends = np.minimum(spans[:index, 1], track.end)
-        others = np.flatnonzero((starts <= ends + _MAX_SEAM) & (shots[:index] == shots[index]))
-        middles = (starts + ends)[others] / 2
-        probes = np.rint(np.interp(middles, grid, np.arange(len(grid)))).astype(int)
-        own, theirs = bounds[index, probes], bounds[others, probes]
-        touch = (np.minimum(own, theirs)[:, 2:] > np.maximum(own, theirs)[:, :2]).all(axis=1)
         left = [track]
-        for other, probe in zip(others[touch].tolist(), probes[touch].tolist(), strict=True):
-            if left and _covers(ranked[other], track, corners[[other, index], probe]):
-                for better in pieces[other]:
-                    left = [rest for piece in left for rest in _without(piece, better)]
+        for better_piece in (piece for better in covering[index] for piece in pieces[better]):
+            left = [rest for piece in left for rest in _without(piece, better_piece)]
         pieces.append(left)
     return sorted((piece for kept in pieces for piece in kept), key=lambda piece: piece.start)
 
 
-def _covers(better: NamedTrack, track: NamedTrack, corners: Array) -> bool:
-    if track.label in (better.label, UNKNOWN):
-        return bool(at_one_place(corners[:1], corners[1:])[0, 0])
+def _covering_pairs(ranked: Sequence[NamedTrack], segment: Segment) -> list[list[int]]:
+    """Return the indices of each track and a later one that it covers, midway through their time."""
+    starts, ends = np.array([(track.start, track.end) for track in ranked]).T
+    shots = segment.layout.shot_at(starts)
+    meet = (starts[:, None] <= ends + _MAX_SEAM) & (shots[:, None] == shots)
+    better, worse = np.nonzero(np.triu(meet & meet.T, 1))
+    labels = np.array([track.label for track in ranked])
+    is_detection = np.array([track.is_detection for track in ranked])
+    is_same_logo = (labels[worse] == labels[better]) | (labels[worse] == UNKNOWN)
     # A candidate may yet be the right name, so it stays beside a detection of another brand.
-    is_rival = track.is_detection == better.is_detection and better.label != UNKNOWN
-    return is_rival and bool(box_overlaps(corners[:1], corners[1:])[0, 0] > _RIVAL_IOU)
+    is_rival = (is_detection[worse] == is_detection[better]) & (labels[better] != UNKNOWN)
+
+    table = segment.tracks
+    first, last = table.spans.min(), table.spans.max()
+    grid = np.linspace(first, last, int((last - first) * _PROBES_A_SECOND) + 2)
+    corners = np.array([corners_at(track, table, grid) for track in ranked], np.float32)
+    middles = np.maximum(starts[better], starts[worse]) + np.minimum(ends[better], ends[worse])
+    probes = np.rint(np.interp(middles / 2, grid, np.arange(len(grid)))).astype(int)
+    places = corners[better, probes], corners[worse, probes]
+    covers = np.zeros(len(better), bool)
+    covers[is_same_logo] = paired_at_one_place(*(x[is_same_logo] for x in places))
+    is_rival &= ~is_same_logo
+    covers[is_rival] = paired_overlaps(*(x[is_rival] for x in places)) > _RIVAL_IOU
+    return np.column_stack([better, worse])[covers].tolist()
 
 
 def _without(piece: NamedTrack, better: NamedTrack) -> list[NamedTrack]:

@@ -55,12 +55,12 @@ def region_columns(regions: Regions, features: Features) -> dict[str, Array]:
 
 def objectness(regions: Regions) -> Array:
     """Return the probability that each box is a logo's. One without its own borrows by IoU."""
-    scores = _general_scores(regions)
-    is_text = regions.column(IS_TEXT, bool)
-    is_other_hint = regions.column(HINT, bool) & ~is_text & (regions.labels == BACKGROUND)
-    borrowed = (box_overlaps(regions.outlines, regions.outlines) * scores).max(axis=1)
-    own = np.where(regions.column(HINT, bool), _HINT_OBJECTNESS * is_other_hint, regions.scores)
-    return np.where(regions.column(HINT, bool), np.maximum(borrowed, own), own)
+    probabilities, hints = regions.scores.astype(float), regions.column(HINT, bool)
+    overlaps = box_overlaps(regions.outlines[hints], regions.outlines)
+    borrowed = (overlaps * _general_scores(regions)).max(axis=1, initial=0)
+    is_other = ~regions.column(IS_TEXT, bool) & (regions.labels == BACKGROUND)
+    probabilities[hints] = np.maximum(borrowed, _HINT_OBJECTNESS * is_other[hints])
+    return probabilities
 
 
 def texts_of(features: Features, count: int) -> Labels:

@@ -22,6 +22,7 @@ _TRIM_PENALTY = 0.93
 _LETTER, _CHARACTER, _RARE = 3.3, 5.0, 15.0
 _DISTINCTIVE, _EVERYDAY = 13.5, 11.0  # "Victor" has 13.2, and "shell" 11.
 _SHORT = 0.4
+_CACHED_VALUES = 1 << 20
 
 
 class Matches(NamedTuple):
@@ -72,10 +73,12 @@ class Matcher:
         self._word_surprisals = np.array([self._surprisal(word) for word in self._words])
         self._surprisals = np.add.reduceat(self._word_surprisals, self._starts)
         self._everyday_words = np.array([self._everyday(word) for word in self._words])
+        # The same boards are read again and again.
+        self._cached_match = lru_cache(_CACHED_VALUES // len(names))(self._match)
 
     def match(self, texts: Sequence[str]) -> Matches:
-        rows = {text: self._match(tokens(text)[:_MAX_TOKENS]) for text in set(texts)}
-        return Matches(*np.stack([rows[text] for text in texts], axis=1))
+        rows = [self._cached_match(tokens(text)[:_MAX_TOKENS]) for text in texts]
+        return Matches(*np.stack(rows, axis=1))
 
     def _match(self, words: Sequence[str]) -> Array:
         if not words:
