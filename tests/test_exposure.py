@@ -2,10 +2,12 @@
 
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import logocli
 from logocli._exposure.unlisted import count_unlisted, merge_misreadings
+from logocli._formats.results.box_table import BoxTable
 
 
 def frame(timestamp, shot, *spans):
@@ -20,11 +22,15 @@ def frame(timestamp, shot, *spans):
     return logocli.PhotoResult("a.mp4", 99, 99, found, logocli.Regions.empty(), timestamp, 1, shot)
 
 
+def unlisted_in(frames):
+    table, totals = BoxTable.of(frames), {}
+    count_unlisted(table, np.arange(len(table)), totals)
+    return merge_misreadings(totals)
+
+
 def seconds(frames):
-    unlisted = {}
-    for picture in frames:
-        count_unlisted(picture, unlisted)
-    return unlisted["zelmira"].seconds, logocli.totals_by_brand(frames)["unknown"].seconds
+    unlisted = unlisted_in(frames)["zelmira"]
+    return unlisted.seconds, logocli.totals_by_brand(frames)["unknown"].seconds
 
 
 def test_tracks_that_overlap_count_once():
@@ -56,9 +62,9 @@ def test_an_unknown_text_is_suggested_for_the_listed_name_that_it_is_near(text, 
 
 
 def test_misreadings_of_an_unknown_logo_in_video_are_one_row():
-    totals = {}
+    frames = []
     for time, text in enumerate(["Zelmira", "Zelmira", "Ze1mira", "elmira", "Korvath"]):
         logo = logocli.Regions([[0, 0, 9, 9]], [0.9], [logocli.UNKNOWN], {logocli.TEXT: [text]})
-        count_unlisted(logocli.PhotoResult("v", 99, 99, logo, logo[:0], time, 1), totals)
-    rows = [(row.text, row.seconds) for row in merge_misreadings(totals).values()]
+        frames.append(logocli.PhotoResult("v", 99, 99, logo, logo[:0], time, 1))
+    rows = [(row.text, row.seconds) for row in unlisted_in(frames).values()]
     assert rows == [("Zelmira", 4), ("Korvath", 1)]

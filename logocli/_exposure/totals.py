@@ -1,16 +1,20 @@
 """How much each brand is seen: totals for photos, and appearances in video."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from itertools import groupby, pairwise
 from operator import attrgetter
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from logocli._base import UNKNOWN, Regions, box_areas
+from logocli._base import UNKNOWN, Array, box_areas, paired_intersections
+from logocli._base.grouping import combined, runs
+from logocli._formats.results.box_table import BoxTable
 from logocli._formats.results.entries import PhotoResult
 
+_PICTURES_AT_ONCE = 2000
 # Timestamps and durations are each rounded to the millisecond.
 _ROUNDING = 0.0025
 _FULL_SIZE = 0.1  # A brand that covers this share of the picture counts in full.
@@ -54,18 +58,7 @@ class Appearance(_Sums):
     start: float = 0.0
     end: float = 0.0
     shot: int | None = None
-    span_sum: float = 0.0
-    weighted_span_sum: float = 0.0
-
-    @property
-    def weighted_seconds(self) -> float:
-        return (self.end - self.start) * self.weighted_span_sum / max(self.span_sum, 1e-9)
-
-    def _absorb(self, other: "Appearance") -> None:
-        self._add(other)
-        self.start, self.end = min(self.start, other.start), max(self.end, other.end)
-        self.span_sum += other.span_sum
-        self.weighted_span_sum += other.weighted_span_sum
+    weighted_seconds: float = 0.0
 
 
 @dataclass
@@ -85,9 +78,23 @@ class Totals(_Sums):
         return round(sum(span.weighted_seconds for span in self.appearances), 3)
 
 
-def prominence(share: float, centrality: float) -> float:
-    """Return the weight of a moment, from 0 to 1, by the brand's size and place in the picture."""
-    return min(1.0, math.sqrt(share / _FULL_SIZE)) * (1 + centrality) / 2
+class _Sightings(NamedTuple):
+    """A row for each key, such as a brand, in each picture that has boxes of it.
+
+    Attributes:
+        sums: (rows, 6) the fields of `_Sums`.
+        spans: (rows, 2) the first start and the last end of its boxes.
+    """
+
+    keys: Array
+    photo_numbers: Array
+    sums: Array
+    spans: Array
+
+
+def prominence(shares: Array, centralities: Array) -> Array:
+    """Return the weights of moments, from 0 to 1, by the brand's size and place in the picture."""
+    return np.minimum(1, np.sqrt(shares / _FULL_SIZE)) * (1 + centralities) / 2
 
 
 def shares_of_seconds(totals: Mapping[str, Totals]) -> dict[str, float]:
@@ -101,11 +108,45 @@ def totals_by_file(
     photos: Iterable[PhotoResult], min_score: float | None = None
 ) -> Iterator[tuple[str, dict[str, Totals]]]:
     """Yield each file's totals by brand. A video's frames must be together and in order."""
-    for name, pictures in groupby(photos, attrgetter("name")):
-        totals: dict[str, Totals] = {}
-        for picture in pictures:
-            _count(picture, min_score, totals)
-        yield name, totals
+    for table in tables_of_files(photos, candidates=min_score is not None):
+        rows = np.flatnonzero(table.logos.scores >= (-np.inf if min_score is None else min_score))
+        yield from table_totals_by_file(table, rows).items()
+
+
+def tables_of_files(photos: Iterable[PhotoResult], candidates: bool = False) -> Iterator[BoxTable]:
+    """Yield the pictures some thousands at a time, and never a part of a video."""
+    batch: list[PhotoResult] = []
+    for _, pictures in groupby(photos, attrgetter("name")):
+        batch += pictures
+        if len(batch) >= _PICTURES_AT_ONCE:
+            yield BoxTable.of(batch, candidates)
+            batch = []
+    if batch:
+        yield BoxTable.of(batch, candidates)
+
+
+def table_totals_by_file(table: BoxTable, rows: Array) -> dict[str, dict[str, Totals]]:
+    """Return the totals of some rows, for every file of the table, by brand."""
+    by_file: dict[str, dict[str, Totals]] = {photo.name: {} for photo in table.photos}
+    names, (brands, labels) = list(by_file), table.vocabulary
+    keys = table.photo_files[table.photo_numbers] * len(brands) + labels
+    for key, totals in totals_of(table, rows, keys[rows]).items():
+        file, brand = divmod(key, len(brands))
+        by_file[names[file]][brands[brand]] = totals
+    return by_file
+
+
+def totals_of(table: BoxTable, rows: Array, keys: Array) -> dict[int, Totals]:
+    """Return the totals of some rows for each of their `keys`, such as the numbers of brands."""
+    if not len(rows):
+        return {}
+    sightings = _sightings(table, rows, keys)
+    starts = np.flatnonzero(np.diff(sightings.keys, prepend=sightings.keys[0] - 1))
+    sums = _as_fields(np.add.reduceat(sightings.sums, starts))
+    totals = {x: Totals(*row) for x, row in zip(sightings.keys[starts].tolist(), sums, strict=True)}
+    for key, appearance in _appearances(table, sightings):
+        totals[key].appearances.append(appearance)
+    return totals
 
 
 def totals_by_brand(
@@ -124,21 +165,10 @@ def add_totals(overall: dict[str, Totals], more: Mapping[str, Totals]) -> None:
         overall[brand].appearances += totals.appearances
 
 
-def add_appearance(earlier: list[Appearance], new: Appearance) -> None:
-    """Append a frame's interval to a video's appearances, merging those that touch in one shot."""
-    if new.end <= new.start:
-        return
-    while earlier and earlier[-1].shot == new.shot and new.start <= earlier[-1].end + _ROUNDING:
-        new._absorb(earlier.pop())
-    if earlier:  # An untracked box lasts until the next sampled frame, which may be past a cut.
-        earlier[-1].end = max(earlier[-1].start, min(earlier[-1].end, new.start))
-    earlier.append(new)
-
-
-def covered_area(logos: Regions) -> float:
-    """Return the sum of the logos' areas, but no more than their upright boxes cover together."""
+def covered_area(boxes: Sequence[Sequence[float]]) -> float:
+    """Return the area that upright boxes cover together."""
     area = 0.0
-    rows = sorted(logos.boxes.tolist(), key=lambda box: box[1])
+    rows = sorted(boxes, key=lambda box: box[1])
     edges = sorted({x for box in rows for x in box[::2]})
     for left, right in pairwise(edges):
         covered_to = float("-inf")
@@ -146,35 +176,80 @@ def covered_area(logos: Regions) -> float:
             if x0 <= left and right <= x1 and y1 > covered_to:
                 area += (right - left) * (y1 - max(y0, covered_to))
                 covered_to = y1
-    return min(area, float(box_areas(logos.corners).sum())) if logos.is_turned.any() else area
+    return area
 
 
-def _count(picture: PhotoResult, min_score: float | None, totals: dict[str, Totals]) -> None:
-    if not len(found := picture.scoring(min_score)):
+def _sightings(table: BoxTable, rows: Array, keys: Array) -> _Sightings:
+    order, starts = runs(keys * len(table.photos) + table.photo_numbers[rows])
+    rows, counts = rows[order], np.diff(starts, append=len(rows))
+    boxes, photo_numbers = table.logos.boxes[rows].astype(float), table.photo_numbers[rows]
+
+    def summed(values: Array) -> Array:
+        return np.add.reduceat(values, starts, dtype=float)
+
+    sizes, areas = table.photo_sizes[photo_numbers].clip(min=1), box_areas(boxes)
+    offsets = (boxes[:, :2] + boxes[:, 2:]) / sizes - 1
+    centralities = summed((1 - np.hypot(*offsets.T) / math.sqrt(2)) * areas) / summed(areas)
+    # Turned boxes count by their own areas, but for no more than their upright ones cover.
+    covered = np.minimum(summed(table.areas[rows]), _covered_areas(boxes, starts, counts))
+    is_still, spans = table.is_still[rows[starts]], table.spans[rows]
+    scores, shares = summed(table.logos.scores[rows]), covered / sizes[starts].prod(axis=1)
+    sums = is_still, ~is_still, counts, scores, shares, centralities.clip(min=0)
+    extents = np.minimum.reduceat(spans[:, 0], starts), np.maximum.reduceat(spans[:, 1], starts)
+    return _Sightings(
+        keys[order[starts]], photo_numbers[starts], np.column_stack(sums), np.column_stack(extents)
+    )
+
+
+def _covered_areas(boxes: Array, starts: Array, counts: Array) -> Array:
+    """Return the `covered_area` of each run of boxes.
+
+    Inclusion and exclusion of pairs is exact unless a box meets two earlier ones, which is rare.
+    """
+    groups = np.arange(len(starts)).repeat(counts)
+    areas, meetings = np.add.reduceat(box_areas(boxes), starts), np.zeros(len(boxes), int)
+    rows = np.arange(len(boxes))
+    for step in range(1, counts.max()):
+        rows = rows[rows + step < (starts + counts)[groups[rows]]]
+        shared = paired_intersections(boxes[rows], boxes[rows + step])
+        np.subtract.at(areas, groups[rows], shared)
+        meetings[rows + step] += shared > 0
+    for group in np.unique(groups[meetings > 1]).tolist():
+        areas[group] = covered_area(boxes[starts[group] :][: counts[group]].tolist())
+    return areas
+
+
+def _appearances(table: BoxTable, sightings: _Sightings) -> Iterator[tuple[int, Appearance]]:
+    """Yield each key's appearances, in order: its sightings that touch within one shot."""
+    rows = np.flatnonzero(sightings.spans[:, 1] > sightings.spans[:, 0])
+    if not len(rows):
         return
-    size = np.array([picture.width, picture.height])
-    is_still = picture.timestamp is None
-    offsets = (found.boxes[:, :2] + found.boxes[:, 2:]) / size - 1
-    centralities = 1 - np.hypot(*offsets.T) / math.sqrt(2)
-    areas = box_areas(found.boxes)
-    for brand in dict.fromkeys(found.labels.tolist()):
-        of_brand = found.labels == brand
-        share = covered_area(found[of_brand]) / (picture.width * picture.height)
-        centrality = max(
-            0.0, float(centralities[of_brand] @ areas[of_brand] / areas[of_brand].sum())
-        )
-        appearance = Appearance(
-            photos=int(is_still),
-            frames=int(not is_still),
-            logos=int(of_brand.sum()),
-            score_sum=float(found.scores[of_brand].sum()),
-            share_sum=share,
-            centrality_sum=centrality,
-            shot=picture.shot,
-        )
-        totals.setdefault(brand, Totals())._add(appearance)
-        if not is_still:
-            appearance.start, appearance.end = picture.extent(found[of_brand])
-            appearance.span_sum = appearance.end - appearance.start
-            appearance.weighted_span_sum = appearance.span_sum * prominence(share, centrality)
-            add_appearance(totals[brand].appearances, appearance)
+    photo_numbers = sightings.photo_numbers[rows]
+    videos = sightings.keys[rows] * len(table.photos) + table.photo_files[photo_numbers]
+    shots = combined(videos, table.photo_shots[photo_numbers])
+    order = np.lexsort((sightings.spans[rows, 0], shots))
+    rows, videos, shots = rows[order], videos[order], shots[order]
+    (starts, ends), sums = sightings.spans[rows].T, sightings.sums[rows]
+    offsets = shots * (ends.max() + 1)  # Lays the shots end to end, on one clock.
+    reached = np.maximum.accumulate(ends + offsets)
+    firsts = np.flatnonzero(np.r_[True, (starts + offsets)[1:] > reached[:-1] + _ROUNDING])
+    weights = np.add.reduceat((ends - starts) * prominence(*sums[:, -2:].T), firsts)
+    weights /= np.add.reduceat(ends - starts, firsts)
+    starts, ends = starts[firsts], np.maximum.reduceat(ends, firsts)
+    # An untracked box lasts until the next sampled frame, which may be past a cut.
+    following = np.where(np.diff(videos[firsts]) == 0, starts[1:], np.inf)
+    ends[:-1] = np.maximum(starts[:-1], np.minimum(ends[:-1], following))
+    columns = (
+        sightings.keys[rows[firsts]].tolist(),
+        _as_fields(np.add.reduceat(sums, firsts)),
+        starts.tolist(),
+        ends.tolist(),
+        [table.photos[number].shot for number in sightings.photo_numbers[rows[firsts]].tolist()],
+        (weights * (ends - starts)).tolist(),
+    )
+    for key, summed, *rest in zip(*columns, strict=True):
+        yield key, Appearance(*summed, *rest)
+
+
+def _as_fields(sums: Array) -> Iterator[tuple[Any, ...]]:
+    return zip(*sums.T[:3].astype(int).tolist(), *sums.T[3:].tolist(), strict=True)

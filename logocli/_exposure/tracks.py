@@ -2,10 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import groupby
-from operator import attrgetter
+
+import numpy as np
 
 from logocli._base import MOTION, TEXT, TRACK
+from logocli._base.grouping import runs
+from logocli._exposure.totals import tables_of_files
+from logocli._formats.results.box_table import BoxTable
 from logocli._formats.results.entries import PhotoResult
 
 
@@ -31,35 +34,30 @@ class Track:
     motion: str
 
 
-class TrackCollector:
-    """Joins the detections of one file's pictures into `tracks`."""
-
-    def __init__(self) -> None:
-        self._by_id: dict[int, Track] = {}
-        self.tracks: list[Track] = []
-
-    def add(self, picture: PhotoResult) -> None:
-        found = picture.detections
-        columns = [found.column(TRACK, int), found.labels, picture.spans(found), found.scores]
-        columns += [found.column(TEXT), found.column(MOTION)]
-        rows = zip(*(column.tolist() for column in columns), strict=True) if len(found) else ()
-        for number, brand, (start, end), score, text, motion in rows:
-            if track := self._by_id.get(number):
-                track.start, track.end = min(track.start, start), max(track.end, end)
-                track.score, track.text = max(track.score, score), track.text or text
-                continue
-            track = Track(
-                number, picture.name, brand, start, end, picture.shot, score, text, motion
-            )
-            self.tracks.append(track)
-            if number:
-                self._by_id[number] = track
-
-
 def tracks_of(photos: Iterable[PhotoResult]) -> Iterator[Track]:
     """Yield the tracks of the detections, file by file. A video's frames must be together."""
-    for _, pictures in groupby(photos, attrgetter("name")):
-        collector = TrackCollector()
-        for picture in pictures:
-            collector.add(picture)
-        yield from collector.tracks
+    for table in tables_of_files(photos):
+        yield from tracks_in(table)
+
+
+def tracks_in(table: BoxTable) -> Iterator[Track]:
+    """Yield a table's tracks, in the order of their first boxes."""
+    if not len(table):
+        return
+    logos, texts = table.logos, table.logos.column(TEXT)
+    order, starts = runs(table.tracks, within=texts == "")
+    firsts = np.minimum.reduceat(order, starts)
+    photos = [table.photos[number] for number in table.photo_numbers[firsts].tolist()]
+    columns = (
+        logos.column(TRACK, int)[firsts].tolist(),
+        [photo.name for photo in photos],
+        logos.labels[firsts].tolist(),
+        np.minimum.reduceat(table.spans[order, 0], starts).tolist(),
+        np.maximum.reduceat(table.spans[order, 1], starts).tolist(),
+        [photo.shot for photo in photos],
+        np.maximum.reduceat(logos.scores[order], starts).tolist(),
+        texts[order[starts]].tolist(),
+        logos.column(MOTION)[firsts].tolist(),
+    )
+    tracks = list(map(Track, *columns))
+    yield from (tracks[index] for index in np.argsort(firsts))

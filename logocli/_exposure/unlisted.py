@@ -1,18 +1,19 @@
 """Sponsors that nobody listed: unknown logos, counted by the text that was read in them."""
 
 import re
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 from rapidfuzz import fuzz, process
 
-from logocli._base import TEXT, UNKNOWN, brand_key
-from logocli._exposure.totals import Appearance, add_appearance
-from logocli._formats.results.entries import PhotoResult
+from logocli._base import TEXT, UNKNOWN, Array, brand_key
+from logocli._base.grouping import numbered
+from logocli._exposure.totals import totals_of
+from logocli._formats.results.box_table import BoxTable
 
 _MIN_LETTERS = 4
+_FREQUENT_TEXTS = 500  # Rarer ones lead no table, so their misreadings need not be found.
 _MIN_SIMILARITY, _MISREAD = 75, 72  # Of 100.
 
 
@@ -23,49 +24,48 @@ class Unlisted:
     text: str
     logos: int = 0
     photos: int = 0
-    appearances: dict[str, list[Appearance]] = field(default_factory=dict, repr=False)
+    spans: list[tuple[str, float, float]] = field(default_factory=list, repr=False)
 
     @property
     def seconds(self) -> float:
         """The time on screen. Several logos at once count once."""
-        runs = (run for video in self.appearances.values() for run in video)
-        return round(sum(run.end - run.start for run in runs), 3)
+        seconds, reached = 0.0, dict[str, float]()
+        for video, start, end in sorted(self.spans):
+            seconds += max(end - max(start, reached.get(video, 0)), 0)
+            reached[video] = max(end, reached.get(video, 0))
+        return round(seconds, 3)
+
+    def add(self, other: "Unlisted") -> None:
+        self.logos += other.logos
+        self.photos += other.photos
+        self.spans += other.spans
 
 
-def count_unlisted(picture: PhotoResult, totals: dict[str, Unlisted]) -> None:
-    """Add one picture to `totals`, ignoring case, spaces and punctuation in the texts."""
-    found = picture.detections
-    texts = found.column(TEXT)
-    rows_by_key = defaultdict(list)
-    for row in np.flatnonzero((found.labels == UNKNOWN) & (texts != "")).tolist():
-        rows_by_key[brand_key(texts[row])].append(row)
-    for key, rows in rows_by_key.items():
-        unlisted = totals.setdefault(key, Unlisted(str(texts[rows[0]])))
-        unlisted.logos += len(rows)
-        if picture.timestamp is None:
-            unlisted.photos += 1
-        else:
-            start, end = picture.extent(found[rows])
-            appearance = Appearance(start=start, end=end, shot=picture.shot)
-            add_appearance(unlisted.appearances.setdefault(picture.name, []), appearance)
+def count_unlisted(table: BoxTable, rows: Array, totals: dict[str, Unlisted]) -> None:
+    """Add those rows that are unknown logos to `totals`, by the `brand_key` of their texts."""
+    texts = table.logos.column(TEXT)
+    rows = rows[(table.logos.labels[rows] == UNKNOWN) & (texts[rows] != "")]
+    read = texts[rows].tolist()
+    keys, numbers = numbered(list(map(brand_key, read)))
+    for key, first in zip(keys, np.unique(numbers, return_index=True)[1], strict=True):
+        totals.setdefault(key, Unlisted(read[first]))
+    names = list(dict.fromkeys(photo.name for photo in table.photos))
+    files = table.photo_files[table.photo_numbers[rows]]
+    for pair, counted in totals_of(table, rows, files * len(keys) + numbers).items():
+        file, number = divmod(pair, len(keys))
+        spans = [(names[file], span.start, span.end) for span in counted.appearances]
+        totals[keys[number]].add(Unlisted("", counted.logos, counted.photos, spans))
 
 
 def merge_misreadings(totals: Mapping[str, Unlisted]) -> dict[str, Unlisted]:
     """Count a text in video towards a more frequent one, if it is a misreading or a scrap of it."""
     merged: dict[str, Unlisted] = {}
+    frequent: list[str] = []
     for key, unlisted in sorted(totals.items(), key=lambda item: (-item[1].logos, -len(item[0]))):
-        nearest = _misread_as(key, list(merged)) if unlisted.appearances else None
-        if nearest is None:
-            merged[key] = unlisted
-            continue
-        whole = merged[nearest]
-        whole.logos += unlisted.logos
-        whole.photos += unlisted.photos
-        for name, appearances in unlisted.appearances.items():
-            both = sorted([*whole.appearances.get(name, ()), *appearances], key=lambda x: x.start)
-            whole.appearances[name] = []
-            for appearance in both:
-                add_appearance(whole.appearances[name], appearance)
+        nearest = _misread_as(key, frequent) if unlisted.spans else None
+        if nearest is None and len(frequent) < _FREQUENT_TEXTS:
+            frequent.append(key)
+        merged.setdefault(nearest or key, Unlisted(unlisted.text)).add(unlisted)
     return merged
 
 

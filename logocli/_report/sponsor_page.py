@@ -56,7 +56,7 @@ def _best_images(images: Sequence[ReportImage]) -> list[ReportImage]:
     """Return the images with the largest, most confident logos. Each shot's best comes first."""
 
     def quality(image: ReportImage) -> float:
-        share = covered_area(image.logos) / math.prod(image.size)
+        share = covered_area(image.logos.boxes.tolist()) / math.prod(image.size)
         return math.sqrt(share) * image.logos.scores.mean() ** 2
 
     counts: Counter[tuple[str, int | None]] = Counter()

@@ -44,7 +44,7 @@ def suppress_tracks(tracks: Iterable[NamedTrack], segment: Segment) -> list[Name
 
 
 def _covering_pairs(ranked: Sequence[NamedTrack], segment: Segment) -> list[list[int]]:
-    """Return the indices of each track and a later one that it covers, midway through their time."""
+    """Return each pair of a track and a later one that it covers, midway through their time."""
     starts, ends = np.array([(track.start, track.end) for track in ranked]).T
     shots = segment.layout.shot_at(starts)
     meet = (starts[:, None] <= ends + _MAX_SEAM) & (shots[:, None] == shots)

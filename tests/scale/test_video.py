@@ -8,7 +8,7 @@ import pytest
 
 import logocli
 from clips import steady, write_clip
-from logocli._exposure.totals import covered_area, totals_by_brand, totals_by_file
+from logocli._exposure.totals import totals_by_brand, totals_by_file
 from logocli._formats.media.reading import read_frames
 from logocli._formats.media.timeline import read_timeline
 from logocli_toy import Blobs
@@ -193,7 +193,9 @@ def test_overlapping_logos_cover_their_area_once():
         painted = np.zeros((32, 32), bool)
         for left, top, right, bottom in boxes:
             painted[top:bottom, left:right] = True
-        assert covered_area(logocli.Regions(boxes)) == painted.sum()
+        logos = logocli.Regions(boxes, labels=["a"] * 6)
+        totals = totals_by_brand([logocli.PhotoResult("a.png", 32, 32, logos, logos[:0])])
+        assert totals["a"].mean_share == pytest.approx(painted.mean())
 
 
 def test_a_plugins_column_follows_a_track_into_the_results(tmp_path, toy_model):

@@ -10,7 +10,7 @@ import numpy as np
 from anyascii import anyascii
 from PIL import Image, ImageDraw, ImageFont
 
-from logocli._base import TEXT, Array, Photo, Pixels, Regions, brand_key
+from logocli._base import TEXT, UNKNOWN, Array, Photo, Pixels, Regions, brand_key
 
 _MAX_SIDE = 2400
 # Pillow looks for these in the font folders of Linux, macOS and Windows.
@@ -42,7 +42,7 @@ def draw_regions(photo: Photo, regions: Regions, longest: int = _MAX_SIDE) -> Pi
         boxes, outlines, drawn.scores, drawn.labels, drawn.column(TEXT), strict=True
     ):
         colour = brand_colour(label)
-        name = f"{text[:20]}?" if text else label
+        name = f"{text[:20]}?" if text and label == UNKNOWN else label
         # Large captions would hide the neighbours of a small logo.
         height = cv2.contourArea(outline) / max(box[2] - box[0], 1)
         size = max(12, min(8 * thickness, round(height / 3)))

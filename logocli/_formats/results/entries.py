@@ -44,11 +44,6 @@ class PhotoResult:
         start = self.timestamp or 0
         return np.where(stated[:, 1:] > 0, stated, [start, round(start + (self.duration or 0), 3)])
 
-    def extent(self, regions: Regions) -> tuple[float, float]:
-        """Return the first start and the last end among the `spans` of one or more boxes."""
-        spans = self.spans(regions)
-        return float(spans[:, 0].min()), float(spans[:, 1].max())
-
     def scoring(self, min_score: float | None) -> Regions:
         """Return the detections and candidates that reach `min_score`; if None, the detections."""
         if min_score is None:

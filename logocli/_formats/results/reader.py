@@ -1,7 +1,6 @@
 """Reading results: our COCO files, other tools', and plain COCO results lists."""
 
 import json
-from array import array
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -13,20 +12,23 @@ from logocli._base import (
     CORNERS,
     MALFORMED,
     UNKNOWN,
+    Array,
     LogocliError,
     Photo,
     PhotoError,
     Regions,
-    as_columns,
     from_xywh,
     what_is_malformed,
 )
+from logocli._base.grouping import numbered
 from logocli._formats.labels.dataset import Dataset
+from logocli._formats.results.box_table import BoxTable
 from logocli._formats.results.entries import PhotoResult, Skipped, read_again
 from logocli._formats.results.writer import COCO_KEYS, CORE_COLUMNS, FORMAT_VERSION
 from logocli._formats.storage import Location, as_location, locate
 
 _MAX_TEXT_LENGTH = 200
+_ENTRIES_AT_ONCE = 20_000
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,12 @@ class Results:
 
 def read_results(path: Path | str, truth: Dataset | None = None) -> Results:
     """Read a results file. A plain COCO results list needs the `truth` whose ids it uses."""
-    path = Path(path)
+    results, table = read_table(Path(path), truth)
+    return replace(results, photos=table.split())
+
+
+def read_table(path: Path, truth: Dataset | None = None) -> tuple[Results, BoxTable]:
+    """Return results whose photos hold no boxes, and all the boxes as one table."""
     if not path.is_file():
         raise LogocliError(f"There is no results file {path}. Run 'logocli detect' first.")
     if path.suffix.lower() == ".csv":
@@ -90,7 +97,7 @@ def read_results(path: Path | str, truth: Dataset | None = None) -> Results:
             "-o FILE.json, and use that file."
         )
     try:
-        boxes = _BoxTable()
+        boxes = _BoxPacker()
         document = json.loads(path.read_text("utf-8-sig"), object_hook=boxes.take)
         if isinstance(document, list):
             document = _with_ids_of(truth, document, path)
@@ -103,85 +110,91 @@ def read_results(path: Path | str, truth: Dataset | None = None) -> Results:
 
 
 class _RowIndex(int):
-    """Replaces an annotation in the parsed document: its row in the `_BoxTable`."""
+    """Replaces an annotation in the parsed document: its row in the `_BoxPacker`."""
 
     __slots__ = ()
 
 
-class _BoxTable:
-    """Packs annotations into an array during parsing; millions of dicts would fill the memory."""
+class _BoxPacker:
+    """Packs annotations into arrays during parsing; millions of dicts would fill the memory."""
 
     def __init__(self) -> None:
-        self._values = array("d")
+        self._waiting: list[dict[str, Any]] = []
+        self._packed: list[Regions] = []
         self._ids: dict[str, int] = {}
-        self._extra_columns: dict[int, dict[str, Any]] = {}
 
     def take(self, entry: dict[str, Any]) -> Any:
         if "image_id" not in entry or "category_id" not in entry:
             return entry
-        image = self._ids.setdefault(str(entry["image_id"]), len(self._ids))
-        category = self._ids.setdefault(str(entry["category_id"]), len(self._ids))
-        x, y, width, height = entry["bbox"]
-        values = x, y, width, height, entry.get("score", 1), image, category
-        self._values.extend(map(float, values))
-        row = _RowIndex(len(self._values) // 7 - 1)
-        for name in entry.keys() - {*COCO_KEYS, *CORNERS}:
-            if (value := _column_value(name, entry[name])) is not None:
-                self._extra_columns.setdefault(row, {})[name] = value
-        if offsets := _corner_offsets(entry.get("segmentation"), x, y, width, height):
-            self._extra_columns.setdefault(row, {}).update(offsets)
-        return row
+        if len(self._waiting) == _ENTRIES_AT_ONCE:
+            self._pack()
+        self._waiting.append(entry)
+        return _RowIndex(len(self._packed) * _ENTRIES_AT_ONCE + len(self._waiting) - 1)
 
-    def by_image(
-        self, rows: Sequence[Any], images: Mapping[str, Any], brands: Mapping[str, str]
-    ) -> dict[str, Regions]:
-        if not all(isinstance(row, _RowIndex) for row in rows):
+    def finish(
+        self, rows: Sequence[Any], images: Mapping[str, int], brands: Mapping[str, str]
+    ) -> tuple[Regions, Array]:
+        """Return these rows with their brands, and what `images` has for each one's image id."""
+        if set(map(type, rows)) - {_RowIndex}:
             raise ValueError("an entry lacks 'image_id' or 'category_id'")
-        if not rows:
-            return {}
-        table = np.frombuffer(self._values).reshape(-1, 7)[rows]
-        ids = list(self._ids)
-        image_ids, categories = table[:, 5:].T.astype(int)
-        is_image, is_brand = (np.array([key in known for key in ids]) for known in (images, brands))
-        if not (listed := is_image[image_ids] & is_brand[categories]).all():
+        self._pack()
+        logos = Regions.merge(self._packed)[np.array(rows, int)]
+        photo_numbers = np.array([images.get(key, -1) for key in self._ids], int)
+        photo_numbers = photo_numbers[logos.column("image_id", int)]
+        labels = np.array([brands.get(key, "") for key in self._ids], np.str_)
+        labels = labels[logos.column("category_id", int)]
+        if (is_unlisted := (photo_numbers < 0) | (labels == "")).any():
             raise ValueError(
-                f"entry {listed.argmin() + 1} has an image or a category that is not listed"
+                f"entry {is_unlisted.argmax() + 1} has an image or a category that is not listed"
             )
+        columns = {name: values for name, values in logos.data.items() if name not in COCO_KEYS}
+        return Regions(logos.boxes, logos.scores, labels, columns), photo_numbers
+
+    def _pack(self) -> None:
+        entries, self._waiting = self._waiting, []
+        boxes = np.array([entry["bbox"] for entry in entries], float).reshape(len(entries), 4)
+        columns = _corner_offsets(entries, boxes)
+        for name in sorted(set[str]().union(*entries) - {*COCO_KEYS, *CORNERS}):
+            if (values := _column(name, [entry.get(name) for entry in entries])) is not None:
+                columns[name] = values
+        for name in "image_id", "category_id":
+            keys, numbers = numbered([str(entry[name]) for entry in entries])
+            ids = [self._ids.setdefault(key, len(self._ids)) for key in keys]
+            columns[name] = np.array(ids, int)[numbers]
         # A box of no area overlaps nothing, but it still counts as a detection.
-        table[:, 2:4] = table[:, 2:4].clip(min=0.01)
-        corners = from_xywh(table[:, :4])
-        order = np.argsort(image_ids, kind="stable")
-        return {
-            ids[image_ids[group[0]]]: Regions(
-                corners[group],
-                table[group, 4],
-                [brands[ids[key]] for key in categories[group]],
-                as_columns([self._extra_columns.get(rows[index], {}) for index in group]),
-            )
-            for group in np.split(order, np.flatnonzero(np.diff(image_ids[order])) + 1)
-        }
+        boxes[:, 2:] = boxes[:, 2:].clip(min=0.01)
+        scores = [entry.get("score", 1) for entry in entries]
+        self._packed.append(Regions(from_xywh(boxes), scores, data=columns))
 
 
-def _corner_offsets(segmentation: object, *bbox: float) -> dict[str, float]:
-    """Return the `CORNERS` of a quadrilateral. Other tools' masks and outlines give none."""
-    x, y, width, height = map(float, bbox)
-    match segmentation:
-        case [[*values]] if len(values) == len(CORNERS) and min(width, height) > 0:
-            corners = np.array(values, float).reshape(4, 2)
-            offsets = (corners - (x, y)) / (width, height) - [[0, 0], [1, 0], [1, 1], [0, 1]]
-            if np.abs(offsets).max() < 2:
-                return dict(zip(CORNERS, offsets.ravel().tolist(), strict=True))
-    return {}
+def _corner_offsets(entries: Sequence[Mapping[str, Any]], boxes: Array) -> dict[str, Array]:
+    """Return the `CORNERS` of quadrilaterals. Other tools' masks and outlines give none."""
+    polygons = {}
+    for row, entry in enumerate(entries):
+        match entry.get("segmentation"):
+            case [[*values]] if len(values) == len(CORNERS):
+                polygons[row] = values
+    if not polygons:
+        return {}
+    rows, offsets = list(polygons), np.zeros((len(entries), 4, 2))
+    corners = np.array(list(polygons.values()), float).reshape(-1, 4, 2)
+    shares = (corners - boxes[rows, None, :2]) / boxes[rows, None, 2:].clip(min=1e-9)
+    offsets[rows] = shares - [[0, 0], [1, 0], [1, 1], [0, 1]]
+    offsets[~(np.abs(offsets).max(axis=(1, 2)) < 2) | (boxes[:, 2:].min(axis=1) <= 0)] = 0
+    return dict(zip(CORNERS, offsets.reshape(-1, len(CORNERS)).T.astype(np.float32), strict=True))
 
 
-def _column_value(name: str, value: object) -> str | float | None:
-    """Return a value converted to its column's type, or None if it does not fit."""
-    kind = CORE_COLUMNS.get(name)
-    if isinstance(value, str):
-        return value[:_MAX_TEXT_LENGTH] if kind in (str, None) else None
-    if not isinstance(value, int | float) or kind is str or not abs(value) < 2**63:
+def _column(name: str, values: Sequence[Any]) -> Array | None:
+    """Return a column of texts or numbers. A value that does not fit it is left empty or 0."""
+    kinds = set(map(type, values))
+    kind = CORE_COLUMNS.get(name) or next((x for x in (str, float, int, bool) if x in kinds), None)
+    if kind is None:
         return None
-    return value if kind is None else kind(value) if 0 <= value < 1e15 else None
+    if kind is str:
+        return np.array([x[:_MAX_TEXT_LENGTH] if type(x) is str else "" for x in values], np.str_)
+    low, high = (0, 1e15) if name in CORE_COLUMNS else (-(2**63), 2**63)
+    fitting = [x if type(x) in (int, float, bool) and low <= x < high else 0 for x in values]
+    return np.array(fitting, kind)
 
 
 def _with_ids_of(truth: Dataset | None, entries: list[Any], path: Path) -> dict[str, Any]:
@@ -215,20 +228,7 @@ def _side(value: Any) -> int:
     return int(float(value))
 
 
-def _merge_duplicates(photos: list[PhotoResult]) -> list[PhotoResult]:
-    """Make one entry of a photo that is listed twice."""
-    by_title: dict[str, PhotoResult] = {}
-    for photo in photos:
-        if (first := by_title.setdefault(photo.title, photo)) is not photo:
-            by_title[photo.title] = replace(
-                first,
-                detections=Regions.merge([first.detections, photo.detections]),
-                candidates=Regions.merge([first.candidates, photo.candidates]),
-            )
-    return list(by_title.values())
-
-
-def _parse(document: Mapping[str, Any], boxes: _BoxTable, path: Path) -> Results:
+def _parse(document: Mapping[str, Any], boxes: _BoxPacker, path: Path) -> tuple[Results, BoxTable]:
     info = document.get("info") or {}
     if info.get("format_version", 0) > FORMAT_VERSION:
         raise LogocliError(f"{path} was written by a newer logocli. Upgrade logocli.")
@@ -238,8 +238,6 @@ def _parse(document: Mapping[str, Any], boxes: _BoxTable, path: Path) -> Results
     images = {str(entry["id"]): entry for entry in document["images"]}
     if len(images) < len(document["images"]):
         raise ValueError("two images have one id")
-    detections = boxes.by_image(document["annotations"], images, brands)
-    candidates = boxes.by_image(document.get("candidates", []), images, brands)
     empty = Regions.empty()
     # Other tools on Windows write backslashes; in a name of ours, one is part of the name.
     separator = "/" if "format_version" in info else "\\"
@@ -248,15 +246,21 @@ def _parse(document: Mapping[str, Any], boxes: _BoxTable, path: Path) -> Results
             image["file_name"].replace(separator, "/"),
             _side(image["width"]),
             _side(image["height"]),
-            detections.get(key, empty),
-            candidates.get(key, empty),
+            empty,
+            empty,
             _seconds(image.get("timestamp")),
             _seconds(image.get("duration")),
             image["shot"] if isinstance(image.get("shot"), int) else None,
             str(image.get("digest", "")) if "format_version" in info else "",
             image.get("trained_on") is True,
         )
-        for key, image in images.items()
+        for image in images.values()
     ]
+    # A photo that is listed twice is one entry.
+    _, numbers = numbered([photo.title for photo in photos])
+    photos = [photos[index] for index in np.unique(numbers, return_index=True)[1]]
+    rows = [*document["annotations"], *document.get("candidates", [])]
+    logos = boxes.finish(rows, dict(zip(images, numbers.tolist(), strict=True)), brands)
+    table = BoxTable(photos, *logos, np.arange(len(rows)) < len(document["annotations"]))
     skipped = [Skipped(item["file_name"], item["reason"]) for item in document.get("skipped", ())]
-    return Results(_merge_duplicates(photos), list(brands.values()), skipped, info)
+    return Results(photos, list(brands.values()), skipped, info), table

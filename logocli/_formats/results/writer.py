@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from logocli._base import (
+    APPEARANCE,
     CORNERS,
     END,
     MOTION,
@@ -17,7 +18,6 @@ from logocli._base import (
     START,
     TEXT,
     TRACK,
-    Array,
     Regions,
     box_areas,
     to_xywh,
@@ -26,7 +26,15 @@ from logocli._formats.results.entries import Entry, Skipped
 
 FORMAT_VERSION = 1
 PROPOSAL_LABEL = "region"
-CORE_COLUMNS = {TEXT: str, SOURCE: str, TRACK: int, START: float, END: float, MOTION: str}
+CORE_COLUMNS: dict[str, type] = {
+    TEXT: str,
+    SOURCE: str,
+    TRACK: int,
+    START: float,
+    END: float,
+    MOTION: str,
+    APPEARANCE: str,
+}
 """The columns that logocli gives a meaning to. An empty or zero value is left out of the file."""
 COCO_KEYS = {"id", "image_id", "category_id", "bbox", "score", "area", "iscrowd", "segmentation"}
 
@@ -79,9 +87,9 @@ class CocoWriter:
         rows = zip(box_rows(regions), _polygons(regions), _extra_keys(regions), strict=True)
         for (label, score, (x, y, width, height)), polygon, extra in rows:
             area = width * height
-            if polygon is not None:
-                area = box_areas(polygon[None]).item()
-                extra = f', "segmentation": [{polygon.ravel().tolist()}]{extra}'
+            if polygon:
+                coordinates, area = polygon
+                extra = f', "segmentation": [{coordinates}]{extra}'
             self._write(
                 key,
                 f'{{"id": {self._counts[key] + 1}, "image_id": {image_id}, '
@@ -116,12 +124,14 @@ def plugin_columns(regions: Regions) -> list[str]:
     return sorted(regions.data.keys() - {*CORE_COLUMNS, *CORNERS})
 
 
-def _polygons(regions: Regions) -> list[Array | None]:
-    """Return the (4, 2) rounded corners of each turned region, and None for an upright one."""
+def _polygons(regions: Regions) -> list[tuple[list[float], float] | None]:
+    """Return the rounded corners and the area of each turned region; None for an upright one."""
     if regions.data.keys().isdisjoint(CORNERS):
         return [None] * len(regions)
-    pairs = zip(regions.corners.astype(float).round(2), regions.is_turned, strict=True)
-    return [corners if is_turned else None for corners, is_turned in pairs]
+    corners = regions.corners.astype(float).round(2)
+    polygons = zip(corners.reshape(-1, 8).tolist(), box_areas(corners).tolist(), strict=True)
+    pairs = zip(polygons, regions.is_turned.tolist(), strict=True)
+    return [polygon if is_turned else None for polygon, is_turned in pairs]
 
 
 def _extra_keys(regions: Regions) -> list[str]:
@@ -131,10 +141,12 @@ def _extra_keys(regions: Regions) -> list[str]:
         key = json.dumps(f"column_{name}" if name in COCO_KEYS else name)
         # A span may start at 0; one that ends there was never set.
         flags = regions.column(END if name == START else name, bool).tolist()
+        # The `repr` of a finite number is its JSON, and is ten times as quick.
+        encode = repr if regions.data[name].dtype.kind in "iuf" else json.dumps
         for row, value in enumerate(regions.data[name].tolist()):
             is_finite = not isinstance(value, float) or math.isfinite(value)  # As JSON needs.
             if is_finite and (flags[row] or name not in CORE_COLUMNS):
-                keys[row] += f", {key}: {json.dumps(value)}"
+                keys[row] += f", {key}: {encode(value)}"
     return keys
 
 

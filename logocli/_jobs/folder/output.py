@@ -1,15 +1,22 @@
 """Writing a run's entries to its results file and its table of totals."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from logocli._exposure.rows import SUMMARY_COLUMNS, appearance_fields, summary_rows, total_fields
-from logocli._exposure.totals import Totals, add_totals, shares_of_seconds, totals_by_file
-from logocli._exposure.tracks import Track, TrackCollector
-from logocli._exposure.unlisted import merge_misreadings
+from logocli._exposure.totals import (
+    Totals,
+    add_totals,
+    shares_of_seconds,
+    table_totals_by_file,
+    tables_of_files,
+)
+from logocli._exposure.tracks import Track, tracks_in
+from logocli._exposure.unlisted import count_unlisted, merge_misreadings
 from logocli._formats.results import tables
 from logocli._formats.results.entries import Entry, PhotoResult
 from logocli._formats.results.writer import CocoWriter, plugin_columns, writing_coco
@@ -39,8 +46,6 @@ def write_outputs(
         else:
             coco = enter(writing_coco(path, info, categories))
 
-        collectors = defaultdict[str, TrackCollector](TrackCollector)
-
         def written() -> Iterator[PhotoResult]:
             for entry in entries():
                 summary.count(entry)
@@ -49,19 +54,20 @@ def write_outputs(
                 if add_rows:
                     add_rows(tables.result_rows(entry, further))
                 if isinstance(entry, PhotoResult) and info["kind"] == "detections":
-                    if entry.timestamp is not None:
-                        collectors[entry.name].add(entry)
                     yield entry
 
-        for name, totals in totals_by_file(written()):
-            add_totals(summary.found, totals)
-            tracks = collectors.pop(name).tracks if name in collectors else []
+        for table in tables_of_files(written()):
+            rows = np.arange(len(table))
+            count_unlisted(table, rows, summary.unlisted)
             if coco:
-                _add_tracks(coco, tracks)
-                _add_appearances(coco, name, totals)
-            if add_total_rows:
-                unseen = {brand: Totals() for brand in summary.listed if name in summary.videos}
-                add_total_rows(summary_rows(name, unseen | totals))
+                _add_tracks(coco, tracks_in(table[~table.is_still]))
+            for name, totals in table_totals_by_file(table, rows).items():
+                add_totals(summary.found, totals)
+                if coco:
+                    _add_appearances(coco, name, totals)
+                if add_total_rows:
+                    listed = summary.listed if name in summary.videos else []
+                    add_total_rows(summary_rows(name, {x: Totals() for x in listed} | totals))
         summary.unlisted = merge_misreadings(summary.unlisted)
         if coco and info["kind"] == "detections":
             _add_totals(coco, summary.found)

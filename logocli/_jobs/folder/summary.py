@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from logocli._exposure.totals import Totals
-from logocli._exposure.unlisted import Unlisted, count_unlisted, nearest_name
+from logocli._exposure.unlisted import Unlisted, nearest_name
 from logocli._formats.results.entries import Entry, Skipped
 
 
@@ -51,7 +51,6 @@ class Summary:
             self.skipped.append(entry)
             return
         self.regions += len(entry.detections)
-        count_unlisted(entry, self.unlisted)
         if entry.timestamp is None:
             self.photos += 1
         else:

@@ -55,7 +55,7 @@ def region_columns(regions: Regions, features: Features) -> dict[str, Array]:
 
 def objectness(regions: Regions) -> Array:
     """Return the probability that each box is a logo's. One without its own borrows by IoU."""
-    probabilities, hints = regions.scores.astype(float), regions.column(HINT, bool)
+    probabilities, hints = regions.scores.astype(float), regions.column(HINT, bool) > 0
     overlaps = box_overlaps(regions.outlines[hints], regions.outlines)
     borrowed = (overlaps * _general_scores(regions)).max(axis=1, initial=0)
     is_other = ~regions.column(IS_TEXT, bool) & (regions.labels == BACKGROUND)
