@@ -14,10 +14,13 @@ from logocli._jobs.folder.finder import Finder, Tracking
 from logocli._jobs.folder.run import FolderJob, RunOptions, list_inputs, run_folder
 from logocli._jobs.folder.summary import Summary
 from logocli._jobs.paths import PathLike, Paths, optional_path
+from logocli._pipeline.appearance_hashes import with_appearance
 from logocli._pipeline.brand_names import brands_by_key
+from logocli._pipeline.extraction import extract
 from logocli._pipeline.model import Findings, Model
 from logocli._plugins import Brand, Registry, Settings
 from logocli._store.database import open_store
+from logocli._store.store import Store
 from logocli._video.sampling import sample_tracks
 
 _log = logging.getLogger("logocli")
@@ -109,7 +112,7 @@ def detect(
         score_maps = partial(_maps, ready) if maps else None
         folders = optional_path(draw), optional_path(crops)
         job = FolderJob(
-            Finder(ready.find, tracking, score_maps, *folders, stills),
+            Finder(partial(_find, ready), tracking, score_maps, *folders, stills),
             plugins=list(ready.parts),
             cache_key=ready.parts.key,
             categories=list(ready.thresholds),
@@ -120,6 +123,12 @@ def detect(
         outcome = Summary(Path(output), chosen.title, ready.brands)
         outcome.listed = ready.brands if is_listed else []
         return run_folder(listing, job, options, store, outcome)
+
+
+def _find(model: Model, photo: Photo, store: Store) -> Findings:
+    (extraction,) = extract(model.parts, [photo], cache=store)
+    found = model.decide(model.rank(extraction))
+    return Findings(*(with_appearance(logos, model.parts, extraction) for logos in found))
 
 
 def _with_thresholds(

@@ -35,6 +35,7 @@ class NamedTrack:
 
     Attributes:
         number: That of the track in the segment, which has its poses.
+        view: The view that it was named from.
         corners: (4, 2) its logo, within the track's unit square.
         is_detection: Otherwise it is a candidate.
         track_id: Pieces of one logo share theirs.
@@ -45,6 +46,7 @@ class NamedTrack:
     end: float
     label: str
     score: float
+    view: int
     corners: Array
     columns: dict[str, Any]
     is_detection: bool
@@ -86,7 +88,8 @@ def name_tracks(segment: Segment, model: Model, is_listed: bool) -> Iterator[Nam
             columns = best.columns | ({TEXT: texts.most_common(1)[0][0]} if texts else {})
             start, end = table.spans[number].tolist()
             corners = corners_of(table.link_matrices[link], best.corners)
-            found = label, scores[label], corners, columns, label in passed
+            view = int(table.link_views[link])
+            found = label, scores[label], view, corners, columns, label in passed
             yield NamedTrack(number, start, end, *found, track_id=next(track_ids))
 
 

@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from logocli._base import (
+    APPEARANCE,
     END,
     MOTION,
     START,
@@ -18,6 +20,7 @@ from logocli._base import (
     box_bounds,
 )
 from logocli._formats.media.video import TOLERANCE
+from logocli._pipeline.appearance_hashes import appearance_hashes
 from logocli._pipeline.model import Findings, Model
 from logocli._video.naming import NamedTrack, name_tracks
 from logocli._video.segment import Layout, Segment, TrackTable
@@ -50,6 +53,13 @@ def sample_tracks(model: Model, is_listed: bool, fps: float, segment: Segment) -
     tracks = suppress_tracks(name_tracks(segment, model, is_listed), segment)
     if not len(layout.frames):
         return Sampled({})
+    if tracks:
+        views = segment.features.rows([track.view for track in tracks])
+        hashes = appearance_hashes(model.parts, views).tolist()
+        tracks = [
+            replace(track, columns=track.columns | {APPEARANCE: appearance})
+            for track, appearance in zip(tracks, hashes, strict=True)
+        ]
     detections = [track for track in tracks if track.is_detection]
     candidates = [track for track in tracks if not track.is_detection]
     samples = _samples(layout, detections, fps)

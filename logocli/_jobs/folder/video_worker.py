@@ -56,6 +56,10 @@ class VideoWorker:
     def is_stored(self, task: SegmentTask) -> bool:
         return bool(self.finder.tracking and self.store.get_many(self._keys(task)))
 
+    def stored_tracks(self, task: SegmentTask) -> Segment | None:
+        stored = self.store.get_many(self._keys(task))
+        return Segment.from_arrays(unpack(next(iter(stored.values())))) if stored else None
+
     def draw(self, task: DrawTask) -> None:
         finder, waiting = self.finder, list(task.results)[::-1]
         drafts = Drafts.begin(task.file.name, finder.draw, finder.crops)
@@ -77,14 +81,13 @@ class VideoWorker:
                     video.add(frame)
 
     def _tracks(self, task: SegmentTask, tracking: Tracking) -> Segment:
-        keys = self._keys(task)
-        if stored := self.store.get_many(keys):
-            return Segment.from_arrays(unpack(next(iter(stored.values()))))
+        if stored := self.stored_tracks(task):
+            return stored
         self.store.misses += 1
         segment, used_classifier = scan(self._reader(task), tracking.model, tracking.exhaustive)
         if self.store.keeps_entries and not len(segment.layout.lost):  # A fault may pass.
-            packed = pack(segment.as_arrays())
-            self.store.put(Entry(keys[used_classifier], packed, source=self._source(task)))
+            key, packed = self._keys(task)[used_classifier], pack(segment.as_arrays())
+            self.store.put(Entry(key, packed, source=self._source(task)))
         return segment
 
     def _search_frames(self, task: SegmentTask, reader: SegmentReader) -> Sampled:

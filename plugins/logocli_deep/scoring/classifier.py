@@ -167,7 +167,7 @@ class EvidenceClassifier(OpenClassifier):
         logos = Regions(kept.logos.boxes, logits, kept.logos.labels, kept.logos.data)
         if self.evidence_of(Names):
             texts = legible_texts(regions, features)[table.sources[kept.rows]]
-            logos = logos.with_columns({TEXT: np.where(is_unknown, texts, logos.column(TEXT))})
+            logos = logos.with_columns({TEXT: np.where(texts != "", texts, logos.column(TEXT))})
         is_likely = logits > np.where(is_unknown, _MIN_UNKNOWN_LOGIT, _MIN_LOGIT)
         # A proposer may still label a brand that has been removed.
         known = [brand for kind in self.evidence.values() for brand in kind.classes]

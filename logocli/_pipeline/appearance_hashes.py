@@ -1,0 +1,59 @@
+"""A short hash of what each logo looks like, by which a review groups logos without the model.
+
+It is a SimHash (Charikar, 2002): the signs of random projections of a descriptor. The share of
+the bits in which two hashes differ estimates the angle between their descriptors, over pi.
+"""
+
+from functools import cache
+
+import numpy as np
+
+from logocli._base import APPEARANCE, Array, Features, Floats, Labels, Regions, box_overlaps
+from logocli._pipeline.extraction import Extraction
+from logocli._plugins import Parts
+
+BITS = 256
+_DIGITS, _WORDS = BITS // 4, BITS // 64
+
+
+def appearance_hashes(parts: Parts, features: Features) -> Labels:
+    """Return each row's hash in hexadecimal; an empty text if no feature gives appearance."""
+    if not any(feature.gives_appearance for feature in parts.features):
+        return np.zeros(len(next(iter(features.values()))), np.str_)
+    descriptors = parts.descriptors(features)
+    bits = np.packbits(descriptors @ _projection(descriptors.shape[1]) > 0, axis=1)
+    return np.array([row.tobytes().hex() for row in bits], np.str_)
+
+
+def with_appearance(logos: Regions, parts: Parts, extraction: Extraction) -> Regions:
+    """Give each logo the hash of the described region that it overlaps most."""
+    if not len(logos):
+        return logos
+    nearest = box_overlaps(logos.outlines, extraction.regions.outlines).argmax(axis=1)
+    hashes = appearance_hashes(parts, extraction.features.rows(nearest))
+    return logos.with_columns({APPEARANCE: hashes})
+
+
+def hash_words(hashes: Labels) -> tuple[Array, Array]:
+    """Return the (4, N) 64-bit words of N hashes, and which of the N are hashes at all."""
+    texts = hashes.tolist()
+    is_hash = np.array([len(x) == _DIGITS and not x.strip("0123456789abcdef") for x in texts], bool)
+    words = np.zeros((len(texts), _WORDS), np.uint64)
+    packed = bytes.fromhex("".join(hashes[is_hash].tolist()))
+    words[is_hash] = np.frombuffer(packed, np.uint64).reshape(-1, _WORDS)
+    return words.T.copy(), is_hash
+
+
+def differing_bits(words: Array, query: Array) -> Array:
+    """Return the (N,) Hamming distances of (4, N) words from the (4,) words of one hash."""
+    return np.bitwise_count(words ^ query[:, None]).sum(axis=0, dtype=np.int16)
+
+
+def cosines_of(bits: Array) -> Array:
+    return np.cos(bits * (np.pi / BITS))
+
+
+@cache
+def _projection(dimensions: int) -> Floats:
+    # Only this older generator promises the same numbers in every version of NumPy.
+    return np.random.RandomState(0).standard_normal((dimensions, BITS)).astype(np.float32)
