@@ -26,7 +26,7 @@ _MIN_SIGNATURE_COSINE, _CANDIDATES = 0.5, 2
 _SAME_VIEW, _SAME_IOU, _REACH = 0.88, 0.6, (6, 4)
 _SAME_GUESS_IOU = 0.9
 _THUMBNAIL_SIDE = 160
-_BATCH_VIEWS, _BATCH_FRAMES = 64, 8  # Enough to keep a GPU busy; the frames wait in memory.
+_BATCH_VIEWS, _BATCH_FRAMES = 64, 6  # Enough to keep a GPU busy; the frames wait in memory.
 
 
 @dataclass(frozen=True)

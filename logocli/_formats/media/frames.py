@@ -1,5 +1,6 @@
 """A decoded frame of a video, whose pixels are converted only if someone asks."""
 
+import gc
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -40,6 +41,8 @@ class Converter:
     """Turns one stream's decoded frames into pixels, as a player would show them."""
 
     def __init__(self, stream: av.VideoStream) -> None:
+        # A filter graph is a reference cycle that holds many frames, and Python sees it as small.
+        gc.collect()
         self._codec = stream.codec_context
         # A container may overrule the shape of the pixels that the codec states.
         stated = stream.sample_aspect_ratio
@@ -90,6 +93,7 @@ def _layout(frame: av.VideoFrame) -> tuple[int, int, str]:
 
 def _deinterlaced(before: av.VideoFrame, frame: av.VideoFrame) -> av.VideoFrame:
     """Return the moment of the frame's first field. What stands still keeps all its lines."""
+    gc.collect(0)  # Frees the graph of the frame before.
     graph = _graph(frame, [("bwdif", "mode=send_frame")])
     for pushed in before if _layout(before) == _layout(frame) else frame, frame, None:
         graph.push(pushed)
