@@ -34,6 +34,14 @@ def runs(*keys: Array, within: Array | None = None) -> tuple[Array, Array]:
     return order, np.flatnonzero(is_first)
 
 
+def ranks_within(*keys: Array, by: Array) -> Array:
+    """Return each row's place among the rows with the same keys, from 0, by rising values."""
+    order, starts = runs(*keys, within=by)
+    ranks = np.empty(len(order), int)
+    ranks[order] = np.arange(len(order)) - starts.repeat(np.diff(starts, append=len(order)))
+    return ranks
+
+
 def pairs_within(keys: Array, others: Array) -> tuple[Array, Array]:
     """Return every pair of indices, into `keys` and into `others`, at which the two are equal."""
     order = np.argsort(others, kind="stable")

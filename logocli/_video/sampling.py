@@ -19,6 +19,7 @@ from logocli._base import (
     box_areas,
     box_bounds,
 )
+from logocli._base.grouping import numbered, ranks_within
 from logocli._formats.media.video import TOLERANCE
 from logocli._pipeline.appearance_hashes import appearance_hashes
 from logocli._pipeline.model import Findings, Model
@@ -66,13 +67,15 @@ def sample_tracks(model: Model, is_listed: bool, fps: float, segment: Segment) -
     times = layout.frames[samples, 0]
     sizes = layout.shots[layout.shot_at(times), 2:].astype(int).tolist()
     found = []
-    for chosen, limit in (detections, None), (candidates, model.suppression.candidates):
+    for chosen, limit in (detections, np.inf), (candidates, model.suppression.candidates):
         boxes, rows = _boxes(chosen, table, times)
+        # A brand's best candidate in a frame may be seconds that were missed, so it always stays.
+        is_best = ranks_within(rows, numbered(boxes.labels.tolist())[1], by=-boxes.scores) == 0
+        is_kept = (ranks_within(rows, by=-boxes.scores) < limit) | (is_best & (limit > 0))
         order = np.lexsort((-boxes.scores, rows))
+        order = order[is_kept[order]]
         groups = np.split(order, np.searchsorted(rows[order], np.arange(1, len(times))))
-        found.append(
-            [boxes[x[:limit]].clipped(*size) for x, size in zip(groups, sizes, strict=True)]
-        )
+        found.append([boxes[x].clipped(*size) for x, size in zip(groups, sizes, strict=True)])
     edges = layout.shots[0, 0], layout.shots[-1, 1] - TOLERANCE / 2
     opening, closing = (_boxes(detections, table, np.array([time]))[0] for time in edges)
     return Sampled(dict(zip(samples, map(Findings, *found), strict=True)), opening, closing)
