@@ -12,12 +12,11 @@ from logocli._video.detector import Detector
 from logocli._video.segment import Layout, Segment, TrackTable, ViewTable
 from logocli._video.shots import SegmentReader
 from logocli._video.track import Track
-from logocli._video.tracker import Tracker
+from logocli._video.tracker import TRACKING_INTERVAL, Tracker
 from logocli._video.views import SearchedFrame, ViewChooser
 
 SCAN_VERSION = 1
 """Raise this when the tracks or the views of a video change, so that stored ones lapse."""
-_TRACKING_INTERVAL = 0.135
 
 
 def scan(reader: SegmentReader, model: Model, exhaustive: bool) -> tuple[Segment, bool]:
@@ -30,7 +29,7 @@ def scan(reader: SegmentReader, model: Model, exhaustive: bool) -> tuple[Segment
     for current in reader:
         frame, begins_shot, ends_shot = current
         is_edge = begins_shot or ends_shot or exhaustive
-        if not is_edge and frame.end <= tracker.buffer.frames[-1].time + _TRACKING_INTERVAL:
+        if not is_edge and frame.end <= tracker.buffer.frames[-1].time + TRACKING_INTERVAL:
             skipped.append(frame)
             continue
         if begins_shot:

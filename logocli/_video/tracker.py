@@ -17,6 +17,8 @@ from logocli._video.occlusion import was_occluded
 from logocli._video.poses import corners_of, is_cut_off, pose_of
 from logocli._video.track import Track
 
+TRACKING_INTERVAL = 0.135
+"""The most seconds between tracking frames."""
 _MIN_IOU = 0.45
 _MIN_EVIDENCE, _CUT_OFF_EVIDENCE = 0.65, 0.25
 _UNCONFIRMED_SECONDS = 1.6
@@ -51,6 +53,21 @@ class Tracker:
                 self.ended.append(track)
                 self._lost.append(track)
         self.live = live
+
+    def begin_with(self, frame: Frame, pose: Array) -> None:
+        """Begin a shot with one track that is vouched for, and that no proposer need find."""
+        self.live.append(Track.born(self.buffer.add(frame, []), pose))
+        self.live[-1].confirmed_at = frame.time
+
+    def keep_following(self) -> bool:
+        """Take the place of `associate` for such a track. False once it is gone for good."""
+        frame = self.buffer.frames[-1]
+        if self._lost and not self.live:
+            self._lost = self._lost[-1:]
+            self._recover_lost(box_bounds(corners_of(self._guesses(self._lost[0]))))
+        for track in self.live:
+            track.note_proposal(frame)
+        return bool(self.live or self._lost)
 
     def after_cut(self, frame: Frame) -> "Tracker":
         """Return a tracker at the next shot's first frame, with the tracks that stay in place."""
@@ -125,13 +142,19 @@ class Tracker:
             self.live.append(new)
 
     def _found_again(self, track: Track, proposed: Array) -> Array | None:
-        frame, last = self.buffer.frames[-1], track.poses[-1]
-        guesses = np.array([frame.camera @ np.linalg.inv(track.cameras[-1]) @ last, last])
+        frame, guesses = self.buffer.frames[-1], self._guesses(track)
         overlaps = box_overlaps(box_bounds(corners_of(guesses)), proposed).max(axis=1, initial=0)
         if overlaps.max() < _MIN_IOU or track.times[-1] >= self.buffer.frames[-2].time:
             return None
         match = track.template.search(frame.pyramid, guesses[overlaps.argmax()], _RECOVERY_REACH)
         return match.pose if match.similarity >= _RECOVERY_MATCH else None
+
+    def _guesses(self, track: Track) -> Array:
+        """Return a lost track's pose now, if it has stayed in the scene and if on the screen."""
+        last = track.poses[-1]
+        return np.array(
+            [self.buffer.frames[-1].camera @ np.linalg.inv(track.cameras[-1]) @ last, last]
+        )
 
     def _follow_back(self, track: Track, until: float) -> None:
         """Follow a track back to where it came into view, which is after the second `until`."""

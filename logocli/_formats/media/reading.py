@@ -1,13 +1,15 @@
 """A picture, whether it is a photo or a frame of a video."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from logocli._base import Photo, PhotoError
+from logocli._formats.media.clock import Clock
 from logocli._formats.media.frames import Frame, Size
 from logocli._formats.media.photos import MAX_MEGAPIXELS, check_pixels, read_photo, reading
 from logocli._formats.media.timeline import read_clock, video_digest
 from logocli._formats.media.video import TOLERANCE, decode
-from logocli._formats.storage import Location, open_file
+from logocli._formats.storage import Location, open_file, version_of
 
 _SEEK_BEYOND_SECONDS = 8
 CHANGED = "it has changed since it was searched"
@@ -33,11 +35,7 @@ def read_frames(
         size: If this is the size at which the frames are stored, they are left unstretched.
         digest: What `video_digest` gave when the timestamps were taken.
     """
-    if digest:
-        with reading(), open_file(location) as file:
-            if video_digest(file) != digest:
-                raise PhotoError(CHANGED)
-    clock, frames = read_clock(location), iter(list[Frame]())
+    clock, frames = checked_clock(location, digest), iter(list[Frame]())
     frame = None
     for timestamp in timestamps:
         if not frame or not -TOLERANCE <= timestamp - frame.time <= _SEEK_BEYOND_SECONDS:
@@ -46,6 +44,21 @@ def read_frames(
             if not (frame := next(frames, None)):
                 raise PhotoError(f"the frame at {timestamp:.1f} s cannot be decoded")
         yield Photo(frame.pixels(frame.stored_size if size == frame.stored_size else frame.size))
+
+
+def checked_clock(location: Location, digest: str) -> Clock:
+    """Return a video's clock. Raises `PhotoError` unless it has this `video_digest`, if given."""
+    with reading():
+        return _checked_clock(location, digest, version_of(location))
+
+
+@lru_cache(maxsize=64)
+def _checked_clock(location: Location, digest: str, version: str) -> Clock:
+    """Cached by `version`, since some containers must be read to the end for their clock."""
+    with open_file(location) as file:
+        if digest and video_digest(file) != digest:
+            raise PhotoError(CHANGED)
+    return read_clock(location)
 
 
 def frame_times(location: Location) -> list[float]:
