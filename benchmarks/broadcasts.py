@@ -9,7 +9,7 @@ import os
 import subprocess
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -32,30 +32,21 @@ _UNTIMED = {("ferrari-launch.mp4", "Ferrari"), ("tennis-rome.mp4", "BNP Paribas"
 _MOMENTS = np.arange(0.005, 20, 0.01)
 _LEAST_TOTAL, _CLOSE = 2, 0.1
 
+Span = tuple[str, str, float, float]
+"""A clip, a brand, a start and an end."""
 Timelines = defaultdict[tuple[str, str], Array]
 """Whether a brand is on screen at each of the `_MOMENTS`, by clip and `brand_key`."""
 
 
-def timelines(spans: Iterator[tuple[str, str, float, float]]) -> Timelines:
+def timelines(spans: Iterable[Span]) -> Timelines:
     shown: Timelines = defaultdict(lambda: np.zeros(len(_MOMENTS), bool))
     for clip, brand, start, end in spans:
         shown[clip, brand_key(brand)] |= (start <= _MOMENTS) & (end > _MOMENTS)
     return shown
 
 
-def count_seconds(folder: Path, results: Path) -> Array:
-    """Return the clear, the found clear and the false seconds, for each pair of clip and brand.
-
-    Time that is labelled doubtful counts for nothing.
-    """
-    document = json.loads(results.read_bytes())
-    names = {category["id"]: category["name"] for category in document["categories"]}
-    found = timelines(
-        (span["file_name"], names[span["category_id"]], span["start"], span["end"])
-        for span in document["appearances"]
-        if names[span["category_id"]] != UNKNOWN
-        if (span["file_name"], names[span["category_id"]]) not in _UNTIMED
-    )
+def true_times(folder: Path) -> tuple[Timelines, Timelines]:
+    """Return when each brand is labelled clear, and when doubtful."""
     with (folder / "exposure.csv").open(encoding="utf-8") as file:
         rows = list(csv.DictReader(file))
     clear, doubtful = (
@@ -66,6 +57,23 @@ def count_seconds(folder: Path, results: Path) -> Array:
         )
         for status in ("clear", "doubtful")
     )
+    return clear, doubtful
+
+
+def appearances_in(results: Path) -> Iterator[Span]:
+    document = json.loads(results.read_bytes())
+    names = {category["id"]: category["name"] for category in document["categories"]}
+    for span in document["appearances"]:
+        yield span["file_name"], names[span["category_id"]], span["start"], span["end"]
+
+
+def count_seconds(folder: Path, spans: Iterable[Span]) -> Array:
+    """Return the clear, the found clear and the false seconds, for each pair of clip and brand.
+
+    Time that is labelled doubtful counts for nothing.
+    """
+    found = timelines(span for span in spans if span[1] != UNKNOWN and span[:2] not in _UNTIMED)
+    clear, doubtful = true_times(folder)
     masks = [
         (clear[key], clear[key] & found[key], found[key] & ~clear[key] & ~doubtful[key])
         for key in {*clear, *found}
@@ -74,7 +82,7 @@ def count_seconds(folder: Path, results: Path) -> Array:
 
 
 def _figures(folder: Path, results: Path, cpu_seconds: float) -> list[object]:
-    clear, found, false = count_seconds(folder, results).T
+    clear, found, false = count_seconds(folder, appearances_in(results)).T
     is_close = (np.abs(found + false - clear) <= _CLOSE * clear)[clear >= _LEAST_TOTAL]
     shares = found.sum() / (found + false).sum(), found.sum() / clear.sum(), is_close.mean()
     length = sum(map(long_videos.length_of, folder.glob("*.mp4")))
@@ -89,10 +97,14 @@ def _detect(side: Side, title: str, video: Path, brands: object) -> tuple[Path, 
     return file, cost.cpu_seconds
 
 
+def detect_broadcasts(side: Side) -> tuple[Path, float]:
+    folder = side.bench.data / "broadcasts"
+    return _detect(side, "broadcasts", folder, folder / "sponsors.txt")
+
+
 def seconds(side: Side) -> Rows:
     """Precision | Recall | Close totals | CPU seconds for each second"""
-    folder = side.bench.data / "broadcasts"
-    yield _figures(folder, *_detect(side, "broadcasts", folder, folder / "sponsors.txt"))
+    yield _figures(side.bench.data / "broadcasts", *detect_broadcasts(side))
 
 
 def script_seconds(bench: Bench, script: Path) -> list[object]:
@@ -109,7 +121,8 @@ def script_seconds(bench: Bench, script: Path) -> list[object]:
 def no_list(side: Side) -> Rows:
     """True seconds | False seconds | Share that is false"""
     folder = side.bench.data / "broadcasts"
-    _, found, false = count_seconds(folder, side.run("no-list.json", "detect", folder)[0]).sum(0)
+    results, _ = side.run("no-list.json", "detect", folder)
+    _, found, false = count_seconds(folder, appearances_in(results)).sum(axis=0)
     yield [f"{found:.1f}", f"{false:.1f}", f"{false / (found + false):.1%}"]
 
 

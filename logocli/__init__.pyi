@@ -1,3 +1,5 @@
+from ._app.server import Review as Review
+from ._app.server import review as review
 from ._base import augmentation as augmentation
 from ._base.arrays import Array as Array
 from ._base.arrays import Floats as Floats

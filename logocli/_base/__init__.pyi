@@ -10,6 +10,7 @@ from .augmentation import map_points as map_points
 from .augmentation import random_homography as random_homography
 from .augmentation import translation as translation
 from .box_selection import best_at_each_place as best_at_each_place
+from .box_selection import first_at_each_place as first_at_each_place
 from .box_selection import nms as nms
 from .box_selection import vote_boxes as vote_boxes
 from .boxes import at_one_place as at_one_place

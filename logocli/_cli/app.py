@@ -19,6 +19,7 @@ from logocli._cli import (
     plugins,
     propose,
     report,
+    review,
     search,
     store,
     train,
@@ -30,6 +31,7 @@ app.command()(detect.detect)
 app.command()(search.search)
 app.command()(train.train)
 app.command("eval")(evaluate.evaluate)
+app.command()(review.review)
 app.command()(report.report)
 app.command()(propose.propose)
 app.command()(crossval.crossval)

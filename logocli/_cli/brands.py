@@ -6,8 +6,9 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 import logocli
+from logocli._base.wording import plural
 from logocli._cli import parameters
-from logocli._cli.console import echo, installed_plugins, plural, print_table
+from logocli._cli.console import echo, installed_plugins, print_table
 from logocli._cli.info import print_crop_notice
 
 app = Typer(no_args_is_help=True, help="List, add or remove a model's brands.")

@@ -91,10 +91,6 @@ def join_names(names: Sequence[str], limit: int = 40) -> str:
     return shown if len(names) <= limit else f"{shown} and {len(names) - limit} more"
 
 
-def plural(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def installed_plugins() -> "logocli.Registry":
     """Return the installed plugins, after naming any that could not be loaded."""
     registry = logocli.Registry.installed()

@@ -6,8 +6,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 import logocli
+from logocli._base.wording import plural
 from logocli._cli import parameters
-from logocli._cli.console import echo, plural
+from logocli._cli.console import echo, join_names
 from logocli._cli.run_summary import print_written
 
 
@@ -34,6 +35,7 @@ def convert(
     ] = None,
     aliases: parameters.Aliases = None,
     marks: parameters.Marks = None,
+    no_marks: parameters.NoMarks = False,
 ) -> None:
     """Write labels or detections in another format."""
     done = logocli.convert(
@@ -44,6 +46,9 @@ def convert(
         truth=truth,
         aliases=parameters.parse_aliases(aliases),
         marks=marks or (),
+        saved_marks=not no_marks,
     )
+    if done.marks:
+        echo(f"Took in the review in {join_names(list(map(str, done.marks)))}.")
     echo(f"Converted {plural(done.boxes, 'logo')} in {plural(done.photos, 'picture')}.")
     print_written(output, {output: done.moved_aside})

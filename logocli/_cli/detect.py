@@ -7,13 +7,13 @@ from typing import Annotated
 from typer import Option
 
 import logocli
+from logocli._base.wording import plural
 from logocli._cli import parameters
 from logocli._cli.console import (
     echo,
     echo_error,
     installed_plugins,
     join_names,
-    plural,
     print_table,
 )
 from logocli._cli.run_summary import describe_inputs, finish, resumable

@@ -7,8 +7,9 @@ from typing import Annotated
 from typer import Option
 
 import logocli
+from logocli._base.wording import plural
 from logocli._cli import parameters
-from logocli._cli.console import echo, join_names, plural, print_table
+from logocli._cli.console import echo, join_names, print_table
 
 MEASURE_TITLES = {
     "map50": "mAP@0.5",

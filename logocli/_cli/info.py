@@ -5,7 +5,8 @@ from typing import Annotated
 from typer import Argument
 
 import logocli
-from logocli._cli.console import echo, installed_plugins, plural, print_table
+from logocli._base.wording import plural
+from logocli._cli.console import echo, installed_plugins, print_table
 
 
 def info(

@@ -14,7 +14,14 @@ Data = Annotated[
 ]
 Marks = Annotated[
     list[Path] | None,
-    Option(metavar="FILE", help="Corrections from a report: its marks, or a page saved with them."),
+    Option(metavar="FILE", help="Further corrections: a colleague's marks, or an older report's."),
+]
+NoMarks = Annotated[
+    bool, Option("--no-marks", help="Leave out the marks that 'review' keeps beside the results.")
+]
+ResultsToRead = Annotated[Path, Argument(metavar="[RESULTS]", help="A file from 'logocli detect'.")]
+MovedPhotos = Annotated[
+    str | None, Option(metavar="DIR", help="Where the photos are now, if they have moved.")
 ]
 Results = Annotated[Path, Option("--output", "-o", metavar="FILE", help="The results file.")]
 MethodName = Annotated[

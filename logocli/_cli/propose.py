@@ -6,8 +6,9 @@ from typing import Annotated
 from typer import Option
 
 import logocli
+from logocli._base.wording import plural
 from logocli._cli import parameters
-from logocli._cli.console import echo, installed_plugins, plural
+from logocli._cli.console import echo, installed_plugins
 from logocli._cli.run_summary import describe_inputs, finish, resumable
 
 

@@ -3,17 +3,16 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Exit, Option
 
 import logocli
+from logocli._base.wording import plural
 from logocli._cli import parameters
-from logocli._cli.console import ExitCode, echo, installed_plugins, join_names, plural
+from logocli._cli.console import ExitCode, echo, installed_plugins, join_names
 
 
 def report(
-    results: Annotated[
-        Path, Argument(metavar="[RESULTS]", help="A file from 'logocli detect'.")
-    ] = Path("detections.json"),
+    results: parameters.ResultsToRead = Path("detections.json"),
     output: Annotated[
         Path, Option("--output", "-o", metavar="FILE", help="The .html page or .xlsx workbook.")
     ] = Path("report.html"),
@@ -31,23 +30,21 @@ def report(
         Option(metavar="AMOUNT", min=0, help="The price of 30 seconds, for a media value."),
     ] = None,
     marks: parameters.Marks = None,
-    photos: Annotated[
-        str | None, Option(metavar="DIR", help="Where the photos are now, if they have moved.")
-    ] = None,
+    no_marks: parameters.NoMarks = False,
+    photos: parameters.MovedPhotos = None,
     model: Annotated[
-        Path | None,
-        Option(metavar="FILE", help="Groups unknown logos.", show_default="the results' own"),
+        Path | None, Option(metavar="FILE", help="Groups the unknown logos of older results.")
     ] = None,
     picture_size: Annotated[
         int, Option(metavar="PIXELS", min=160, max=8000, help="The longest side of a photo.")
     ] = 1280,
     inside: Annotated[
         float,
-        Option(metavar="MB", min=0, max=300, help="More pictures go in a folder beside the page."),
+        Option(metavar="MB", min=0, max=300, help="The most that the page's pictures may take."),
     ] = 15,
     jobs: parameters.Jobs = None,
 ) -> None:
-    """Make a page of brand totals and crops, where detections can be corrected; or a workbook."""
+    """Make a page of brand totals, timelines and pictures; or a workbook."""
     written = logocli.report(
         results,
         output,
@@ -55,6 +52,7 @@ def report(
         brand=brand,
         price=price,
         marks=marks or (),
+        saved_marks=not no_marks,
         photos=photos,
         model=model,
         picture_size=picture_size,
@@ -66,10 +64,12 @@ def report(
     if written.unread:
         names = join_names([f"{item.name} ({item.reason})" for item in written.unread], 3)
         echo(f"Counted but not shown: {plural(len(written.unread), 'file')}. {names}.")
-    beside = f" Keep the folder {written.pictures} beside it." if written.pictures else ""
-    if written.corrected:
-        echo(f"Took in the marks of {plural(written.corrected, 'picture')}.")
+    if written.marks:
+        files = join_names(list(map(str, written.marks)))
+        echo(
+            f"Took in the review in {files}, with marks of {plural(written.corrected, 'picture')}."
+        )
     opening = "" if output.suffix.lower() == ".xlsx" else " Open it in a browser."
-    echo(f"Wrote {output}.{beside}{opening}")
+    echo(f"Wrote {output}.{opening}")
     if written.unread:
         raise Exit(ExitCode.SKIPPED)

@@ -7,7 +7,8 @@ from pathlib import Path
 import typer
 
 import logocli
-from logocli._cli.console import ExitCode, echo, echo_error, plural, print_table
+from logocli._base.wording import plural
+from logocli._cli.console import ExitCode, echo, echo_error, print_table
 
 _SKIPPED_SHOWN = 20
 

@@ -6,8 +6,9 @@ from typing import Annotated
 from typer import Option
 
 import logocli
+from logocli._base.wording import plural
 from logocli._cli import parameters
-from logocli._cli.console import echo, installed_plugins, plural, print_table
+from logocli._cli.console import echo, installed_plugins, print_table
 from logocli._cli.run_summary import finish, resumable
 
 _SHOWN = 20

@@ -5,7 +5,8 @@ from typing import Annotated
 from typer import Argument, Typer
 
 import logocli
-from logocli._cli.console import echo, plural
+from logocli._base.wording import plural
+from logocli._cli.console import echo
 
 app = Typer(
     no_args_is_help=True, help="Show or empty the store, a cache of the work on each picture."

@@ -6,8 +6,9 @@ from typing import Annotated
 from typer import Option
 
 import logocli
+from logocli._base.wording import plural
 from logocli._cli import parameters
-from logocli._cli.console import echo, installed_plugins, join_names, plural, print_table
+from logocli._cli.console import echo, installed_plugins, join_names, print_table
 from logocli._cli.info import print_crop_notice, print_training_summary
 from logocli._cli.run_summary import print_written
 

@@ -8,7 +8,6 @@ import numpy as np
 from rapidfuzz import fuzz, process
 
 from logocli._base import TEXT, UNKNOWN, Array, brand_key
-from logocli._base.grouping import numbered
 from logocli._exposure.totals import totals_of
 from logocli._formats.results.box_table import BoxTable
 
@@ -45,10 +44,9 @@ def count_unlisted(table: BoxTable, rows: Array, totals: dict[str, Unlisted]) ->
     """Add those rows that are unknown logos to `totals`, by the `brand_key` of their texts."""
     texts = table.logos.column(TEXT)
     rows = rows[(table.logos.labels[rows] == UNKNOWN) & (texts[rows] != "")]
-    read = texts[rows].tolist()
-    keys, numbers = numbered(list(map(brand_key, read)))
-    for key, first in zip(keys, np.unique(numbers, return_index=True)[1], strict=True):
-        totals.setdefault(key, Unlisted(read[first]))
+    keys, numbers = table.text_keys[0], table.text_keys[1][rows]
+    for first in np.sort(np.unique(numbers, return_index=True)[1]).tolist():
+        totals.setdefault(keys[numbers[first]], Unlisted(str(texts[rows[first]])))
     names = list(dict.fromkeys(photo.name for photo in table.photos))
     files = table.photo_files[table.photo_numbers[rows]]
     for pair, counted in totals_of(table, rows, files * len(keys) + numbers).items():

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
 from logocli._base import LogocliError
 
@@ -23,13 +23,9 @@ _SECONDS_TO_TAKE_LOCK = 0.5
 
 
 @contextmanager
-def scratch_folder(output: Path, exclusive_key: str | None = None) -> Iterator[Path]:
-    """Yield an empty folder on the disk of `output`. An `OSError` becomes a `LogocliError`.
-
-    Args:
-        exclusive_key: Refuse while another run has a scratch folder with this key there.
-    """
-    folder = output.with_name(_NAME.format(exclusive_key or uuid.uuid4().hex[:12]))
+def scratch_folder(output: Path) -> Iterator[Path]:
+    """Yield an empty folder on the disk of `output`. An `OSError` becomes a `LogocliError`."""
+    folder = output.with_name(_NAME.format(uuid.uuid4().hex[:12]))
     try:
         output.parent.mkdir(parents=True, exist_ok=True)
         _remove_abandoned(output.parent)
@@ -37,10 +33,6 @@ def scratch_folder(output: Path, exclusive_key: str | None = None) -> Iterator[P
         with _locked_until_removed(folder, _LOCK_TIMEOUT_SECONDS):
             (folder / _CONTENTS).mkdir(0o700)
             yield folder / _CONTENTS
-    except Timeout:
-        raise LogocliError(
-            f"Another run is writing {output}. Wait for it, or choose another output."
-        ) from None
     except OSError as error:
         raise cannot_write(output, error) from None
 

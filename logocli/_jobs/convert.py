@@ -21,12 +21,11 @@ from logocli._formats.outputs import (
     publishing,
     replacing,
 )
-from logocli._formats.results.corrections import corrected
 from logocli._formats.results.entries import PhotoResult
-from logocli._formats.results.reader import Results, read_results
+from logocli._formats.results.reader import Results
 from logocli._formats.storage import Location, locate, relative_name, shared_start
 from logocli._jobs.paths import PathLike, Paths, as_paths
-from logocli._jobs.review import load_marks
+from logocli._jobs.review.loading import open_corrections, warn_of_conflicts
 from logocli._metrics.pairing import pair_brands, pair_photos
 
 # The suffix of each format that can be a file without its photos.
@@ -35,11 +34,16 @@ _FORMATS = {"coco": ".json", "voc": None, "yolo": None, "csv": ".csv", "coco-res
 
 @dataclass(frozen=True)
 class Converted:
-    """What was written, and the new name of any file that stood in its place."""
+    """What was written, and the new name of any file that stood in its place.
+
+    Attributes:
+        marks: The files of a review's corrections that were taken in.
+    """
 
     photos: int
     boxes: int
     moved_aside: Path | None = None
+    marks: Sequence[Path] = ()
 
 
 def convert(
@@ -51,31 +55,40 @@ def convert(
     truth: PathLike | None = None,
     aliases: Mapping[str, str] | None = None,
     marks: Paths = (),
+    saved_marks: bool = True,
 ) -> Converted:
     """Write labels or a results file as `coco`, `voc`, `yolo`, `csv` or `coco-results`.
 
     Args:
         output: A new folder, which gets the photos too. For `coco`, `csv` and `coco-results`, a
             name that ends in `.json` or `.csv` gets the labels alone.
-        min_score: One threshold in place of the model's, for results.
+        min_score: One threshold in place of the model's or the review's, for results.
         truth: For `coco-results`, the COCO ground truth whose ids to use.
         aliases: Pairs of names for one brand, in `data` and in `truth`.
-        marks: Files of a review's corrections to the results, or pages that were saved with them.
+        marks: Further files of a review's corrections, or older pages that were saved with them.
+        saved_marks: Whether to take in the marks that `review` keeps beside the results.
     """
     to = to.lower()
     output = Path(output)
     _check_request(to, output, truth)
-    source, dataset = _read(Path(data), min_score, as_paths(marks))
+    dataset, used_marks = None, list[Path]()
+    if is_results_file(Path(data)):
+        corrections, used_marks = open_corrections(Path(data), as_paths(marks), saved_marks)
+        verdicts = corrections.verdicts(min_score)
+        warn_of_conflicts(verdicts)
+        source = verdicts.corrected(corrections.results)
+    else:
+        source, dataset = _read_labels(Path(data), min_score, as_paths(marks))
     labelled = dataset if truth is None else read_dataset([truth])
     boxes = sum(len(photo.detections) for photo in source.photos)
     splits = [split or "train" for split in dataset.splits] if dataset else []
     splits = splits if len(set(splits)) > 1 else []
     if to != "coco-results" and output.suffix.lower() != _FORMATS[to]:
         _write_folder(source, to, output, splits, has_scores=dataset is None)
-        return Converted(len(source.photos), boxes)
+        return Converted(len(source.photos), boxes, marks=used_marks)
 
     inputs = [path for known in (dataset, labelled) if known for path in known.files()]
-    check_output(output, [Path(data), *inputs, *as_paths(marks)])
+    check_output(output, [Path(data), *inputs, *used_marks])
     if to != "coco-results" and isinstance(root := source.root, Path):
         # Labels alone can be written without the photos, so only those at hand are checked.
         present = [
@@ -93,7 +106,7 @@ def convert(
         else:
             ids = _coco_ids(source, labelled, aliases or {}, is_required=truth is not None)
             boxes = write_results_list(temporary, *ids)
-    return Converted(len(source.photos), boxes, moved.get(output))
+    return Converted(len(source.photos), boxes, moved.get(output), used_marks)
 
 
 def _check_request(to: str, output: Path, truth: PathLike | None) -> None:
@@ -107,15 +120,9 @@ def _check_request(to: str, output: Path, truth: PathLike | None) -> None:
         raise UsageError(f"{output} does not suit the format {to}. Give {wanted}a new folder.")
 
 
-def _read(
+def _read_labels(
     data: Path, min_score: float | None, marks: Sequence[Path]
-) -> tuple[Results, Dataset | None]:
-    if is_results_file(data):
-        results = read_results(data)
-        if marks:
-            return corrected(results, load_marks(marks, results)[0], min_score), None
-        photos = [replace(photo, detections=photo.scoring(min_score)) for photo in results.photos]
-        return replace(results, photos=photos), None
+) -> tuple[Results, Dataset]:
     if marks:
         raise UsageError(f"{data} holds labels, and marks correct results. Drop --marks.")
     if min_score is not None:

@@ -4,6 +4,7 @@ It is a SimHash (Charikar, 2002): the signs of random projections of a descripto
 the bits in which two hashes differ estimates the angle between their descriptors, over pi.
 """
 
+import math
 from functools import cache
 
 import numpy as np
@@ -49,8 +50,17 @@ def differing_bits(words: Array, query: Array) -> Array:
     return np.bitwise_count(words ^ query[:, None]).sum(axis=0, dtype=np.int16)
 
 
-def cosines_of(bits: Array) -> Array:
-    return np.cos(bits * (np.pi / BITS))
+def nearest_bits(words: Array, queries: Array) -> Array:
+    """Return the (N,) distances of (4, N) words from the nearest of (4, M) others, if any."""
+    least = np.full(words.shape[1], BITS, np.int16)
+    for query in queries.T:
+        np.minimum(least, differing_bits(words, query), out=least)
+    return least
+
+
+def bits_at(cosine: float) -> int:
+    """Return the Hamming distance to expect between descriptors at this cosine."""
+    return round(BITS * math.acos(cosine) / math.pi)
 
 
 @cache

@@ -97,10 +97,6 @@ class Parts:
         reads = [*self.classifier.reads, *self.classifier.may_read]
         return features.only(reads) if reads else features.joined()
 
-    def appearance(self, features: Features) -> Floats:
-        """Return the columns that say what each region shows."""
-        return np.hstack([feature.appearance(rows) for feature, rows in self._visual(features)])
-
     def descriptors(self, features: Features) -> Floats:
         """Return a unit vector for each region, for comparing it with others by the cosine."""
         pairs = self._visual(features)

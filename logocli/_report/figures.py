@@ -1,16 +1,20 @@
-"""The table of brands and the file names that a sponsor's page and a workbook share."""
+"""The table of brands and the file names that the pages and the workbook share."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from logocli._base import UNKNOWN
-from logocli._exposure.totals import Totals, shares_of_seconds, totals_by_brand
+from logocli._exposure.totals import Totals, shares_of_seconds, totals_of
+from logocli._formats.results.box_table import BoxTable
 from logocli._formats.results.entries import PhotoResult
 from logocli._formats.results.reader import Results
 
 _PRICED_SECONDS = 30
+_SLICES = 9
 
 
 class Measure(NamedTuple):
@@ -28,16 +32,25 @@ class Figures:
     totals: dict[str, Totals]
     measures: list[Measure]
 
+    def slices(self, measure: Measure) -> list[tuple[str, float, bool]]:
+        """Return the largest shares with their brands, and whether each is that of all the rest."""
+        shares = sorted(((x, measure.of(x)) for x in self.totals), key=lambda pair: -pair[1])
+        slices = [(brand, share, False) for brand, share in shares if share]
+        if len(slices) > _SLICES:
+            rest = slices[_SLICES - 1 :]
+            slices[_SLICES - 1 :] = [(f"{len(rest)} others", sum(x[1] for x in rest), True)]
+        return slices
 
-def figures_of(results: Results, price: float | None) -> Figures:
-    """Return the table. `price`, that of 30 seconds of advertising, adds a media value."""
-    totals = {brand: Totals() for brand in results.listed_brands} | totals_by_brand(results.photos)
-    totals.pop(UNKNOWN, None)
-    stills = [photo for photo in results.photos if photo.timestamp is None]
+
+def figures_of(results: Results, table: BoxTable, price: float | None) -> Figures:
+    """Return the figures of `table`. `price`, that of 30 seconds, adds a media value."""
+    brands, labels = table.vocabulary
+    named = np.flatnonzero(table.logos.labels != UNKNOWN)
+    in_stills = named[table.is_still[named]]
+    totals = {brand: Totals() for brand in results.listed_brands}
+    totals |= {brands[x]: total for x, total in totals_of(table, named, labels[named]).items()}
     areas = {
-        brand: total.share_sum
-        for brand, total in totals_by_brand(stills).items()
-        if brand != UNKNOWN
+        brands[x]: y.share_sum for x, y in totals_of(table, in_stills, labels[in_stills]).items()
     }
     total_area = sum(areas.values()) or 1
     shares = shares_of_seconds(totals)
@@ -56,7 +69,7 @@ def figures_of(results: Results, price: float | None) -> Figures:
         ]
         if price is not None:
             measures.append(Measure("Media value", "count", media_value))
-    if stills:
+    if np.isnan(table.photo_times).any():
         measures += [
             Measure("Photos", "count", lambda brand: totals[brand].photos),
             Measure("Share in photos", "share", lambda brand: areas.get(brand, 0) / total_area),

@@ -7,7 +7,9 @@ from typing import Any
 
 import jinja2
 
+from logocli._base.wording import clock, plural, seconds
 from logocli._formats.outputs import publishing, stamp_of
+from logocli._formats.results.drawing import css_colour
 
 _FOLDER = Path(__file__).parent
 
@@ -26,21 +28,14 @@ def write_page(path: Path, job: str, template: str, **content: Any) -> None:
 
 
 def _is_unmodified(path: Path, job: str) -> bool:
-    """Whether a file is a page of this job that nobody has edited, and that holds no marks."""
+    """Whether a file is a page of this job that nobody has edited."""
     page = path.read_bytes() if path.is_file() else b""
     body = page[: -len(_checksum_comment(b"", job))]
-    return page.endswith(_checksum_comment(body, job)) and b'"changed":' not in page
+    return page.endswith(_checksum_comment(body, job))
 
 
 def _checksum_comment(page: bytes, job: str) -> bytes:
     return f"\n<!-- {hashlib.sha256(job.encode() + page).hexdigest()[:16]} -->\n".encode()
-
-
-def _clock(time: float) -> str:
-    """Format seconds as `m:ss` or `h:mm:ss`, with tenths if there are any."""
-    minutes, tenths = divmod(round(time * 10), 600)
-    start = f"{minutes // 60}:{minutes % 60:02}" if minutes >= 60 else minutes
-    return f"{start}:{'0' if tenths < 100 else ''}{tenths / 10:g}"
 
 
 _ENVIRONMENT = jinja2.Environment(
@@ -54,7 +49,9 @@ _ENVIRONMENT.globals["source"] = lambda name: (_FOLDER / name).read_text("utf-8"
 _ENVIRONMENT.filters.update(
     count="{:,}".format,
     percent="{:.1%}".format,
-    seconds=lambda time: f"{round(time, 1):,.10g} s",
-    clock=_clock,
+    seconds=seconds,
+    clock=clock,
+    plural=plural,
+    colour=css_colour,
 )
 _ENVIRONMENT.policies["json.dumps_kwargs"] = {"separators": (",", ":")}

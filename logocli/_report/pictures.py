@@ -2,18 +2,16 @@
 
 import base64
 import io
-from collections.abc import Iterable
-from pathlib import Path
 
+import cv2
 import numpy as np
 from PIL import Image
 
-from logocli._base import Array, Photo, Pixels
+from logocli._base import Array, Photo, Regions
 
-CROP_SIDE = 128
-CROP_COLUMNS = 16
-_CROP_MARGIN = 0.12
+_CROP_MARGIN = 0.35  # Of a box's shorter side.
 _CROP_BACKGROUND = 238
+_OUTLINE_COLOUR = 255, 212, 0
 
 
 def preview(photo: Photo, max_side: int) -> bytes:
@@ -21,31 +19,23 @@ def preview(photo: Photo, max_side: int) -> bytes:
     return _jpeg(photo.shrunk(max_side)[0])
 
 
-def sprite_sheet(photo: Photo, boxes: Array) -> bytes:
-    """Return one JPEG with the crops of (N, 4) boxes, in rows of square cells."""
-    rows, columns = -(-len(boxes) // CROP_COLUMNS), min(len(boxes), CROP_COLUMNS)
-    sheet = np.full((rows * CROP_SIDE, columns * CROP_SIDE, 3), _CROP_BACKGROUND, np.uint8)
-    for index, box in enumerate(boxes):
-        margin = _CROP_MARGIN * (box[2:] - box[:2]).min()
-        crop = crop_box(photo, box + margin * np.array([-1, -1, 1, 1]))
-        scale = CROP_SIDE / max(crop.width, crop.height)
-        width, height = (max(1, round(side * scale)) for side in (crop.width, crop.height))
-        row, column = divmod(index, CROP_COLUMNS)
-        top = row * CROP_SIDE + (CROP_SIDE - height) // 2
-        left = column * CROP_SIDE + (CROP_SIDE - width) // 2
-        sheet[top : top + height, left : left + width] = crop.resized(width, height)
-    return _jpeg(sheet)
-
-
-def sprite_cells(path: Path, indices: Iterable[int]) -> dict[int, bytes]:
-    """Return the cells of a `sprite_sheet` file at `indices`, each as a JPEG."""
-    with Image.open(path) as image:
-        sheet = np.asarray(image)
-    corners = {index: np.multiply(divmod(index, CROP_COLUMNS), CROP_SIDE) for index in indices}
-    return {
-        index: _jpeg(sheet[y : y + CROP_SIDE, x : x + CROP_SIDE])
-        for index, (y, x) in corners.items()
-    }
+def logo_crops(photo: Photo, logos: Regions, size: tuple[int, int]) -> list[bytes]:
+    """Return a JPEG of this size for each logo, outlined, with a little of its surroundings."""
+    crops = []
+    for box, corners in zip(logos.boxes, logos.corners, strict=True):
+        sides = box[2:] - box[:2]
+        scale = (size / (sides + 2 * _CROP_MARGIN * sides.min() + 2)).min()
+        shift = np.divide(size, 2) - scale * (box[:2] + box[2:]) / 2
+        window = np.r_[-shift, size - shift] / scale
+        part, origin = crop_box(photo, window), _first_pixel(photo, window)
+        # A warp does not average, so the part is shrunk before it.
+        pixels, factors = part.shrunk(max(1, round(scale * max(part.width, part.height))))
+        matrix = np.c_[np.diag(factors) * scale, shift + origin * scale]
+        matrix[:, 2] += (np.multiply(factors, scale) - 1) / 2
+        crop = cv2.warpAffine(pixels, matrix, size, borderValue=[_CROP_BACKGROUND] * 3)
+        outline = np.rint(corners * scale + shift).astype(np.int32)
+        crops.append(_jpeg(cv2.polylines(crop, [outline], True, _OUTLINE_COLOUR, 1, cv2.LINE_AA)))
+    return crops
 
 
 def context_crop(photo: Photo, box: Array, max_side: int) -> tuple[bytes, list[int]]:
@@ -60,8 +50,7 @@ def context_crop(photo: Photo, box: Array, max_side: int) -> tuple[bytes, list[i
 
 def crop_box(photo: Photo, box: Array) -> Photo:
     """Return the part of a photo within a box: one pixel at least, wherever the box lies."""
-    last = np.array([photo.width, photo.height]) - 1
-    left, top = low = np.clip(np.floor(box[:2]), 0, last).astype(int)
+    left, top = low = _first_pixel(photo, box)
     right, bottom = np.maximum(np.ceil(box[2:]), low + 1).astype(int)
     return Photo(photo.pixels[top:bottom, left:right])
 
@@ -70,7 +59,11 @@ def data_url(jpeg: bytes) -> str:
     return "data:image/jpeg;base64," + base64.b64encode(jpeg).decode()
 
 
-def _jpeg(pixels: Pixels) -> bytes:
+def _first_pixel(photo: Photo, box: Array) -> Array:
+    return np.clip(np.floor(box[:2]), 0, [photo.width - 1, photo.height - 1]).astype(int)
+
+
+def _jpeg(pixels: Array) -> bytes:
     file = io.BytesIO()
     Image.fromarray(pixels).save(file, "JPEG", quality=78)
     return file.getvalue()

@@ -1,119 +1,80 @@
-"""Reading the photos of a results file again, to write a report's previews and crops."""
+"""Reading the pictures of a results file again, to make something of some of their boxes."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import groupby
-from pathlib import Path
+from operator import itemgetter
+from typing import Any, NamedTuple, TypeVar
 
-from logocli._base import Array, Floats, LogocliError, Photo, PhotoError, Regions
+from logocli._base import Array, LogocliError, Photo, PhotoError, Regions
+from logocli._batch.pool import Pool
 from logocli._batch.progress import progress_bar
 from logocli._batch.worker import Failure
-from logocli._formats.media.pages import split_page
+from logocli._formats.results.box_table import BoxTable
 from logocli._formats.results.entries import PhotoResult, Skipped, read_again
-from logocli._formats.scratch import cannot_write
-from logocli._formats.storage import Location, canonical_name, locate
-from logocli._report.pictures import preview, sprite_sheet
-from logocli._report.request import Request
+from logocli._formats.storage import Location, locate
 
-Embed = Callable[[Photo, Regions], Floats]
-"""Takes a photo and N boxes in it, and returns their (N, D) embeddings."""
+Rendering = TypeVar("Rendering")
 
 _FRAMES_PER_BATCH = 24
 _TIMEOUT_SECONDS = 600.0
-# Up to this many images take less time than starting the workers.
-_MAX_IN_PROCESS = 40
+_MAX_IN_PROCESS = 40  # Up to this many pictures take less time than starting the workers.
 
 
-@dataclass(frozen=True)
-class ReportImage:
-    """One photo or frame in a report.
+class _Picture(NamedTuple):
+    """A picture whose detections are these `rows` of a table."""
 
-    Attributes:
-        index: Its position in `Results.photos`.
-        logos: The boxes that the report shows.
-        unknown_rows: The rows of `logos` to embed, for clustering.
-        background_boxes: Random (4,) boxes, which are embedded after those rows.
-    """
-
-    index: int
     result: PhotoResult
-    logos: Regions
-    unknown_rows: list[int] = field(default_factory=list)
-    background_boxes: list[Array] = field(default_factory=list)
-
-    @property
-    def size(self) -> tuple[int, int]:
-        return self.result.width, self.result.height
+    rows: list[int]
 
 
-@dataclass
-class Rendered:
-    """The images that were rendered or failed, and their embeddings, by `ReportImage.index`."""
+def render_rows(
+    table: BoxTable,
+    rows: Array,
+    render: Callable[[Photo, Regions], Sequence[Rendering]],
+    root: Location,
+    pool: Pool,
+) -> tuple[dict[int, Rendering], list[Skipped]]:
+    """Return what `render` gives for each row, and the files that could not be read again.
 
-    indices: set[int] = field(default_factory=set)
-    errors: dict[int, Skipped] = field(default_factory=dict)
-    embeddings: dict[int, Floats] = field(default_factory=dict)
+    Raises `LogocliError` if every file fails, since they have then probably moved.
 
-    @property
-    def unread(self) -> list[Skipped]:
-        """The errors, one for each file."""
-        return list({error.name: error for _, error in sorted(self.errors.items())}.values())
-
-
-def images_with_detections(photos: Iterable[PhotoResult], brand: str | None) -> list[ReportImage]:
-    """Return the photos and frames that have detections, of `brand` alone if one is given."""
-    images = (
-        ReportImage(
-            index,
-            photo,
-            photo.detections[photo.detections.labels == brand] if brand else photo.detections,
-        )
-        for index, photo in enumerate(photos)
-    )
-    return [image for image in images if len(image.logos)]
-
-
-def render_images(
-    request: Request,
-    images: Sequence[ReportImage],
-    prefix: str,
-    preview_side: int | None = None,
-    embed: Embed | None = None,
-) -> Rendered:
-    """Write each image's sprite sheet to `request.scratch`, as `PREFIX-INDEX-crops.jpg`.
-
-    With `preview_side`, also write `PREFIX-INDEX.jpg`, at most that many pixels a side.
-    Raises `LogocliError` if every image fails, since the photos have then probably moved.
+    Args:
+        render: Takes a picture and its boxes among the rows, and gives something for each box.
     """
-    render = partial(_render_batch, request.root, request.scratch / prefix, preview_side, embed)
-    if len(images) > _MAX_IN_PROCESS:
-        timed = ((batch, _TIMEOUT_SECONDS) for batch in _batches(images))
-        done = request.pool.as_completed(render, timed)
+    pictures = []
+    in_order = sorted(set(zip(table.photo_numbers[rows].tolist(), rows.tolist(), strict=True)))
+    for number, group in groupby(in_order, itemgetter(0)):
+        own = [row for _, row in group]
+        pictures.append(_Picture(replace(table.photos[number], detections=table.logos[own]), own))
+    task = partial(_render_batch, root, render)
+    if len(pictures) > _MAX_IN_PROCESS:
+        done = pool.as_completed(task, ((batch, _TIMEOUT_SECONDS) for batch in _batches(pictures)))
     else:
-        done = ((batch, render(batch)) for batch in _batches(images))
-    rendered = Rendered()
-    with request.pool, progress_bar("Picturing", len(images), request.pool.progress) as bar:
-        for batch, part in done:
-            if isinstance(part, Failure):
-                error = Skipped(batch[0].result.name, part.reason)
-                part = Rendered(errors={image.index: error for image in batch})
-            rendered.indices |= part.indices
-            rendered.errors |= part.errors
-            rendered.embeddings |= part.embeddings
+        done = ((batch, task(batch)) for batch in _batches(pictures))
+    rendered: dict[int, Rendering] = {}
+    reasons = {}
+    with pool, progress_bar("Picturing", len(pictures), pool.progress) as bar:
+        for batch, outcome in done:
+            part, reason = ({}, outcome.reason) if isinstance(outcome, Failure) else outcome
+            rendered |= part
+            if reason:
+                reasons[batch[0].result.name] = reason
             bar.update(len(batch))
-    if (unread := rendered.unread) and not rendered.indices:
+    unread = [Skipped(*pair) for pair in sorted(reasons.items())]
+    if unread and not rendered:
         raise LogocliError(
-            f"No photo can be read in {request.root} ({unread[0].name}: "
-            f"{unread[0].reason}). If they have moved, give their folder with --photos."
+            f"No photo can be read in {root} ({unread[0].name}: {unread[0].reason}). If they "
+            "have moved, give their folder with --photos."
         )
-    return rendered
+    return rendered, unread
 
 
-def _batches(images: Iterable[ReportImage]) -> Iterator[list[ReportImage]]:
+def _batches(pictures: Sequence[_Picture]) -> Iterator[list[_Picture]]:
     """Yield one photo at a time, or several frames of one video."""
     for (_, is_still), group in groupby(
-        images, lambda image: (image.result.name, image.result.timestamp is None)
+        pictures, lambda picture: (picture.result.name, picture.result.timestamp is None)
     ):
         members = list(group)
         step = 1 if is_still else _FRAMES_PER_BATCH
@@ -121,38 +82,14 @@ def _batches(images: Iterable[ReportImage]) -> Iterator[list[ReportImage]]:
 
 
 def _render_batch(
-    root: Location,
-    prefix: Path,
-    preview_side: int | None,
-    embed: Embed | None,
-    images: list[ReportImage],
-) -> Rendered:
-    rendered = Rendered()
-    location = locate(root, images[0].result.name)
+    root: Location, render: Callable[[Photo, Regions], Sequence[Any]], batch: list[_Picture]
+) -> tuple[dict[int, Any], str]:
+    rendered: dict[int, Any] = {}
+    results = [picture.result for picture in batch]
     try:
-        photos = read_again([image.result for image in images], location)
-        for image, photo in zip(images, photos, strict=True):
-            if preview_side:
-                _save(Path(f"{prefix}-{image.index}.jpg"), preview(photo, preview_side))
-            if len(image.logos):
-                sheet = sprite_sheet(photo, image.logos.boxes)
-                _save(Path(f"{prefix}-{image.index}-crops.jpg"), sheet)
-            if image.unknown_rows and embed:
-                boxes = Regions([*image.logos.boxes[image.unknown_rows], *image.background_boxes])
-                photo.source = canonical_name(split_page(location)[0])
-                rendered.embeddings[image.index] = embed(photo, boxes.clipped(*image.size))
-            rendered.indices.add(image.index)
+        photos = read_again(results, locate(root, results[0].name))
+        for (result, rows), photo in zip(batch, photos, strict=True):
+            rendered.update(zip(rows, render(photo, result.detections), strict=True))
     except PhotoError as error:
-        rendered.errors = {
-            image.index: Skipped(image.result.name, str(error))
-            for image in images
-            if image.index not in rendered.indices
-        }
-    return rendered
-
-
-def _save(path: Path, jpeg: bytes) -> None:
-    try:
-        path.write_bytes(jpeg)
-    except OSError as error:
-        raise cannot_write(path, error) from None
+        return rendered, str(error)
+    return rendered, ""

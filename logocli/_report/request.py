@@ -1,11 +1,28 @@
 """The inputs and the result that every kind of report shares."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from logocli._batch.pool import Pool
+from logocli._formats.results.box_table import BoxTable
 from logocli._formats.results.entries import Skipped
+from logocli._formats.results.reader import Results
 from logocli._formats.storage import Location
+
+
+@dataclass(frozen=True)
+class ReviewSummary:
+    """What a review changed.
+
+    Attributes:
+        pictures: The photos and frames that have marks.
+        threshold: The least score that it chose; None for the model's own thresholds.
+        conflicts: The marks that contradict others, and that nobody has settled.
+    """
+
+    pictures: int
+    threshold: float | None
+    conflicts: int
 
 
 @dataclass(frozen=True)
@@ -13,23 +30,23 @@ class Request:
     """What to write.
 
     Attributes:
+        results: They are corrected already, and `table` holds their detections.
         root: The folder or URL that the photos' names are relative to.
         job: A hash of the results and the sponsor. An output of another job is moved aside.
-        scratch: An empty folder beside the output, for pictures and other temporary files.
-        max_inline_bytes: The pictures are embedded in the page up to this total size.
+        max_inline_bytes: A page holds pictures up to this total size.
         price: The price of 30 seconds of advertising.
-        corrected: The number of pictures that have marks.
     """
 
+    results: Results
+    table: BoxTable
+    review: ReviewSummary
     output: Path
     root: Location
     job: str
-    scratch: Path
     title: str
     picture_size: int
     max_inline_bytes: float
     price: float | None
-    corrected: int
     pool: Pool
 
 
@@ -38,12 +55,12 @@ class Report:
     """A page or a workbook that was written.
 
     Attributes:
-        pictures: The folder that must stay beside the page; None if they are inside it.
         unread: Photos that are counted but not shown, since they could not be read again.
         corrected: The photos and frames for which marks were taken in.
+        marks: The files that those marks came from.
     """
 
     output: Path
-    pictures: Path | None
     unread: list[Skipped]
     corrected: int = 0
+    marks: list[Path] = field(default_factory=list)

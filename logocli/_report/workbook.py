@@ -2,28 +2,30 @@
 
 import io
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
+import numpy as np
 import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
 
-from logocli._base import TEXT, TRACK, UNKNOWN, UsageError
-from logocli._exposure.totals import totals_by_file
+from logocli._base import TEXT, TRACK, UNKNOWN, Array, UsageError
+from logocli._base.grouping import ranks_within
+from logocli._exposure.totals import table_totals_by_file
 from logocli._formats.outputs import publishing
-from logocli._formats.results.entries import PhotoResult
-from logocli._formats.results.reader import Results
+from logocli._formats.results.box_table import BoxTable
+from logocli._formats.results.entries import Skipped
 from logocli._formats.results.writer import box_rows
 from logocli._formats.scratch import cannot_write
 from logocli._report import pictures
 from logocli._report.figures import base_names, figures_of
-from logocli._report.rendering import ReportImage, images_with_detections, render_images
-from logocli._report.request import Report, Request
+from logocli._report.rendering import render_rows
+from logocli._report.request import Request
 
 _MAX_ROWS = 1_048_575
 _MAX_THUMBNAILS = 2000
-_THUMBNAIL_PIXELS = 64
+_CROP_SIZE, _THUMBNAIL_PIXELS = (128, 128), 64
 _ROW_HEIGHT_POINTS = 50
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _FORMATS: dict[str, dict[str, Any]] = {
@@ -57,25 +59,22 @@ _DETECTIONS = {
 }
 
 
-def write_workbook(request: Request, results: Results, brand: str | None) -> Report:
-    """Write corrected `results`.
+def write_workbook(request: Request, brand: str | None) -> list[Skipped]:
+    """Write the workbook, and return the files that it could not show.
 
     With a `brand`, the workbook is that sponsor's: only the totals list other brands, and it names
     no folder and no skipped file.
     """
-    images = images_with_detections(results.photos, brand)
-    if (rows := sum(len(image.logos) for image in images)) > _MAX_ROWS:
+    results, table = request.results, request.table
+    rows = np.flatnonzero(table.logos.labels == brand) if brand else np.arange(len(table))
+    if len(rows) > _MAX_ROWS:
         raise UsageError(
-            f"A sheet holds {_MAX_ROWS:,} rows, and there are {rows:,} detections. "
+            f"A sheet holds {_MAX_ROWS:,} rows, and there are {len(rows):,} detections. "
             "Give --brand, or use 'logocli convert --to csv'."
         )
-    chosen = _select_thumbnails(images)
-    rendered = render_images(request, [image for image in images if image.index in chosen], "logos")
-    thumbnails = {
-        index: pictures.sprite_cells(request.scratch / f"logos-{index}-crops.jpg", chosen[index])
-        for index in rendered.indices
-    }
-    figures = figures_of(results, request.price)
+    draw, chosen = partial(pictures.logo_crops, size=_CROP_SIZE), _select_thumbnails(table, rows)
+    thumbnails, unread = render_rows(table, chosen, draw, request.root, request.pool)
+    figures = figures_of(results, table, request.price)
     names = (
         base_names(results.photos)
         if brand
@@ -90,47 +89,34 @@ def write_workbook(request: Request, results: Results, brand: str | None) -> Rep
     )
 
     # Rows are buffered beside the output, since the system's temporary folder may be small.
-    options = {"constant_memory": True, "tmpdir": str(request.scratch), "use_zip64": True}
-    buffer = io.BytesIO()
-    book = xlsxwriter.Workbook(buffer, options)
-    _add_sheet(book, "Totals", {"Brand": "text", **titles}, totals)
-    if not results.are_matches:
-        _add_sheet(book, "Appearances", _APPEARANCES, _appearances(results.photos, names, brand))
-    _add_sheet(book, "Detections", _DETECTIONS, _detections(images, names, thumbnails))
-    if results.skipped and not brand:
-        skipped = ([item.name, item.reason] for item in results.skipped)
-        _add_sheet(book, "Skipped", {"File": "text", "Reason": "text"}, skipped)
-    try:
-        book.close()
-    except FileCreateError as error:
-        raise cannot_write(request.output, error.args[0]) from None
     with publishing(request.output) as temporary:
+        options = {"constant_memory": True, "tmpdir": str(temporary.parent), "use_zip64": True}
+        buffer = io.BytesIO()
+        book = xlsxwriter.Workbook(buffer, options)
+        _add_sheet(book, "Totals", {"Brand": "text", **titles}, totals)
+        if not results.are_matches:
+            _add_sheet(book, "Appearances", _APPEARANCES, _appearances(table, rows, names))
+        _add_sheet(book, "Detections", _DETECTIONS, _detections(table, rows, names, thumbnails))
+        if results.skipped and not brand:
+            skipped = ([item.name, item.reason] for item in results.skipped)
+            _add_sheet(book, "Skipped", {"File": "text", "Reason": "text"}, skipped)
+        try:
+            book.close()
+        except FileCreateError as error:
+            raise cannot_write(request.output, error.args[0]) from None
         temporary.write_bytes(buffer.getbuffer())
-    return Report(request.output, None, rendered.unread, request.corrected)
+    return unread
 
 
-def _select_thumbnails(images: Sequence[ReportImage]) -> dict[int, list[int]]:
-    """Return logo rows by image index: round-robin over brands by score, then unknown logos."""
-    by_brand = defaultdict(list)
-    for image in images:
-        for row, (label, score, _) in enumerate(box_rows(image.logos)):
-            by_brand[label].append((-score, image.index, row))
-    ranked = sorted(
-        (label == UNKNOWN, rank, index, row)
-        for label, logos in by_brand.items()
-        for rank, (_, index, row) in enumerate(sorted(logos))
-    )
-    chosen = defaultdict(list)
-    for *_, index, row in ranked[:_MAX_THUMBNAILS]:
-        chosen[index].append(row)
-    return chosen
+def _select_thumbnails(table: BoxTable, rows: Array) -> Array:
+    """Return the rows that get one: round-robin over brands by score, then unknown logos."""
+    ranks = ranks_within(table.vocabulary[1][rows], by=-table.logos.scores[rows])
+    return rows[np.lexsort((rows, ranks, table.logos.labels[rows] == UNKNOWN))[:_MAX_THUMBNAILS]]
 
 
-def _appearances(
-    photos: Sequence[PhotoResult], names: Mapping[str, str], sponsor: str | None
-) -> Iterator[list[Any]]:
-    for name, totals in totals_by_file(photos):
-        for brand in sorted(totals.keys() & {sponsor} if sponsor else totals.keys() - {UNKNOWN}):
+def _appearances(table: BoxTable, rows: Array, names: Mapping[str, str]) -> Iterator[list[Any]]:
+    for name, totals in table_totals_by_file(table, rows).items():
+        for brand in sorted(totals.keys() - {UNKNOWN}):
             for appearance in totals[brand].appearances:
                 yield [
                     brand,
@@ -146,25 +132,15 @@ def _appearances(
 
 
 def _detections(
-    images: Sequence[ReportImage],
-    names: Mapping[str, str],
-    thumbnails: Mapping[int, Mapping[int, bytes]],
+    table: BoxTable, rows: Array, names: Mapping[str, str], thumbnails: Mapping[int, bytes]
 ) -> Iterator[list[Any]]:
-    for image in images:
-        time = None if image.result.timestamp is None else image.result.timestamp / _DAY
-        texts = image.logos.column(TEXT).tolist()
-        tracks = image.logos.column(TRACK, int).tolist()
-        for row, (brand, score, box) in enumerate(box_rows(image.logos)):
-            yield [
-                thumbnails.get(image.index, {}).get(row),
-                brand,
-                round(score, 3),
-                names[image.result.name],
-                time,
-                *box,
-                tracks[row] or None,
-                texts[row] or None,
-            ]
+    logos = table.logos[rows]
+    columns = rows.tolist(), logos.column(TRACK, int).tolist(), logos.column(TEXT).tolist()
+    for (brand, score, box), row, track, text in zip(box_rows(logos), *columns, strict=True):
+        photo = table.photo_of(row)
+        time = None if photo.timestamp is None else photo.timestamp / _DAY
+        found = brand, round(score, 3), names[photo.name], time, *box
+        yield [thumbnails.get(row), *found, track or None, text or None]
 
 
 def _add_sheet(
@@ -181,7 +157,7 @@ def _add_sheet(
     for row, cells in enumerate(rows, 1):
         for column, value in enumerate(cells):
             if isinstance(value, bytes):
-                scale = _THUMBNAIL_PIXELS / pictures.CROP_SIDE
+                scale = _THUMBNAIL_PIXELS / _CROP_SIZE[0]
                 sheet.set_row(row, _ROW_HEIGHT_POINTS)
                 image = {"image_data": io.BytesIO(value), "x_scale": scale, "y_scale": scale}
                 sheet.insert_image(row, column, "logo.jpg", image)

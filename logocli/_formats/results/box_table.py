@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from logocli._base import END, START, TRACK, Array, Regions, box_areas
+from logocli._base import END, START, TEXT, TRACK, Array, Regions, box_areas, brand_key
 from logocli._base.grouping import combined, numbered
 from logocli._formats.results.entries import PhotoResult
 
@@ -44,13 +44,14 @@ class BoxTable:
             self.photos, self.logos[rows], self.photo_numbers[rows], self.is_detection[rows]
         )
 
-    def joined(self, other: "BoxTable") -> Self:
-        """Return these rows, and then those of another table of the same pictures."""
+    def joined(self, *others: "BoxTable") -> Self:
+        """Return these rows, and then those of other tables of the same pictures."""
+        tables: list[BoxTable] = [self, *others]
         return type(self)(
             self.photos,
-            Regions.merge([self.logos, other.logos]),
-            np.concatenate([self.photo_numbers, other.photo_numbers]),
-            np.concatenate([self.is_detection, other.is_detection]),
+            Regions.merge(table.logos for table in tables),
+            np.concatenate([table.photo_numbers for table in tables]),
+            np.concatenate([table.is_detection for table in tables]),
         )
 
     def split(self) -> list[PhotoResult]:
@@ -119,6 +120,13 @@ class BoxTable:
     def vocabulary(self) -> tuple[list[str], Array]:
         """The different labels, and the index of each row's among them."""
         return numbered(self.logos.labels.tolist())
+
+    @cached_property
+    def text_keys(self) -> tuple[list[str], Array]:
+        """The `brand_key` of each different text that was read, and the index of each row's."""
+        texts, numbers = numbered(self.logos.column(TEXT).tolist())
+        keys, key_numbers = numbered([brand_key(text) for text in texts])
+        return keys, key_numbers[numbers]
 
     @cached_property
     def tracks(self) -> Array:

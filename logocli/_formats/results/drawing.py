@@ -30,6 +30,11 @@ def brand_colour(brand: str) -> tuple[int, ...]:
     return tuple(round(255 * value) for value in colorsys.hsv_to_rgb(hue, 0.95, 0.68))
 
 
+def css_colour(brand: str) -> str:
+    """Return `brand_colour` for a page, on which unknown logos are grey."""
+    return "#667085" if brand == UNKNOWN else f"#{bytes(brand_colour(brand)).hex()}"
+
+
 def draw_regions(photo: Photo, regions: Regions, longest: int = _MAX_SIDE) -> Pixels:
     """Return the photo with each box, its brand and its score."""
     pixels, (x_factor, y_factor) = photo.shrunk(longest)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from logocli._base import END, START, Array, Photo, PhotoError, Regions
+from logocli._base.wording import clock
 from logocli._formats.media.photos import MAX_MEGAPIXELS, read_photo
 from logocli._formats.media.reading import CHANGED, picture_title, read_frames
 from logocli._formats.storage import Location
@@ -37,6 +38,10 @@ class PhotoResult:
     @property
     def title(self) -> str:
         return picture_title(self.name, self.timestamp)
+
+    @property
+    def caption(self) -> str:
+        return self.name if self.timestamp is None else f"{self.name} at {clock(self.timestamp)}"
 
     def spans(self, regions: Regions) -> Array:
         """Return the (N, 2) start and end times, in seconds, for N of this frame's boxes."""

@@ -51,15 +51,15 @@ class Worker:
     def __call__(self, task: Task) -> Done:
         misses = self.store.misses
         if isinstance(task, DrawTask):
-            self._videos.draw(task)
+            self.videos.draw(task)
             return Done([])
-        record = self._videos.search(task) if isinstance(task, SegmentTask) else self._on_file(task)
+        record = self.videos.search(task) if isinstance(task, SegmentTask) else self._on_file(task)
         return Done(record, self.store.misses == misses, self.store.take_unsent())
 
     def is_stored(self, task: Task) -> bool:
         """Return whether the task can be done without reading its file."""
         if isinstance(task, SegmentTask):
-            return not isinstance(task, DrawTask) and self._videos.is_stored(task)
+            return not isinstance(task, DrawTask) and self.videos.is_stored(task)
 
         def refuse() -> Photo:
             raise LookupError
@@ -71,7 +71,7 @@ class Worker:
         return False
 
     @cached_property
-    def _videos(self) -> VideoWorker:
+    def videos(self) -> VideoWorker:
         return VideoWorker(self.finder, self.file_keys, self.store, self.fps, self.max_megapixels)
 
     def _on_file(self, task: Task) -> Record:

@@ -1,0 +1,1 @@
+"""The local web app of `logocli review`. `static` holds its page, which computes no figure."""

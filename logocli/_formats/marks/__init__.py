@@ -1,0 +1,1 @@
+"""Marks: a reviewer's corrections, kept as a log of actions."""
