@@ -9,7 +9,7 @@ from logocli._pipeline.appearance_hashes import BITS, bits_at, nearest_bits
 from logocli._review.cards import Cards
 from logocli._review.picture_groups import SAME_PICTURE
 
-SIMILAR = bits_at(cosine=0.45)
+SIMILAR = bits_at(cosine=0.58)
 """The most bits by which a logo that is offered as alike may differ."""
 _QUERIES = 12
 _MIN_LETTERS = 4

@@ -14,6 +14,7 @@ from logocli import Photo, box_overlaps, testing
 from logocli_deep.backbones import weights
 from logocli_deep.detector.proposer import LogoProposer
 from logocli_deep.options import HeadOptions
+from pages import ask
 from support import detections_in, run_cli
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -70,6 +71,24 @@ def test_a_single_crop_trains_and_says_that_it_is_too_few(tmp_path):
         file.unlink()
     model = logocli.train(tmp_path / "crops", settings=QUICK, jobs=1).model
     assert model.brands == ["Peakline"] and not model.training["calibrated"]
+
+
+def test_a_box_drawn_in_a_review_teaches_the_next_model_its_brand(dino_model, tmp_path):
+    model, results = shutil.copy(dino_model, tmp_path), tmp_path / "first.json"
+    logocli.remove_brands(model, ["Voltano"])
+    examples = logocli.read_dataset([EXAMPLES / "train"]).examples
+    example = next(example for example in examples if "Voltano" in example.truth.labels)
+    left, top, right, bottom = example.truth[example.truth.labels == "Voltano"].boxes[0].tolist()
+    logocli.detect(EXAMPLES / "train" / example.name, results, model=model, jobs=1)
+    with logocli.review(results) as app:
+        box = left, top, right - left, bottom - top
+        ask(app, "draw", {"picture": 0, "box": box, "brand": "Voltano"})
+        ask(app, "rename", {"old": "Quillfin", "new": "Quill"})
+        assert "3 brands" in ask(app, "save", {"what": "model"})["message"]
+    found = logocli.detect(
+        EXAMPLES / "photos", tmp_path / "next.json", model=tmp_path / "first-reviewed.model", jobs=1
+    ).found
+    assert found["Voltano"].photos >= 2 and found["Quill"].photos >= 2
 
 
 def test_artwork_brings_back_a_removed_brand_in_other_colours(dino_model, tmp_path):

@@ -1,6 +1,7 @@
 """What `logocli report` reads and writes, without a browser."""
 
-import json
+import base64
+import io
 import re
 
 import numpy as np
@@ -8,114 +9,82 @@ import pytest
 from PIL import Image
 
 import logocli
-from logocli._report import visibility_page
-from logocli._report.clustering import model_embedder
 from logocli_toy import Blobs, MeanColour, NearestMean
-from support import toy_pixels, write_toy_folder
+from pages import looking_like
+from support import write_toy_folder
 
-FOUND = {"a.png": [("Ruby", 10, 20, 50, 40, 0.9)], "b.png": []}
+LOGO = "Ruby", 10, 20, 50, 40, 0.9
+FOUND = {"a.png": [LOGO], "b.png": []}
 
 
-def page_data(path):
-    return json.loads(re.search(r'id="data">(.*?)</script>', path.read_text("utf-8"))[1])
+def pictures_in(page):
+    found = re.findall(r'src="data:image/jpeg;base64,(.*?)"', page.read_text("utf-8"))
+    return [base64.b64decode(text) for text in found]
 
 
 def names_in(folder):
     return sorted(path.name for path in folder.iterdir())
 
 
-def test_many_pictures_go_beside_the_page_and_are_never_searched(
-    write_found, cli, toy_model, tmp_path
-):
-    write_found({f"{number}.png": FOUND["a.png"] for number in range(50)})
-    done = cli("report", "-o", "photos/report.html", "--inside", "0.01", "--jobs", "2")
-    assert "Keep the folder photos/report-pictures beside it" in done.stdout
-    assert len(list(tmp_path.glob("photos/report-pictures/*.jpg"))) == 100
-    assert "base64" not in (tmp_path / "photos/report.html").read_text("utf-8")
-    assert (
-        logocli.detect(tmp_path / "photos", tmp_path / "again.json", model=toy_model).photos == 50
-    )
+def test_the_page_is_one_file_whose_pictures_keep_to_their_limit(write_found, cli, tmp_path):
+    write_found({f"{x}.png": [(f"Brand {x // 2}", *LOGO[1:], looking_like(x))] for x in range(50)})
+    cli("report", "--jobs", "2")
+    assert len(pictures_in(tmp_path / "report.html")) == 50
+    cli("report", "--inside", "0.02")
+    assert 18_000 < sum(map(len, pictures_in(tmp_path / "report.html"))) <= 20_000
+    assert names_in(tmp_path) == ["detections.json", "photos", "report.html"]
 
 
-def test_a_crop_sheet_holds_each_logo_in_its_cell(write_found, tmp_path):
-    logos = [("Ruby", 10, 20, 50, 40), ("Navy Blue", 100, 60, 20, 50)]
+def test_a_crop_has_its_logo_in_the_middle(write_found, tmp_path):
+    logos = [("Ruby", 10, 20, 50, 40), ("Navy Blue", 140, 60, 20, 50)]
     write_toy_folder(tmp_path / "photos", {"a.png": logos})
     outside = ("Moss", 500, -90, 10, 10, 0.9)
     found = write_found({"a.png": [*((*logo, 0.9) for logo in logos), outside]})
-    written = logocli.report(found, tmp_path / "report.html", inside_megabytes=0)
-    sheet = np.asarray(Image.open(next(written.pictures.glob("*-crops.jpg"))))
-    assert sheet[64, 64::128] == pytest.approx(
-        np.array([(220, 30, 30), (30, 30, 200), (77, 77, 77)]), abs=4
-    )
+    page = logocli.report(found, tmp_path / "report.html").output
+    middles = [np.asarray(Image.open(io.BytesIO(jpeg)))[67, 120] for jpeg in pictures_in(page)]
+    expected = np.array([(220, 30, 30), (30, 30, 200), (238, 238, 238)])
+    assert np.array(middles) == pytest.approx(expected, abs=4)
 
 
-def test_pictures_stay_for_as_long_as_a_page_shows_them(write_found, tmp_path):
-    page = tmp_path / "out" / "report.html"
-    folder = logocli.report(write_found(FOUND), page, inside_megabytes=0).pictures
-    (folder / "mine.jpg").write_text("mine")
-    other = write_found({"b.png": []})
-    logocli.report(other, page, inside_megabytes=0)
-    assert len(list(folder.glob("*.jpg"))) == 5
-    (page.parent / "report.1.html").unlink()
-    logocli.report(other, page, inside_megabytes=0)
-    assert len(list(folder.glob("*.jpg"))) == 2
-    (folder / "mine.jpg").unlink()
-    assert logocli.report(other, page).pictures is None
-    assert names_in(page.parent) == ["report.html"]
-
-
-def test_a_users_own_page_and_folder_are_kept(write_found, tmp_path):
+def test_a_users_own_page_and_one_of_other_results_are_kept(write_found, tmp_path):
     (tmp_path / "report.html").write_text("<p>Mine")
-    (tmp_path / "report-pictures").mkdir()
-    written = logocli.report(write_found(FOUND), tmp_path / "report.html", inside_megabytes=0)
+    for found in FOUND, FOUND, {"b.png": []}:
+        logocli.report(write_found(found), tmp_path / "report.html")
     assert (tmp_path / "report.1.html").read_text() == "<p>Mine"
-    assert written.pictures.name == "report-pictures-2"
-    assert names_in(tmp_path / "report-pictures") == []
+    assert len(list(tmp_path.glob("*.html"))) == 3
 
 
 def test_moved_missing_and_changed_photos(write_found, cli, tmp_path):
-    write_found(FOUND | {"c.png": []})
+    write_found({f"{name}.png": [(name, *LOGO[1:])] for name in "abc"})
     moved = (tmp_path / "photos").rename(tmp_path / "moved")
     assert "give their folder with --photos" in cli("report", status=1).stderr
     assert names_in(tmp_path) == ["detections.json", "moved"]
     (moved / "b.png").unlink()
     Image.new("RGB", (120, 160)).save(moved / "c.png")
     assert "Counted but not shown: 2 files" in cli("report", "--photos", "moved", status=3).stdout
-    data = page_data(tmp_path / "report.html")
-    assert (data["root"], data["pictured"]) == (str(moved), [0])
-    assert data["unread"][1] == ["c.png", "it has changed since it was searched"]
+    assert len(pictures_in(tmp_path / "report.html")) == 1
+    assert "it has changed since it was searched" in (tmp_path / "report.html").read_text("utf-8")
 
 
-def test_photos_without_a_logo_are_pictured_up_to_a_limit(write_found, tmp_path, monkeypatch):
-    monkeypatch.setattr(visibility_page, "_MAX_EMPTY_PHOTOS", 3)
-    found = write_found({f"{n}.png": FOUND["a.png"] * (n == 1) for n in range(8)})
-    assert page_data(logocli.report(found, tmp_path / "r.html").output)["pictured"] == [0, 1, 4, 7]
-
-
-def test_the_results_own_model_groups_the_unknown(write_found, toy_model, tmp_path, caplog):
-    """The rectangles have the same edges, and only the toy model's feature sees their colour."""
-    box, brands = (10, 20, 50, 40), ["Ruby", "Moss", "Ruby", "Moss"]
+def test_a_model_groups_the_unknown_logos_of_older_results(write_found, toy_model, tmp_path):
+    box, brands = (10, 20, 50, 40), ["Ruby", "Moss", "Ruby", "Ruby"]
     write_toy_folder(tmp_path / "photos", {f"{n}.png": [(brands[n], *box)] for n in range(4)})
-    info = {"root": str(tmp_path / "photos"), "model": {"name": "toy.model", "method": "toy"}}
-    found = write_found({f"{n}.png": [("unknown", *box, 0.9)] for n in range(4)}, info=info)
-    logocli.report(found, tmp_path / "report.html")
-    assert "give a model with --model" in caplog.text
-
-    (tmp_path / "toy.model").write_bytes(toy_model.read_bytes())
-    rows = page_data(logocli.report(found, tmp_path / "report.html").output)["groups"]
-    first, second, third, fourth = (group for *_, group in rows)
-    assert first == third != second == fourth
+    found = write_found({f"{n}.png": [("unknown", *box, 0.9)] for n in range(4)})
+    for model, groups in (None, ["1"] * 4), (toy_model, ["3", "1"]):
+        page = logocli.report(found, tmp_path / "report.html", model=model).output
+        assert re.findall(r"<span>(\d) photo", page.read_text("utf-8")) == groups
 
 
 def test_a_feature_chooses_the_columns_that_say_what_is_alike():
     class Choosy(MeanColour):
+        name = "choosy"
+
         def appearance(self, rows):
             return rows[:, :2]
 
-    photo, box = logocli.Photo(toy_pixels([])), logocli.Regions([[0, 0, 9, 9]])
-    for features, width in ((MeanColour(),), 3), ((MeanColour(), Choosy()), 5):
-        embedder = model_embedder(logocli.Parts(Blobs(), features, NearestMean()))
-        assert embedder.embed(photo, box).shape == (1, width)
+    parts = logocli.Parts(Blobs(), (MeanColour(), Choosy()), NearestMean())
+    features = logocli.Features({"mean-colour": np.ones((1, 3)), "choosy": np.ones((1, 3))})
+    assert parts.descriptors(features).shape == (1, 5)
 
 
 @pytest.mark.parametrize(

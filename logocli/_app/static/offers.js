@@ -9,8 +9,8 @@ let latest = null;
 const open = inTurn(() => latest?.offers.length && showOffers(latest.brand, latest.offers));
 
 function announce(lesson, remark) {
-  const title = [`${counted(lesson.offers.length, "more picture")} like it`, element("kbd", {}, "O")];
-  const extra = () => element("span.offer", {}, lesson.offers.length && button(title, open, ".primary"), element("span.quiet", {}, remark));
+  const title = () => [`${counted(lesson.offers.length, "more picture")} like it`, element("kbd", {}, "O")];
+  const extra = () => element("span.offer", {}, lesson.offers.length && button(title(), open, ".primary"), element("span.quiet", {}, remark));
   say(lesson.message, { extra });
 }
 

@@ -35,8 +35,8 @@ export async function refresh(summary) {
 /** Carry out an action, say what came of it, and resolve to its outcome once the page shows it. */
 export async function act(name, request) {
   const outcome = await ask(name, { method: "POST", body: JSON.stringify(request) });
-  say(outcome.message);
   await refresh(outcome.summary);
+  say(outcome.message);
   document.dispatchEvent(new CustomEvent("acted", { detail: outcome }));
   return outcome;
 }

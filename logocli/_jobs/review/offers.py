@@ -55,6 +55,7 @@ def offers_like(
     is_near = bits <= np.where(is_doubtful, SIMILAR, SAME_PICTURE)
     is_added = np.zeros(len(bits), bool)
     is_added[found] = ~cards.is_shown[found]
+    is_added[np.concatenate(cards.corrections.twins)] = False
     is_added &= ~np.isin(verdicts.table.photo_numbers, list(verdicts.confirmed))
     is_offered = is_near & ~is_named & ~verdicts.is_marked & (cards.is_shown | is_added)
     is_offered[_at_the_place_of(cards, np.flatnonzero(is_offered), np.flatnonzero(is_named))] = (

@@ -1,15 +1,15 @@
-"""Measure how well the report groups unknown logos: true boxes, with their brands withheld.
+"""Measure how well the review groups unknown logos: true boxes, with their brands withheld.
 
 A pair of logos is right if it is in one group and of one brand. One logo a photo is used.
 """
 
 import json
-import re
 
 import numpy as np
 
 import logocli
 from common import make_parser, print_table
+from review import ask
 
 
 def main() -> None:
@@ -40,21 +40,17 @@ def main() -> None:
     }
     arguments.work.mkdir(parents=True, exist_ok=True)
     results = arguments.work / "unknown.json"
-    rows = []
     results.write_text(json.dumps({"info": {"root": str(folder)}, **document}))
-    for method in arguments.method, None:
-        # A model that is named must load, whereas one that is looked for may give way to edges.
-        model = logocli.Registry.installed().method(method).model if method else None
-        page = arguments.work / f"unknown-{method or 'edges'}.html"
-        logocli.report(results, page, model=model)
-        data = json.loads(re.findall(r'id="data">(.*?)</script>', page.read_text("utf-8"))[0])
-        groups = np.array([group for *_, group in data["groups"]])
-        same_group, same_brand = (
-            np.triu(values[:, None] == values, 1) for values in (groups, brands)
-        )
-        right = (same_group & same_brand).sum()
-        shares = f"{right / same_group.sum():.0%}", f"{right / same_brand.sum():.0%}"
-        rows.append((f"The `{method}` model" if method else "Edges", *shares))
+    model = logocli.Registry.installed().method(arguments.method).model
+    groups = np.zeros(len(boxes), int)
+    with logocli.review(results, model=model) as app:
+        for number, card in enumerate(ask(f"{app.url}cards?limit={len(boxes)}")["cards"]):
+            tiles = ask(f"{app.url}cards/{card['key']}?limit={len(boxes)}")["tiles"]
+            groups[[tile["picture"] for tile in tiles]] = number
+    same_group, same_brand = (np.triu(values[:, None] == values, 1) for values in (groups, brands))
+    right = (same_group & same_brand).sum()
+    shares = f"{right / same_group.sum():.0%}", f"{right / same_brand.sum():.0%}"
+    rows = [(f"The `{arguments.method}` model", *shares)]
     headers = ["Described by", "Pairs in a group that are of one brand", "Pairs of a brand joined"]
     print_table(f"{len(examples)} logos of {len(set(brands))} brands", headers, rows)
 
