@@ -1,4 +1,4 @@
-"""Take the screenshots of docs/reports.md, from drawn photos and the example plugin's real output.
+"""Take the screenshots of the manual, from drawn photos and the example plugin's real output.
 
 PYTHONPATH=examples:examples/plugin/src python benchmarks/report_screenshots.py
 """
@@ -56,20 +56,20 @@ def write_pages() -> None:
 @temporary_store()
 def main() -> None:
     write_pages()
-    with sync_playwright() as playwright:
+    with sync_playwright() as playwright, logocli.review(WORK / "found.json") as app:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         for name, address, height in (
-            ("overview", "report.html", 1000),
-            ("review", "report.html#photos", 620),
-            ("accuracy", "eval.html", 900),
+            ("report-overview.png", f"{WORK.as_uri()}/report.html", 1000),
+            ("report-accuracy.png", f"{WORK.as_uri()}/eval.html", 900),
+            ("review-cards.png", app.url, 620),
+            ("review-picture.jpg", f"{app.url}#pictures", 620),
         ):
-            page = browser.new_page(viewport={"width": 1100, "height": height})
-            page.goto(f"{WORK.as_uri()}/{address}")
-            if name == "review":
+            page = browser.new_page(viewport={"width": 1180, "height": height})
+            page.goto(address)
+            if name == "review-picture.jpg":
                 page.locator(".photo", has=page.locator(".box").nth(2)).first.click()
-                page.wait_for_selector("#confirm:enabled")
-            suffix = "jpg" if name == "review" else "png"
-            page.screenshot(path=REPOSITORY / f"docs/images/report-{name}.{suffix}")
+            page.wait_for_timeout(3000)  # Pictures are decoded on demand.
+            page.screenshot(path=REPOSITORY / "docs/images" / name)
 
 
 if __name__ == "__main__":
