@@ -172,7 +172,6 @@ def _cards(cards: Cards, keys: Array) -> list[Json]:
         card = {
             "key": str(key),
             "status": Status(key % len(Status)).name.lower(),
-            "isCounted": bool(verdicts.is_counted[rows].any()),
             "score": round(float(verdicts.table.logos.scores[views].mean()), 2),
             "amount": _amount(totals),
             "tracks": plural(len(views), "logo" if totals.photos else "track"),

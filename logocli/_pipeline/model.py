@@ -139,7 +139,10 @@ class Model:
             if not stored or brand.artwork or brand.other_names:
                 new.append(replace(brand, name=stored or brand.name))
         brands_by_key(thresholds, other_names)
-        parts = self.taught_parts(new, [stored or name for name, stored in learned.items()], cache)
+        # After a review's rename, the classifier knows a brand by one of its other names.
+        reported = [stored or name for name, stored in learned.items()]
+        reported += [other for name in reported for other in self.other_names.get(name, ())]
+        parts = self.taught_parts(new, reported, cache)
         return replace(self, parts=parts, thresholds=thresholds, other_names=other_names)
 
     def with_unknown(self, threshold: float | None) -> Self:

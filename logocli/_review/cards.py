@@ -21,10 +21,11 @@ _UNKNOWN_PRIOR = 0.05  # The probability that an unknown logo is of a brand that
 
 
 class Status(IntEnum):
-    OPEN = 0
-    ACCEPTED = 1
-    REJECTED = 2
-    CONFLICT = 3
+    DETECTED = 0
+    CANDIDATE = 1
+    ACCEPTED = 2
+    REJECTED = 3
+    CONFLICT = 4
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,10 @@ class Cards:
     @cached_property
     def statuses(self) -> Array:
         verdicts = self.verdicts
-        statuses = verdicts.is_marked * np.where(
-            verdicts.is_wrong, Status.REJECTED, Status.ACCEPTED
+        statuses = np.select(
+            [verdicts.is_wrong, verdicts.is_marked, verdicts.is_counted],
+            [Status.REJECTED, Status.ACCEPTED, Status.DETECTED],
+            Status.CANDIDATE,
         )
         for conflict in verdicts.conflicts:
             statuses[conflict.rows] = Status.CONFLICT

@@ -7,12 +7,11 @@ from rapidfuzz.process import cdist
 from logocli._base import UNKNOWN, Array, brand_key
 from logocli._pipeline.appearance_hashes import BITS, bits_at, nearest_bits
 from logocli._review.cards import Cards
-from logocli._review.picture_groups import SAME_PICTURE
+from logocli._review.picture_groups import is_distinctive
 
 SIMILAR = bits_at(cosine=0.58)
 """The most bits by which a logo that is offered as alike may differ."""
 _QUERIES = 12
-_MIN_LETTERS = 4
 _MIN_TEXT_SIMILARITY = 60  # Of 100.
 
 
@@ -42,12 +41,12 @@ def nearness_to_brand(cards: Cards, brand: int) -> Array:
     np.maximum.at(guesses, unknown, guesses[named])
     texts, numbers = verdicts.table.text_keys
     name = brand_key(verdicts.brands.names[brand])
-    is_long = np.array([min(len(text), len(name)) >= _MIN_LETTERS for text in texts], bool)
+    is_long = np.array([is_distinctive(text) and is_distinctive(name) for text in texts], bool)
     whole, part = (cdist([name], texts, scorer=x)[0] for x in (fuzz.ratio, fuzz.partial_ratio))
     spelling = np.interp(
         np.maximum(whole, 0.9 * part * is_long), (_MIN_TEXT_SIMILARITY, 100), (0, 1)
     )
     bits = distances(cards, hashes_of(cards, np.flatnonzero(is_brand & verdicts.is_counted)))
-    look = np.interp(bits, (SAME_PICTURE, SIMILAR), (1, 0))
+    look = np.interp(bits, (cards.groups.same_picture, SIMILAR), (1, 0))
     is_free = ~verdicts.is_counted | (verdicts.brand_numbers == verdicts.brands.number(UNKNOWN))
     return np.maximum.reduce([guesses, spelling[numbers], look]) * (verdicts.is_open & is_free)

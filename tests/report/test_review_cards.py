@@ -144,6 +144,22 @@ def test_missing_sponsors_are_shown_with_the_cards_nearest_to_them(
     expect(page.locator("#totals tr", has_text="Zelmira")).to_contain_text("1 photo")
 
 
+def test_a_card_mixes_neither_candidates_with_detections_nor_unlike_pictures(write_found, serve):
+    """The hashes are of descriptors that all point much the same way."""
+
+    def logo(digits, score):
+        return "Ruby", *LEFT, score, {"appearance_hash": digits.ljust(64, "0")}
+
+    found = [logo("", 0.9), logo("1", 0.9), logo("f" * 10, 0.9), logo("", 0.2)]
+    app = serve(write_found({f"{number}.png": [one] for number, one in enumerate(found)}))
+    cards = [(card["status"], card["amount"]) for card in ask(app, "cards")["cards"]]
+    assert sorted(cards) == [
+        ("candidate", "1 photo"),
+        ("detected", "1 photo"),
+        ("detected", "2 photos"),
+    ]
+
+
 def test_a_guess_and_its_unknown_twin_are_one_card_and_one_logo(write_found, serve):
     app = serve(results := write_found({"a.png": [("unknown", *LEFT, 0.9), ("Ruby", *LEFT, 0.4)]}))
     assert [card["brand"] for card in ask(app, "cards")["cards"]] == ["Ruby"]
@@ -182,7 +198,7 @@ def match(toy_model, tmp_path):
 
 def test_a_click_plays_a_track_with_its_box(match, serve, visit):
     page = visit(app := serve(match[0]))
-    expect(page.locator(".amount")).to_have_text(["4.4 s in 2 tracks"])
+    expect(page.locator(".amount")).to_have_text(["4.4 s, 2 tracks"])
     with page.expect_request("**/play/*") as played:
         page.locator(".review-card .tile").first.click()
     expect(page.locator("#player img")).to_have_js_property("naturalWidth", 320)

@@ -24,9 +24,8 @@ async function rename({ key, brand, suggestion, sponsor }) {
 const showWhole = (tile) => openViewer(tile.picture, tile);
 const show = (tile) => (tile.isFrame ? play(tile, () => showWhole(tile)) : showWhole(tile));
 
-function standing(card) {
-  if (card.status !== "open") return card.status;
-  return card.isCounted ? `score ${card.score.toFixed(2)}` : `score ${card.score.toFixed(2)}, not counted`;
+function standing({ status, score }) {
+  return { detected: `score ${score.toFixed(2)}`, candidate: `score ${score.toFixed(2)}, not counted` }[status] ?? status;
 }
 
 export function describeAction({ author, summary, time }) {
@@ -45,7 +44,7 @@ export function cardElement(found, sponsor) {
     element("div.about", {},
       element("h2", {}, brandLabel(card)),
       card.text && element("p.quiet.read", {}, "Reads ", element("bdi", {}, `“${card.text}”`)),
-      element("p.amount", {}, element("b", {}, card.amount), ` in ${card.tracks}`),
+      element("p.amount", {}, element("b", {}, card.amount), `, ${card.tracks}`),
       element("p.quiet.standing", {}, standing(card))),
     element("div.tiles", {}, tiles),
     element("div.verdicts", {}, action(acceptance, accept), action("Reject", reject), action("Rename", rename), action("Split", splitCard)),

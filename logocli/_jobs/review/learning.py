@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from logocli._base import UNKNOWN, Array, Photo, Pixels, Regions, UsageError, brand_key
+from logocli._base import UNKNOWN, Array, Photo, Pixels, Regions, UsageError
 from logocli._batch.pool import Pool
 from logocli._formats.labels.coco import write_coco
 from logocli._formats.model_file import encode_model
@@ -16,6 +16,7 @@ from logocli._formats.outputs import publishing
 from logocli._formats.results.entries import PhotoResult
 from logocli._formats.storage import Location
 from logocli._jobs.train import train
+from logocli._pipeline.brand_names import brands_by_key, names_beside
 from logocli._pipeline.model import Model
 from logocli._plugins import Brand, OpenClassifier, Registry
 from logocli._report.pictures import crop_box
@@ -59,7 +60,7 @@ def save_model(
         model.prepare()
         with open_store() as store:
             taught = model.looking_for(_brands(cards, root), store)
-        taught = taught.with_unknown(model.thresholds.get(UNKNOWN))
+        taught = _renamed(taught, cards).with_unknown(model.thresholds.get(UNKNOWN))
     else:
         with tempfile.TemporaryDirectory() as folder:
             save_labels(cards, root, labels := Path(folder, "labels.json"))
@@ -88,24 +89,33 @@ def _unsampled_frames(cards: Cards) -> list[PhotoResult]:
 
 
 def _brands(cards: Cards, root: Location) -> list[Brand]:
-    """Return the results' brands and the review's, each with its earlier names and its crops."""
+    """Return the results' brands under their old names, and the review's, each with its crops."""
     verdicts, results = cards.verdicts, cards.corrections.results
-    names = defaultdict[int, list[str]](list)
-    for name in results.brands:
-        names[verdicts.brands.number(name)] += [name, *results.other_names.get(name, ())]
-    lessons = _lessons(cards)
-    crops, _ = render_rows(verdicts.table, lessons, _artwork, root, Pool(1))
+    crops, _ = render_rows(verdicts.table, _lessons(cards), _artwork, root, Pool(1))
     artwork = defaultdict[int, list[Pixels]](list)
     for row, crop in sorted(crops.items()):
         artwork[int(verdicts.brand_numbers[row])].append(crop)
-    named = verdicts.brand_numbers[verdicts.is_marked & verdicts.is_counted].tolist()
-    numbers = dict.fromkeys([*names, *named]).keys() - {verdicts.brands.number(UNKNOWN)}
-    brands = []
-    for number in sorted(numbers):
-        name = verdicts.brands.names[number]
-        others = [other for other in names[number] if brand_key(other) != brand_key(name)]
-        brands.append(Brand(name, artwork[number], other_names=others))
-    return brands
+    numbers = {name: verdicts.brands.number(name) for name in results.brands}
+    named = set(verdicts.brand_numbers[verdicts.is_marked & verdicts.is_counted].tolist())
+    numbers |= {verdicts.brands.names[x]: x for x in sorted(named - set(numbers.values()))}
+    return [
+        Brand(name, artwork.pop(number, []), other_names=results.other_names.get(name, ()))
+        for name, number in numbers.items()
+        if name != UNKNOWN
+    ]
+
+
+def _renamed(model: Model, cards: Cards) -> Model:
+    """Return a model that reports its brands under the review's names for them."""
+    brands, found = cards.verdicts.brands, cards.corrections.results.brands
+    thresholds, other_names = {}, defaultdict[str, list[str]](list)
+    for old in model.brands:
+        new = brands.names[brands.number(old)] if old in found else old
+        thresholds[new] = model.thresholds[old]
+        other_names[new] += names_beside(new, [old, *model.other_names.get(old, ())])
+    brands_by_key(thresholds, other_names)  # Refuses a name that now stands for two brands.
+    kept = {name: others for name, others in other_names.items() if others}
+    return replace(model, thresholds=thresholds, other_names=kept)
 
 
 def _lessons(cards: Cards) -> Array:

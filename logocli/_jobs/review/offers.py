@@ -10,22 +10,17 @@ from logocli._base.grouping import pairs_within
 from logocli._jobs.review.session import Session
 from logocli._jobs.review.stored_places import Place
 from logocli._review.cards import Cards
-from logocli._review.picture_groups import SAME_PICTURE, leaders_of
+from logocli._review.picture_groups import is_distinctive, leaders_of
 from logocli._review.similarity import SIMILAR, distances
 
 _MAX_OFFERS = 48
-_MIN_LETTERS = 4
 
 
 class Offer(NamedTuple):
-    """Some rows that show one picture, and by how many bits it differs from the corrected one."""
+    """Some rows that show one picture, and whether that is nearly the corrected one."""
 
     rows: Array
-    bits: int
-
-    @property
-    def is_close(self) -> bool:
-        return self.bits <= SAME_PICTURE
+    is_close: bool
 
 
 def offers_like(
@@ -43,16 +38,17 @@ def offers_like(
     )
     cards, verdicts = session.cards, session.verdicts
     is_named = verdicts.is_counted & (verdicts.brand_numbers == verdicts.brands.number(brand_name))
+    same_picture = cards.groups.same_picture
     bits = distances(cards, queries)
     keys, texts = verdicts.table.text_keys
-    legible = [number for number in set(texts[rows].tolist()) if len(keys[number]) >= _MIN_LETTERS]
+    legible = [number for number in set(texts[rows].tolist()) if is_distinctive(keys[number])]
     bits[np.isin(texts, legible)] = 0
     stored_bits = np.array([place.bits for place in stored], int)[places]
     np.minimum.at(bits, found, stored_bits)
 
     # A sure detection of another brand is no miss, however alike two boards are.
     is_doubtful = ~verdicts.is_counted | (verdicts.brand_numbers == verdicts.brands.number(UNKNOWN))
-    is_near = bits <= np.where(is_doubtful, SIMILAR, SAME_PICTURE)
+    is_near = bits <= np.where(is_doubtful, SIMILAR, same_picture)
     is_added = np.zeros(len(bits), bool)
     is_added[found] = ~cards.is_shown[found]
     is_added[np.concatenate(cards.corrections.twins)] = False
@@ -64,13 +60,15 @@ def offers_like(
 
     groups = cards.keys.copy()
     if stored:  # What no card shows is grouped here.
-        leaders = leaders_of(np.column_stack([place.words for place in stored]))[places]
+        leaders = leaders_of(np.column_stack([place.words for place in stored]), same_picture)[
+            places
+        ]
         groups[found] = np.where(is_added[found], -1 - leaders, groups[found])
     offered = np.flatnonzero(is_offered)
     offered = offered[np.argsort(bits[offered], kind="stable")]
     nearest = list(dict.fromkeys(groups[offered].tolist()))[:_MAX_OFFERS]
     members = (offered[groups[offered] == group] for group in nearest)
-    return [Offer(own, int(np.median(bits[own]))) for own in members]
+    return [Offer(own, bool(np.median(bits[own]) <= same_picture)) for own in members]
 
 
 def _at_the_place_of(cards: Cards, rows: Array, others: Array) -> Array:
