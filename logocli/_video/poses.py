@@ -33,14 +33,6 @@ def shifted(pose: Array, shift: Array) -> Array:
     return moved
 
 
-def interpolated(times: Array, poses: Array, wanted: Array) -> Array:
-    """Return the poses at the `wanted` times. Before the first and after the last, they stay."""
-    index = np.interp(wanted, times, np.arange(len(times)))
-    before = index.astype(int)
-    after = np.minimum(before + 1, len(times) - 1)
-    return poses[before] + (index - before)[:, None, None] * (poses[after] - poses[before])
-
-
 def is_cut_off(boxes: Array, size: tuple[int, int]) -> Array:
     """Return which of (N, 4) boxes touch the edge of a frame of this size."""
     return np.any((boxes[:, :2] < _EDGE) | (boxes[:, 2:] > np.subtract(size, _EDGE)), axis=1)

@@ -118,13 +118,7 @@ def _boxes(tracks: Sequence[NamedTrack], table: TrackTable, times: Array) -> tup
     if not len(numbers):
         return Regions.empty(), numbers
     rows = np.concatenate(list(map(np.arange, firsts, stops)))
-    corners = np.concatenate(
-        [
-            corners_at(x, table, times[a:b])
-            for x, a, b in zip(tracks, firsts, stops, strict=True)
-            if b > a
-        ]
-    )
+    corners = corners_at(tracks, table, numbers, times[rows])
     per_track = as_columns(
         [x.columns | {TRACK: x.track_id, MOTION: str(table.motions[x.number])} for x in tracks]
     )

@@ -66,6 +66,18 @@ class TrackTable:
     link_views: Array
     link_matrices: Array
 
+    def poses_at(self, numbers: Array, times: Array) -> Array:
+        """Return (N, 3, 3) poses of N tracks, each at its time. Past a track's end, they stay."""
+        firsts, lasts = self.first_steps[numbers], self.first_steps[numbers + 1] - 1
+        times = times.clip(self.times[firsts], self.times[lasts])
+        # With the tracks laid end to end on one clock, one interpolation serves all.
+        stride = self.times.max() + 1
+        offsets = stride * np.arange(len(self.spans)).repeat(np.diff(self.first_steps))
+        steps = np.interp(times + stride * numbers, self.times + offsets, np.arange(len(offsets)))
+        before = steps.astype(int).clip(firsts, lasts)
+        moves = self.poses[np.minimum(before + 1, lasts)] - self.poses[before]
+        return self.poses[before] + (steps - before)[:, None, None] * moves
+
 
 @dataclass(frozen=True)
 class ViewTable:

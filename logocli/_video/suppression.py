@@ -8,19 +8,21 @@ import numpy as np
 
 from logocli._base import UNKNOWN, Array, paired_at_one_place, paired_overlaps
 from logocli._video.naming import NamedTrack
-from logocli._video.poses import corners_of, interpolated
+from logocli._video.poses import corners_of
 from logocli._video.segment import Segment, TrackTable
 
 _RIVAL_IOU = 0.5
 _MIN_SECONDS = 0.03
 _MAX_SEAM = 0.07  # Where one track of a logo gives way to the next, their edges may miss a frame.
-_PROBES_A_SECOND = 4
 
 
-def corners_at(track: NamedTrack, table: TrackTable, times: Array) -> Array:
-    """Return the (times, 4, 2) corners of a track's logo."""
-    steps = slice(*table.first_steps[track.number : track.number + 2])
-    return corners_of(interpolated(table.times[steps], table.poses[steps], times), track.corners)
+def corners_at(
+    tracks: Sequence[NamedTrack], table: TrackTable, indices: Array, times: Array
+) -> Array:
+    """Return the (N, 4, 2) corners of the logos of N of the tracks, each at its time."""
+    numbers = np.array([track.number for track in tracks])[indices]
+    within_poses = np.array([track.corners for track in tracks])[indices]
+    return corners_of(table.poses_at(numbers, times), within_poses)
 
 
 def suppress_tracks(tracks: Iterable[NamedTrack], segment: Segment) -> list[NamedTrack]:
@@ -55,17 +57,17 @@ def _covering_pairs(ranked: Sequence[NamedTrack], segment: Segment) -> list[list
     # A candidate may yet be the right name, so it stays beside a detection of another brand.
     is_rival = (is_detection[worse] == is_detection[better]) & (labels[better] != UNKNOWN)
 
-    table = segment.tracks
-    first, last = table.spans.min(), table.spans.max()
-    grid = np.linspace(first, last, int((last - first) * _PROBES_A_SECOND) + 2)
-    corners = np.array([corners_at(track, table, grid) for track in ranked], np.float32)
     middles = np.maximum(starts[better], starts[worse]) + np.minimum(ends[better], ends[worse])
-    probes = np.rint(np.interp(middles / 2, grid, np.arange(len(grid)))).astype(int)
-    places = corners[better, probes], corners[worse, probes]
+    near = np.flatnonzero(is_same_logo | is_rival)
+    first, second = (
+        corners_at(ranked, segment.tracks, x[near], middles[near] / 2) for x in (better, worse)
+    )
     covers = np.zeros(len(better), bool)
-    covers[is_same_logo] = paired_at_one_place(*(x[is_same_logo] for x in places))
-    is_rival &= ~is_same_logo
-    covers[is_rival] = paired_overlaps(*(x[is_rival] for x in places)) > _RIVAL_IOU
+    covers[near] = np.where(
+        is_same_logo[near],
+        paired_at_one_place(first, second),
+        paired_overlaps(first, second) > _RIVAL_IOU,
+    )
     return np.column_stack([better, worse])[covers].tolist()
 
 

@@ -38,9 +38,11 @@ class BoostedModel(Record):
         """Return (rows, columns + 2), given each column's (rows,) values by name."""
         inputs = np.column_stack([columns[name] for name in self.columns]).astype(np.float32)
         inputs = (inputs - self.means) / self.scales
-        rows = np.arange(len(inputs))[:, None]
+        offsets = np.arange(0, inputs.size, inputs.shape[1])[:, None]
         nodes = np.tile(self.roots, (len(inputs), 1))
-        for _ in range(self.depth):
-            is_over = inputs[rows, self.features[nodes]] > self.thresholds[nodes]
-            nodes = self.children[nodes, is_over.view(np.uint8)]
-        return np.column_stack([inputs, self.values[nodes].sum(axis=1), np.ones_like(inputs[:, 0])])
+        for _ in range(self.depth):  # `take` on flat arrays is twice as quick as indexing.
+            is_over = inputs.take(offsets + self.features.take(nodes)) > self.thresholds.take(nodes)
+            nodes = self.children.take(2 * nodes.astype(np.intp) + is_over)
+        return np.column_stack(
+            [inputs, self.values.take(nodes).sum(axis=1), np.ones_like(inputs[:, 0])]
+        )

@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-import scipy
 
 from logocli import Array, Brand, Describer, Features, Floats, Labels, Regions, State, unit
 from logocli_deep.backbones.embedding import EMBEDDING, embedding_space
@@ -95,7 +94,7 @@ class Names(NamedEvidence):
         brands, numbers = np.unique(self.classes, return_inverse=True)
         best = np.full((len(brands), len(regions)), -np.inf, np.float32)
         np.maximum.at(best, numbers, logits.T)
-        total = scipy.special.logsumexp(np.hstack([best.T, others]), axis=1, keepdims=True)
+        total = _logsumexp(np.hstack([best.T, others]))[:, None]
         log_shares = best.T - total
         # A little-known name loses to a few distractors, but may still lead all the listed ones.
         rivals = np.column_stack([best.T, np.sort(others, axis=1)[:, -_RIVAL_RANK:][:, 0]])
@@ -109,7 +108,7 @@ class Names(NamedEvidence):
             "name_lead": np.clip(best.T - runner_up, 0, _MAX_LEAD),
         }
         generic = np.split(others[:, -len(self.generic) :], [len(_OTHER_LOGOS)], axis=1)
-        logo, clutter = (scipy.special.logsumexp(part, axis=1) for part in generic)
+        logo, clutter = map(_logsumexp, generic)
         by_region = {"logo_likeness": 4 * np.tanh((logo - clutter) / 4)}
         return Cue(brands, columns["name_share"], columns, by_region)
 
@@ -119,6 +118,12 @@ class Names(NamedEvidence):
         # "Mercedes-Benz" is no distractor for "Mercedes".
         differs = (distractors @ wanted.T).max(axis=1, initial=0) < _SYNONYM
         return np.vstack([distractors[differs], self.generic])
+
+
+def _logsumexp(rows: Array) -> Array:
+    """SciPy's takes ten times as long on tables this small."""
+    highest = rows.max(axis=1)
+    return highest + np.log(np.exp(rows - highest[:, None]).sum(axis=1))
 
 
 def _place(names: Sequence[str], describer: Describer) -> Floats:
