@@ -3,6 +3,7 @@
 import tomllib
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from logocli._base import UsageError, what_is_malformed
 from logocli._plugins import Settings, merge_settings
@@ -13,13 +14,17 @@ def read_settings(config: Path | None = None, assignments: Iterable[str] = ()) -
     return merge_settings(_read_file(config) if config else {}, *map(_parse, assignments))
 
 
-def _read_file(path: Path) -> Settings:
+def read_toml(path: Path) -> dict[str, Any]:
     try:
-        tables = tomllib.loads(path.read_text("utf-8-sig"))
+        return tomllib.loads(path.read_text("utf-8-sig"))
     except (OSError, ValueError, RecursionError) as error:
         raise UsageError(
             f"Cannot read {path}: {what_is_malformed(error)}. Give a TOML file in UTF-8."
         ) from None
+
+
+def _read_file(path: Path) -> Settings:
+    tables = read_toml(path)
     for name, table in tables.items():
         if not isinstance(table, dict):
             raise UsageError(
