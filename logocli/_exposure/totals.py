@@ -1,23 +1,20 @@
 """How much each brand is seen: totals for photos, and appearances in video."""
 
-import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields
-from itertools import groupby, pairwise
+from itertools import groupby
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from logocli._base import UNKNOWN, Array, box_areas, paired_intersections
-from logocli._base.grouping import combined, runs
+from logocli._base import UNKNOWN, Array
+from logocli._exposure.sightings import Sightings, runs_of, sightings_of
+from logocli._formats.rate_card import RateCard
 from logocli._formats.results.box_table import BoxTable
 from logocli._formats.results.entries import PhotoResult
 
 _PICTURES_AT_ONCE = 2000
-# Timestamps and durations are each rounded to the millisecond.
-_ROUNDING = 0.0025
-_FULL_SIZE = 0.1  # A brand that covers this share of the picture counts in full.
 
 
 @dataclass
@@ -28,6 +25,8 @@ class _Sums:
     score_sum: float = 0.0
     share_sum: float = 0.0
     centrality_sum: float = 0.0
+    photo_share_sum: float = 0.0
+    photo_centrality_sum: float = 0.0
 
     @property
     def mean_score(self) -> float:
@@ -35,13 +34,16 @@ class _Sums:
 
     @property
     def mean_share(self) -> float:
-        """The share of the picture that the brand covers, in the photos and frames that show it."""
-        return self.share_sum / max(self.photos + self.frames, 1)
+        """The share of the picture that the brand covers: in its frames, or else in its photos."""
+        return self._mean(self.share_sum, self.photo_share_sum)
 
     @property
     def mean_centrality(self) -> float:
         """The mean over the same pictures: 1 at the centre of the picture, and 0 in a corner."""
-        return self.centrality_sum / max(self.photos + self.frames, 1)
+        return self._mean(self.centrality_sum, self.photo_centrality_sum)
+
+    def _mean(self, in_frames: float, in_photos: float) -> float:
+        return in_frames / self.frames if self.frames else in_photos / max(self.photos, 1)
 
     def _add(self, other: "_Sums") -> None:
         for name in _SUMS:
@@ -74,27 +76,8 @@ class Totals(_Sums):
 
     @property
     def weighted_seconds(self) -> float:
-        """The time on screen, with each moment weighted by its `prominence`."""
+        """The time on screen, with each moment weighted by its size and its centrality."""
         return round(sum(span.weighted_seconds for span in self.appearances), 3)
-
-
-class _Sightings(NamedTuple):
-    """A row for each key, such as a brand, in each picture that has boxes of it.
-
-    Attributes:
-        sums: (rows, 6) the fields of `_Sums`.
-        spans: (rows, 2) the first start and the last end of its boxes.
-    """
-
-    keys: Array
-    photo_numbers: Array
-    sums: Array
-    spans: Array
-
-
-def prominence(shares: Array, centralities: Array) -> Array:
-    """Return the weights of moments, from 0 to 1, by the brand's size and place in the picture."""
-    return np.minimum(1, np.sqrt(shares / _FULL_SIZE)) * (1 + centralities) / 2
 
 
 def shares_of_seconds(totals: Mapping[str, Totals]) -> dict[str, float]:
@@ -140,12 +123,21 @@ def totals_of(table: BoxTable, rows: Array, keys: Array) -> dict[int, Totals]:
     """Return the totals of some rows for each of their `keys`, such as the numbers of brands."""
     if not len(rows):
         return {}
-    sightings = _sightings(table, rows, keys)
-    starts = np.flatnonzero(np.diff(sightings.keys, prepend=sightings.keys[0] - 1))
-    sums = _as_fields(np.add.reduceat(sightings.sums, starts))
-    totals = {x: Totals(*row) for x, row in zip(sightings.keys[starts].tolist(), sums, strict=True)}
-    for key, appearance in _appearances(table, sightings):
-        totals[key].appearances.append(appearance)
+    sightings = sightings_of(table, rows, keys)
+    runs, sums = runs_of(table, sightings), _sums(table, sightings)
+    present, numbers = np.unique(sightings.keys, return_inverse=True)
+    totals = {x: Totals(*y) for x, y in zip(present.tolist(), _added(sums, numbers), strict=True)}
+    is_timed = runs.numbers >= 0
+    weighted = runs.seconds * RateCard().prominence(sightings.shares, sightings.centralities)
+    columns = (
+        sightings.keys[runs.firsts].tolist(),
+        _added(sums[:, is_timed], runs.numbers[is_timed]),
+        *runs.spans.T.tolist(),
+        [table.photos[number].shot for number in sightings.photo_numbers[runs.firsts].tolist()],
+        np.bincount(runs.numbers[is_timed], weighted[is_timed]).tolist(),
+    )
+    for key, summed, *rest in zip(*columns, strict=True):
+        totals[key].appearances.append(Appearance(*summed, *rest))
     return totals
 
 
@@ -165,91 +157,14 @@ def add_totals(overall: dict[str, Totals], more: Mapping[str, Totals]) -> None:
         overall[brand].appearances += totals.appearances
 
 
-def covered_area(boxes: Sequence[Sequence[float]]) -> float:
-    """Return the area that upright boxes cover together."""
-    area = 0.0
-    rows = sorted(boxes, key=lambda box: box[1])
-    edges = sorted({x for box in rows for x in box[::2]})
-    for left, right in pairwise(edges):
-        covered_to = float("-inf")
-        for x0, y0, x1, y1 in rows:
-            if x0 <= left and right <= x1 and y1 > covered_to:
-                area += (right - left) * (y1 - max(y0, covered_to))
-                covered_to = y1
-    return area
+def _sums(table: BoxTable, sightings: Sightings) -> Array:
+    """Return (8, sightings): the fields of `_Sums`."""
+    is_still = np.isnan(table.photo_times)[sightings.photo_numbers]
+    places = np.array([sightings.shares, sightings.centralities])
+    counts = is_still, ~is_still, sightings.logos, sightings.score_sums
+    return np.vstack([*counts, places * ~is_still, places * is_still])
 
 
-def _sightings(table: BoxTable, rows: Array, keys: Array) -> _Sightings:
-    order, starts = runs(keys * len(table.photos) + table.photo_numbers[rows])
-    rows, counts = rows[order], np.diff(starts, append=len(rows))
-    boxes, photo_numbers = table.logos.boxes[rows].astype(float), table.photo_numbers[rows]
-
-    def summed(values: Array) -> Array:
-        return np.add.reduceat(values, starts, dtype=float)
-
-    sizes, areas = table.photo_sizes[photo_numbers].clip(min=1), box_areas(boxes)
-    offsets = (boxes[:, :2] + boxes[:, 2:]) / sizes - 1
-    centralities = summed((1 - np.hypot(*offsets.T) / math.sqrt(2)) * areas) / summed(areas)
-    # Turned boxes count by their own areas, but for no more than their upright ones cover.
-    covered = np.minimum(summed(table.areas[rows]), _covered_areas(boxes, starts, counts))
-    is_still, spans = table.is_still[rows[starts]], table.spans[rows]
-    scores, shares = summed(table.logos.scores[rows]), covered / sizes[starts].prod(axis=1)
-    sums = is_still, ~is_still, counts, scores, shares, centralities.clip(min=0)
-    extents = np.minimum.reduceat(spans[:, 0], starts), np.maximum.reduceat(spans[:, 1], starts)
-    return _Sightings(
-        keys[order[starts]], photo_numbers[starts], np.column_stack(sums), np.column_stack(extents)
-    )
-
-
-def _covered_areas(boxes: Array, starts: Array, counts: Array) -> Array:
-    """Return the `covered_area` of each run of boxes.
-
-    Inclusion and exclusion of pairs is exact unless a box meets two earlier ones, which is rare.
-    """
-    groups = np.arange(len(starts)).repeat(counts)
-    areas, meetings = np.add.reduceat(box_areas(boxes), starts), np.zeros(len(boxes), int)
-    rows = np.arange(len(boxes))
-    for step in range(1, counts.max()):
-        rows = rows[rows + step < (starts + counts)[groups[rows]]]
-        shared = paired_intersections(boxes[rows], boxes[rows + step])
-        np.subtract.at(areas, groups[rows], shared)
-        meetings[rows + step] += shared > 0
-    for group in np.unique(groups[meetings > 1]).tolist():
-        areas[group] = covered_area(boxes[starts[group] :][: counts[group]].tolist())
-    return areas
-
-
-def _appearances(table: BoxTable, sightings: _Sightings) -> Iterator[tuple[int, Appearance]]:
-    """Yield each key's appearances, in order: its sightings that touch within one shot."""
-    rows = np.flatnonzero(sightings.spans[:, 1] > sightings.spans[:, 0])
-    if not len(rows):
-        return
-    photo_numbers = sightings.photo_numbers[rows]
-    videos = sightings.keys[rows] * len(table.photos) + table.photo_files[photo_numbers]
-    shots = combined(videos, table.photo_shots[photo_numbers])
-    order = np.lexsort((sightings.spans[rows, 0], shots))
-    rows, videos, shots = rows[order], videos[order], shots[order]
-    (starts, ends), sums = sightings.spans[rows].T, sightings.sums[rows]
-    offsets = shots * (ends.max() + 1)  # Lays the shots end to end, on one clock.
-    reached = np.maximum.accumulate(ends + offsets)
-    firsts = np.flatnonzero(np.r_[True, (starts + offsets)[1:] > reached[:-1] + _ROUNDING])
-    weights = np.add.reduceat((ends - starts) * prominence(*sums[:, -2:].T), firsts)
-    weights /= np.add.reduceat(ends - starts, firsts)
-    starts, ends = starts[firsts], np.maximum.reduceat(ends, firsts)
-    # An untracked box lasts until the next sampled frame, which may be past a cut.
-    following = np.where(np.diff(videos[firsts]) == 0, starts[1:], np.inf)
-    ends[:-1] = np.maximum(starts[:-1], np.minimum(ends[:-1], following))
-    columns = (
-        sightings.keys[rows[firsts]].tolist(),
-        _as_fields(np.add.reduceat(sums, firsts)),
-        starts.tolist(),
-        ends.tolist(),
-        [table.photos[number].shot for number in sightings.photo_numbers[rows[firsts]].tolist()],
-        (weights * (ends - starts)).tolist(),
-    )
-    for key, summed, *rest in zip(*columns, strict=True):
-        yield key, Appearance(*summed, *rest)
-
-
-def _as_fields(sums: Array) -> Iterator[tuple[Any, ...]]:
-    return zip(*sums.T[:3].astype(int).tolist(), *sums.T[3:].tolist(), strict=True)
+def _added(sums: Array, numbers: Array) -> Iterator[tuple[Any, ...]]:
+    added = np.array([np.bincount(numbers, values) for values in sums])
+    return zip(*added[:3].astype(int).tolist(), *added[3:].tolist(), strict=True)
