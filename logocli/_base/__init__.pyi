@@ -43,7 +43,10 @@ from .photo import Photo as Photo
 from .redaction import redacted as redacted
 from .redaction import split_query as split_query
 from .regions import APPEARANCE as APPEARANCE
+from .regions import ASSET as ASSET
+from .regions import CLARITY as CLARITY
 from .regions import CORNERS as CORNERS
+from .regions import CUT_OFF as CUT_OFF
 from .regions import END as END
 from .regions import FRAME as FRAME
 from .regions import HINT as HINT

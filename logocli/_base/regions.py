@@ -30,6 +30,12 @@ FRAME = "frame_number"
 MOTION = "motion"
 """In a video: whether a track is a `graphic` on the screen, `fixed` in the scene, or `moving`."""
 
+ASSET = "asset"
+"""What a logo is on, such as a board or a shirt."""
+
+CLARITY, CUT_OFF = "clarity", "cut_off"
+"""In a video, from 0 to 1: how sharp and contrasty a logo is, and how much of it is out of view."""
+
 APPEARANCE = "appearance_hash"
 """In results: 256 bits in hexadecimal, of which few differ between logos that look alike."""
 

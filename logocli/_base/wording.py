@@ -14,3 +14,9 @@ def clock(time: float) -> str:
 
 def seconds(time: float) -> str:
     return f"{round(time, 1):,.10g} s"
+
+
+def amount(time: float, photos: int, frames: int) -> str:
+    """Return how much something is seen; empty for not at all. A search's frames have no time."""
+    parts = [seconds(time) if time else plural(frames, "frame")] if frames else []
+    return ", ".join([*parts, *([plural(photos, "photo")] if photos else [])])

@@ -25,6 +25,9 @@ _TIME_BASE = Fraction(1, 1000)
 _SHARE_OF_SOURCE = 0.7  # Of its bytes a second. The rest is for the index and the first key frame.
 _MIN_KILOBITS = 8
 
+Write = Callable[[Pixels, float, float], None]
+"""Takes a frame, and the seconds at which it comes and goes."""
+
 
 class _Detection(NamedTuple):
     time: float
@@ -38,11 +41,12 @@ class AnnotatedVideo:
 
     def __init__(
         self,
-        write: Callable[[Pixels, float, float], None],
+        write: Write,
         size: Size,
         results: Sequence[PhotoResult],
+        draw: Callable[[Photo, Regions], Pixels] = draw_regions,
     ) -> None:
-        self._write, self._size, self._last = write, size, -math.inf
+        self._write, self._size, self._draw, self._last = write, size, draw, -math.inf
         tracks: dict[int, list[_Detection]] = defaultdict(list)
         for result in results:
             for row, (start, end) in enumerate(result.spans(result.detections).tolist()):
@@ -62,7 +66,7 @@ class AnnotatedVideo:
         scale = min(self._size[0] / frame.size[0], self._size[1] / frame.size[1])
         width, height = (max(1, round(side * scale)) for side in frame.size)
         logos = Regions.merge(_interpolated(track, time) for track in self._shown).scaled(scale)
-        pixels = draw_regions(Photo(frame.pixels((width, height))), logos)
+        pixels = self._draw(Photo(frame.pixels((width, height))), logos)
         if (width, height) != self._size:
             pixels = np.asarray(ImageOps.pad(Image.fromarray(pixels), self._size))
         self._write(pixels, time, frame.following)
@@ -91,15 +95,26 @@ def annotating(
     scale = min(1, _LONGEST_SIDE / max(first.size))
     width, height = (max(2, int(side * scale / 2) * 2) for side in first.size)
     kilobits = max(int(_SHARE_OF_SOURCE * byte_rate * 8 / 1000), _MIN_KILOBITS)
+    rate = round(np.clip(1 / (first.end - first.time), 1, 1 / _SHORTEST_FRAME))
+    with writing_video(path, (width, height), rate, kilobits) as write:
+
+        def from_the_start(pixels: Pixels, time: float, end: float) -> None:
+            write(pixels, time - first.time, end - first.time)
+
+        yield AnnotatedVideo(from_the_start, (width, height), results)
+
+
+@contextmanager
+def writing_video(path: Path, size: Size, rate: int, kilobits: int) -> Iterator[Write]:
+    """Yield a function that adds frames of this even size, at rising times from 0."""
     limits = {"maxrate": f"{kilobits}k", "bufsize": f"{kilobits // 2}k"}
     options = {"preset": "veryfast", "crf": "25", "threads": "1", **limits}
-    rate = round(np.clip(1 / (first.end - first.time), 1, 1 / _SHORTEST_FRAME))
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with av.open(path.absolute(), "w", "mp4", options={"movflags": "faststart"}) as container:
             stream = container.add_stream("libx264", rate, options)
             assert isinstance(stream, av.VideoStream)
-            stream.width, stream.height = width, height
+            stream.width, stream.height = size
             stream.codec_context.time_base = _TIME_BASE
             durations: dict[int | None, int] = {}
 
@@ -110,11 +125,11 @@ def annotating(
 
             def write(pixels: Pixels, time: float, end: float) -> None:
                 frame = av.VideoFrame.from_ndarray(pixels, "rgb24")
-                frame.pts, frame.time_base = round((time - first.time) / _TIME_BASE), _TIME_BASE
+                frame.pts, frame.time_base = round(time / _TIME_BASE), _TIME_BASE
                 durations[frame.pts] = round((end - time) / _TIME_BASE)
                 mux(frame)
 
-            yield AnnotatedVideo(write, (width, height), results)
+            yield write
             mux(None)
     except OSError as error:
         raise cannot_write(path, error) from None

@@ -9,6 +9,9 @@ import numpy as np
 
 from logocli._base import (
     APPEARANCE,
+    ASSET,
+    CLARITY,
+    CUT_OFF,
     END,
     MOTION,
     START,
@@ -18,6 +21,7 @@ from logocli._base import (
     as_columns,
     box_areas,
     box_bounds,
+    paired_intersections,
 )
 from logocli._base.grouping import numbered, ranks_within
 from logocli._formats.media.video import TOLERANCE
@@ -26,8 +30,10 @@ from logocli._pipeline.model import Findings, Model
 from logocli._video.naming import NamedTrack, name_tracks
 from logocli._video.segment import Layout, Segment, TrackTable
 from logocli._video.suppression import corners_at, suppress_tracks
+from logocli._video.track import GRAPHIC
 
 _SHORTEST_SHOT = 0.2
+_CLEAR_STEP = 25  # Levels between neighbouring pixels. One view in five is this sharp.
 _MAX_TURNED_SHARE = 0.8  # A quadrilateral that fills more of its upright box is written as that.
 
 
@@ -54,13 +60,7 @@ def sample_tracks(model: Model, is_listed: bool, fps: float, segment: Segment) -
     tracks = suppress_tracks(name_tracks(segment, model, is_listed), segment)
     if not len(layout.frames):
         return Sampled({})
-    if tracks:
-        views = segment.features.rows([track.view for track in tracks])
-        hashes = appearance_hashes(model.parts, views).tolist()
-        tracks = [
-            replace(track, columns=track.columns | {APPEARANCE: appearance})
-            for track, appearance in zip(tracks, hashes, strict=True)
-        ]
+    tracks = _described(tracks, segment, model)
     detections = [track for track in tracks if track.is_detection]
     candidates = [track for track in tracks if not track.is_detection]
     samples = _samples(layout, detections, fps)
@@ -75,10 +75,35 @@ def sample_tracks(model: Model, is_listed: bool, fps: float, segment: Segment) -
         order = np.lexsort((-boxes.scores, rows))
         order = order[is_kept[order]]
         groups = np.split(order, np.searchsorted(rows[order], np.arange(1, len(times))))
+        boxes = boxes.with_columns(
+            {CUT_OFF: _cut_off(boxes.boxes, np.reshape(sizes, (-1, 2))[rows])}
+        )
         found.append([boxes[x].clipped(*size) for x, size in zip(groups, sizes, strict=True)])
     edges = layout.shots[0, 0], layout.shots[-1, 1] - TOLERANCE / 2
     opening, closing = (_boxes(detections, table, np.array([time]))[0] for time in edges)
     return Sampled(dict(zip(samples, map(Findings, *found), strict=True)), opening, closing)
+
+
+def _described(tracks: list[NamedTrack], segment: Segment, model: Model) -> list[NamedTrack]:
+    """Give each track the columns that come from its view and its motion."""
+    if not tracks:
+        return []
+    views = [track.view for track in tracks]
+    hashes = appearance_hashes(model.parts, segment.features.rows(views)).tolist()
+    clarities = (segment.views.sharpness[views].astype(float) / _CLEAR_STEP).clip(0.01, 1).round(2)
+    described = []
+    for track, appearance, clarity in zip(tracks, hashes, clarities.tolist(), strict=True):
+        motion = str(segment.tracks.motions[track.number])
+        columns = {TRACK: track.track_id, MOTION: motion, APPEARANCE: appearance, CLARITY: clarity}
+        columns |= {ASSET: GRAPHIC} if motion == GRAPHIC else {}
+        described.append(replace(track, columns=track.columns | columns))
+    return described
+
+
+def _cut_off(boxes: Array, sizes: Array) -> Array:
+    """Return the share of each of (N, 4) boxes that lies outside its frame, of an (N, 2) size."""
+    inside = paired_intersections(boxes, np.hstack([np.zeros_like(sizes), sizes]))
+    return (1 - inside / box_areas(boxes.astype(float))).clip(0, 1).round(2)
 
 
 def _samples(layout: Layout, detections: Sequence[NamedTrack], fps: float) -> list[int]:
@@ -119,9 +144,7 @@ def _boxes(tracks: Sequence[NamedTrack], table: TrackTable, times: Array) -> tup
         return Regions.empty(), numbers
     rows = np.concatenate(list(map(np.arange, firsts, stops)))
     corners = corners_at(tracks, table, numbers, times[rows])
-    per_track = as_columns(
-        [x.columns | {TRACK: x.track_id, MOTION: str(table.motions[x.number])} for x in tracks]
-    )
+    per_track = as_columns([track.columns for track in tracks])
     columns = {name: np.array(values)[numbers] for name, values in per_track.items()}
     columns[START] = np.where(rows == firsts[numbers], spans[numbers, 0], times[rows])
     following = times[np.minimum(rows + 1, len(times) - 1)]

@@ -2,6 +2,7 @@
 
 import colorsys
 import zlib
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
 
@@ -12,6 +13,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from logocli._base import TEXT, UNKNOWN, Array, Photo, Pixels, Regions, brand_key
 
+HIGHLIGHT = 255, 212, 0
 _MAX_SIDE = 2400
 # Pillow looks for these in the font folders of Linux, macOS and Windows.
 _FONT_FILES = (
@@ -60,6 +62,31 @@ def draw_regions(photo: Photo, regions: Regions, longest: int = _MAX_SIDE) -> Pi
         alpha = mask[: len(caption), : caption.shape[1], None] / 255
         caption[:] = 255 * alpha + np.multiply(colour, 1 - alpha)
     return pixels
+
+
+def outline_regions(photo: Photo, regions: Regions, longest: int = _MAX_SIDE) -> Pixels:
+    """Return the photo with each logo framed a little outside its corners, and no words."""
+    pixels, factors = photo.shrunk(longest)
+    pixels, thickness = pixels.copy(), max(2, round(max(pixels.shape) / 450))
+    corners = regions.corners / factors
+    corners += 2 * thickness * np.sign(corners - corners.mean(axis=1, keepdims=True))
+    for colour, width in ((20, 20, 20), thickness + 2), (HIGHLIGHT, thickness):
+        cv2.polylines(
+            pixels, list(corners.round().astype(np.int32)), True, colour, width, cv2.LINE_AA
+        )
+    return pixels
+
+
+def text_band(lines: Sequence[str], width: int, height: int, size: int) -> Pixels:
+    """Return a dark picture with centred lines of white text, each shrunk until it fits."""
+    band, step = np.zeros((height, width), np.uint8), size * 3 // 2
+    top = max((height - step * len(lines)) // 2, 0)
+    for number, line in enumerate(lines):
+        fitting = int(size * min(1, 0.94 * width / _text_mask(line, size).shape[1]))
+        mask = _text_mask(line, max(fitting, 6))[:, :width]
+        place = band[top + number * step :][: len(mask), (width - mask.shape[1]) // 2 :]
+        place[:, : mask.shape[1]] = mask[: len(place)]
+    return np.dstack([np.maximum(band, level) for level in (20, 24, 31)])
 
 
 def draw_map(photo: Photo, scores: Array) -> Array:

@@ -11,7 +11,10 @@ from typing import IO, Any
 
 from logocli._base import (
     APPEARANCE,
+    ASSET,
+    CLARITY,
     CORNERS,
+    CUT_OFF,
     END,
     MOTION,
     SOURCE,
@@ -33,6 +36,9 @@ CORE_COLUMNS: dict[str, type] = {
     START: float,
     END: float,
     MOTION: str,
+    ASSET: str,
+    CLARITY: float,
+    CUT_OFF: float,
     APPEARANCE: str,
 }
 """The columns that logocli gives a meaning to. An empty or zero value is left out of the file."""
