@@ -43,13 +43,17 @@ class Request(BaseModel, ABC):
 
 
 class Decide(Request):
-    """A verdict on a `card`, on the `tracks` of some rows, or on just some `rows`."""
+    """A verdict on a `card`, on the `tracks` of some rows, or on just some `rows`.
+
+    With an `asset`, it says only what they are on.
+    """
 
     card: int | None = Field(None, ge=0, lt=2**62)
     tracks: list[int] = []
     rows: list[int] = []
     wrong: bool = False
     brand: str | None = None
+    asset: str | None = Field(None, max_length=100, pattern=r"\w")
 
     def apply(self, session: Session, tab: str) -> Outcome:
         cards = session.cards
@@ -59,6 +63,8 @@ class Decide(Request):
         ]
         rows += cards.rows_of([] if self.card is None else [self.card])
         chosen = np.unique(np.concatenate(rows))
+        if self.asset:
+            return _outcome(session.set_asset(tab, chosen, self.asset))
         is_news = self.brand is not None or not cards.verdicts.is_counted[chosen].all()
         action = session.decide(tab, chosen, self.wrong, self.brand)
         return _outcome(action, teaches=is_news and not self.wrong and not self.rows)

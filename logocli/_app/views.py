@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from logocli._base import TEXT, UNKNOWN, Array, brand_key, to_xywh
-from logocli._base.wording import plural, seconds
+from logocli._base.wording import amount, plural, seconds
 from logocli._exposure.totals import Totals, totals_of
 from logocli._exposure.unlisted import nearest_name
 from logocli._formats.marks.actions import Action, in_force
@@ -36,6 +36,7 @@ def summary(session: Session, tab: str) -> Json:
             _brand(names[x]) | {"amount": _amount(totals[x], results.is_timed)} for x in ranked
         ],
         "brands": sorted(set(names) | {UNKNOWN}, key=brand_key),
+        "assets": sorted(set(verdicts.assets[verdicts.assets != ""].tolist()), key=brand_key),
         "threshold": verdicts.threshold,
         "leastDetected": float(detected.min(initial=1)),
         "contested": len(session.cards.ranked(session.cards.statuses == Status.CONFLICT)),
@@ -176,6 +177,7 @@ def _cards(cards: Cards, keys: Array) -> list[Json]:
             "amount": _amount(totals),
             "tracks": plural(len(views), "logo" if totals.photos else "track"),
             "text": text,
+            "asset": ", ".join(sorted(set(verdicts.assets[views].tolist()) - {""})),
             "suggestion": (nearest_name(text, listed) or text) if brand == UNKNOWN else "",
             "tiles": tiles,
             "conflicts": [[_action(action) for action in conflict[:2]] for conflict in conflicts],
@@ -237,12 +239,8 @@ def _brand(name: str) -> Json:
 
 def _amount(totals: Totals, is_timed: bool = False) -> str:
     """Return a time, a number of photos or both. With neither, it is 0 of what the results have."""
-    parts = [plural(totals.photos, "photo")] if totals.photos else []
-    if totals.frames:  # The frames of a search have no seconds.
-        parts.insert(
-            0, seconds(totals.seconds) if totals.seconds else plural(totals.frames, "frame")
-        )
-    return ", ".join(parts) or (seconds(0) if is_timed else plural(0, "photo"))
+    nothing = seconds(0) if is_timed else plural(0, "photo")
+    return amount(totals.seconds, totals.photos, totals.frames) or nothing
 
 
 def _action(action: Action) -> Json:

@@ -14,7 +14,13 @@ from logocli._formats.marks.log import marks_beside
 from logocli._formats.outputs import check_output
 from logocli._formats.results.box_table import BoxTable
 from logocli._jobs.paths import PathLike
-from logocli._jobs.review.loading import open_corrections, photos_root, refuse_proposals, title_of
+from logocli._jobs.review.loading import (
+    check_marks_used,
+    open_corrections,
+    photos_root,
+    refuse_proposals,
+    title_of,
+)
 from logocli._jobs.review.models import hashes_in, model_of, visual_parts, with_hashes
 from logocli._jobs.review.offers import Offer, offers_like
 from logocli._jobs.review.session import Session
@@ -39,7 +45,8 @@ class Workspace:
         model: Path | None,
         registry: Registry | None,
     ) -> None:
-        corrections, _ = open_corrections(results, marks)
+        corrections, used = open_corrections(results, marks)
+        check_marks_used(marks, used)
         refuse_proposals(corrections.results, results)
         check_output(marks_beside(results), [results])
         self.path, self.results, self.registry = results, corrections.results, registry

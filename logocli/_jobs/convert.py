@@ -25,7 +25,7 @@ from logocli._formats.results.entries import PhotoResult
 from logocli._formats.results.reader import Results
 from logocli._formats.storage import Location, locate, relative_name, shared_start
 from logocli._jobs.paths import PathLike, Paths, as_paths
-from logocli._jobs.review.loading import open_corrections, warn_of_conflicts
+from logocli._jobs.review.loading import check_marks_used, open_corrections, warn_of_conflicts
 from logocli._metrics.pairing import pair_brands, pair_photos
 
 # The suffix of each format that can be a file without its photos.
@@ -74,6 +74,7 @@ def convert(
     dataset, used_marks = None, list[Path]()
     if is_results_file(Path(data)):
         corrections, used_marks = open_corrections(Path(data), as_paths(marks), saved_marks)
+        check_marks_used(as_paths(marks), used_marks)
         verdicts = corrections.verdicts(min_score)
         warn_of_conflicts(verdicts)
         source = verdicts.corrected(corrections.results)

@@ -7,7 +7,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logocli._base import END, START, UNKNOWN, Array, Regions, paired_overlaps
+from logocli._base import (
+    ASSET,
+    END,
+    START,
+    UNKNOWN,
+    Array,
+    Labels,
+    Regions,
+    brand_key,
+    paired_overlaps,
+)
 from logocli._base.grouping import numbered, pairs_within
 from logocli._formats.marks.actions import Action, in_force, union
 from logocli._formats.results.box_table import BoxTable
@@ -24,7 +34,7 @@ class Conflict(NamedTuple):
     """Two actions that disagree, and whose authors knew nothing of each other's.
 
     Attributes:
-        rows: The boxes on which they do; none for a rename or a threshold.
+        rows: The boxes on which they do; none for an asset, a rename or a threshold.
     """
 
     older: Action
@@ -52,6 +62,7 @@ class Verdicts:
         brand_numbers: The index of each row's brand among the `brands`.
         is_open: The row has no mark, and could yet be counted.
         is_counted: It is a detection of the corrected results.
+        assets: What each row's logo is on; empty if that is not known.
         confirmed: The actions that confirm each picture, by its number.
         threshold: None stands for the model's own thresholds.
     """
@@ -63,6 +74,7 @@ class Verdicts:
     is_wrong: Array
     is_open: Array
     is_counted: Array
+    assets: Labels
     confirmed: dict[int, list[Action]]
     threshold: float | None
     conflicts: list[Conflict]
@@ -77,7 +89,7 @@ class Verdicts:
         """Return some rows as detections of their brands, picture by picture."""
         rows = rows[np.argsort(self.table.photo_numbers[rows], kind="stable")]
         kept = self.table[rows]
-        columns = dict(kept.logos.data)
+        columns = {**kept.logos.data, ASSET: self.assets[rows]}
         if not kept.is_still.all():  # The boxes that are left out may be what shows a cut.
             columns[START], columns[END] = self.table.spans[rows].T
         logos = Regions(kept.logos.boxes, kept.logos.scores, self.labels(rows), columns)
@@ -106,6 +118,7 @@ class Corrections:
         self.actions: list[Action] = []
         self.twins = _twins(table)
         self._effects: dict[str, _Effect] = {}
+        self._asset_rows: dict[str, Array] = {}
         self._moved: tuple[BoxTable, dict[int, tuple[float, ...]], BoxTable] = table, {}, table
 
     def add(self, actions: Iterable[Action]) -> None:
@@ -113,6 +126,8 @@ class Corrections:
         for action in self.actions:
             if action.kind == "marks" and action.id not in self._effects:
                 self._effects[action.id] = self._effect_of(action)
+            elif action.kind == "asset" and action.id not in self._asset_rows:
+                self._asset_rows[action.id] = self.matcher.known_rows(action.marks)
 
     def applies(self, action: Action) -> bool:
         """Return whether an action is about any file of these results. An undo is about none."""
@@ -139,13 +154,14 @@ class Corrections:
         return [x for x in in_force(self.actions) if x.kind == kind and self.applies(x)]
 
     def rows_of(self, action: Action) -> Array:
-        return self._effects[action.id].rows
+        is_asset = action.kind == "asset"
+        return self._asset_rows[action.id] if is_asset else self._effects[action.id].rows
 
-    def actions_on(self, rows: Array) -> list[Action]:
+    def actions_on(self, rows: Array, kind: str) -> list[Action]:
         """Return the actions in force that have marked any of these rows."""
         is_given = np.zeros(len(self.matcher.table), bool)
         is_given[rows] = True
-        return [x for x in self.standing("marks") if is_given[self.rows_of(x)].any()]
+        return [x for x in self.standing(kind) if is_given[self.rows_of(x)].any()]
 
     def verdicts(self, min_score: float | None = None) -> Verdicts:
         """`min_score` takes the place of the review's threshold."""
@@ -155,6 +171,9 @@ class Corrections:
         brand_numbers = np.array([brands.number(name) for name in names], int)[numbers]
         is_marked, is_wrong, conflicts = self._mark(marking, brands, brand_numbers)
         conflicts += [Conflict(*pair) for pair in brands.conflicts]
+
+        assets, asset_conflicts = self._assets(table)
+        conflicts += asset_conflicts
 
         thresholds = self.standing("threshold")
         replaced = {other for action in thresholds for other in action.replaces}
@@ -175,7 +194,7 @@ class Corrections:
         for own, other in self.twins, self.twins[::-1]:
             is_open[own[is_right[other]]] = False
         passes = table.is_detection if min_score is None else table.logos.scores >= min_score
-        flags = is_marked, is_wrong, is_open, is_right | (is_open & passes)
+        flags = is_marked, is_wrong, is_open, is_right | (is_open & passes), assets
         table = self._with_moves(table, moves)
         return Verdicts(table, brands, brand_numbers, *flags, confirmed, min_score, conflicts)
 
@@ -210,6 +229,21 @@ class Corrections:
                 conflicts += [Conflict(actions[owner], action, contested)] if len(contested) else []
             owners[rows], brand_numbers[rows], is_wrong[rows] = index, new_numbers, new_wrong
         return owners >= 0, is_wrong, conflicts
+
+    def _assets(self, table: BoxTable) -> tuple[Labels, list[Conflict]]:
+        actions, owners, conflicts = self.standing("asset"), np.full(len(table), -1), []
+        for index, action in enumerate(actions):
+            for owner in sorted(set(owners[self.rows_of(action)].tolist()) - {-1}):
+                older = actions[owner]
+                if older.id not in action.replaces and brand_key(older.asset) != brand_key(
+                    action.asset
+                ):
+                    conflicts.append(Conflict(older, action))
+            owners[self.rows_of(action)] = index
+        found = table.logos.column(ASSET)
+        if not actions:
+            return found, []
+        return np.where(owners < 0, found, np.array([x.asset for x in actions])[owners]), conflicts
 
     def _effect_of(self, action: Action) -> _Effect:
         marks, pictures = action.marks, self.matcher.pictures

@@ -66,7 +66,7 @@ class Matcher:
     def known_rows(self, marks: Sequence[Mark]) -> Array:
         """Return the rows that `match` would, but for those that it would add."""
         slots = self.pictures.slots(marks)
-        rows = _assign(slots, *self._candidates(marks, slots))
+        rows = _assign(slots, *self._candidates(marks, slots)) if len(slots.marks) else slots.marks
         return rows[rows >= 0]
 
     def _candidates(self, marks: Sequence[Mark], slots: Slots) -> tuple[Array, Array, Array]:

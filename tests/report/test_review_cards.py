@@ -298,3 +298,13 @@ def test_nothing_is_out_of_reach_in_a_small_window(app, visit, width, height):
     page.keyboard.press("Escape")
     open_picture(page, "a.png")
     reach("#viewer")
+
+
+def test_a_card_is_given_an_asset_that_the_report_splits_by(write_found, serve, visit, cli):
+    page = visit(serve(write_found({"a.png": [("Ruby", 0, 0, 80, 60, 0.9)]})))
+    page.keyboard.press("t")
+    name(page, "Shirt front")
+    expect(page.get_by_role("button", name="On: Shirt front")).to_be_visible()
+    assert "Shirt front" in cli("report").stdout
+    press(page, "Control+z", "Undone")
+    assert "By asset" not in cli("report").stdout

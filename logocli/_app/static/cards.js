@@ -3,7 +3,7 @@
 import { splitCard } from "./chooser.js";
 import { UNKNOWN, brandLabel, button, byId, element, onKeys } from "./elements.js";
 import { crop } from "./images.js";
-import { askName } from "./naming.js";
+import { askAsset, askName } from "./naming.js";
 import { play } from "./player.js";
 import { act, inTurn } from "./server.js";
 import { openViewer } from "./viewer.js";
@@ -19,6 +19,11 @@ const reject = ({ key }) => act("decide", { card: key, wrong: true });
 async function rename({ key, brand, suggestion, sponsor }) {
   const name = await askName("Which brand is this?", sponsor ?? (brand === UNKNOWN ? suggestion : brand));
   if (name) await act("decide", { card: key, brand: name });
+}
+
+async function setAsset({ key }) {
+  const asset = await askAsset();
+  if (asset) await act("decide", { card: key, asset });
 }
 
 const showWhole = (tile) => openViewer(tile.picture, tile);
@@ -45,7 +50,8 @@ export function cardElement(found, sponsor) {
       element("h2", {}, brandLabel(card)),
       card.text && element("p.quiet.read", {}, "Reads ", element("bdi", {}, `“${card.text}”`)),
       element("p.amount", {}, element("b", {}, card.amount), `, ${card.tracks}`),
-      element("p.quiet.standing", {}, standing(card))),
+      element("p.quiet.standing", {}, standing(card)),
+      button(card.asset ? `On: ${card.asset}` : "Set asset", inTurn(() => setAsset(card)), ".link.asset")),
     element("div.tiles", {}, tiles),
     element("div.verdicts", {}, action(acceptance, accept), action("Reject", reject), action("Rename", rename), action("Split", splitCard)),
     card.conflicts.map(([older, newer]) => element("p.notice", {},
@@ -79,6 +85,7 @@ onKeys(document, {
   a: onCurrent(accept),
   x: onCurrent(reject),
   r: onCurrent(rename),
+  t: onCurrent(setAsset),
   s: onCurrent(splitCard),
   p: onCurrent((card) => show(card.tiles[0])),
   v: onCurrent((card) => showWhole(card.tiles[0])),

@@ -2,7 +2,7 @@
 
 import { button, byId, count, element, onKeys } from "./elements.js";
 import { crop } from "./images.js";
-import { askName } from "./naming.js";
+import { askAsset, askName } from "./naming.js";
 import { act, get, inTurn, review } from "./server.js";
 
 const PAGE = 60;
@@ -57,9 +57,13 @@ export function splitCard(card) {
     const brand = await askName("Which brand are these?", card.suggestion);
     if (brand) await decide({ brand })(some);
   };
+  const setAsset = async (some) => {
+    const asset = await askAsset();
+    if (asset) await decide({ asset })(some);
+  };
   return open(`${card.brand}: ${card.tracks}, least sure first`, {
     load: (limit) => get(`cards/${card.key}`, { limit }),
-    actions: [["A", "Accept", decide({})], ["X", "Reject", decide({ wrong: true })], ["R", "Rename", rename]],
+    actions: [["A", "Accept", decide({})], ["X", "Reject", decide({ wrong: true })], ["R", "Rename", rename], ["T", "Set asset", setAsset]],
   });
 }
 
@@ -81,7 +85,7 @@ function moveFocus(by) {
 
 const columns = () => getComputedStyle(byId("choices").firstChild).gridTemplateColumns.split(" ").length;
 onKeys(dialog, {
-  ...Object.fromEntries([..."AXR"].map((key) => [key.toLowerCase(), () => run(key)])),
+  ...Object.fromEntries([..."AXRT"].map((key) => [key.toLowerCase(), () => run(key)])),
   arrowleft: () => moveFocus(-1),
   arrowright: () => moveFocus(1),
   arrowup: () => moveFocus(-columns()),

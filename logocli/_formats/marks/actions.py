@@ -56,12 +56,13 @@ class Action(BaseModel):
         replaces: The ids of the actions that its author saw, and overruled where the two meet.
         scope: For a rename or a threshold, the `fingerprint` of some files that it was made for.
         confirms: Pictures that hold no logos beyond the marked ones.
+        asset: What the logos at the places of its `marks` are on. It passes no verdict on them.
         threshold: None stands for the model's own thresholds.
         undoes: The id of an action. To undo an undo is to redo.
     """
 
     id: Name
-    kind: Literal["marks", "rename", "threshold", "undo"]
+    kind: Literal["marks", "asset", "rename", "threshold", "undo"]
     time: int
     author: str = ""
     tab: str = ""
@@ -73,6 +74,7 @@ class Action(BaseModel):
     renames: list[tuple[str, Name]] = []
     threshold: FiniteFloat | None = None
     undoes: str = ""
+    asset: str = ""
 
 
 def union(actions: Iterable[Action]) -> list[Action]:

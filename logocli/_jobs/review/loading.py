@@ -29,13 +29,17 @@ def open_corrections(
         actions = read_actions(path)
         if any(map(corrections.applies, actions)):
             used.append(path)
-        elif path in marks:
-            cause = "are of other pictures than these results" if actions else "are empty"
-            raise LogocliError(f"The marks in {path} {cause}. Leave that file out.")
-        corrections.add(actions)
+        if path in used or path in beside:
+            corrections.add(actions)
     if unused := corrections.unplaced_pictures():
         _log.warning("Marked pictures that these results lack, or that have changed: %d.", unused)
     return corrections, used
+
+
+def check_marks_used(given: Sequence[Path], used: Sequence[Path]) -> None:
+    for path in (path for path in given if path not in used):
+        cause = "are of other pictures than these results" if read_actions(path) else "are empty"
+        raise LogocliError(f"The marks in {path} {cause}. Leave that file out.")
 
 
 def warn_of_conflicts(verdicts: Verdicts) -> None:

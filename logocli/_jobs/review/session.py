@@ -73,17 +73,26 @@ class Session:
         self, tab: str, rows: Array, wrong: bool = False, brand: str | None = None
     ) -> Action:
         """Accept or reject some rows as they are named, or give them another `brand`."""
-        if not len(rows):
-            raise UsageError("That has been changed in another tab. It is shown as it is now.")
-        table, labels = self.corrections.matcher.table, self.verdicts.labels(rows)
-        count, were = len(np.unique(table.tracks[rows])), sorted(set(labels))
-        noun = "logo" if table.is_still[rows].any() else "track"
-        what = plural(count, noun)
+        what, table = self._in_words(rows), self.corrections.matcher.table
+        labels = self.verdicts.labels(rows)
+        were = sorted(set(labels))
         summary = f"{'Rejected' if wrong else 'Accepted'} {what} of {', '.join(were[:3])}"
         if brand is not None:
             labels = [self._spelt(brand)] * len(rows)
             summary = f"Named {what} {labels[0]}"
         return self._mark(tab, summary, marks_of(table, rows, labels, wrong), rows)
+
+    def set_asset(self, tab: str, rows: Array, asset: str) -> Action:
+        """Say what the logos in some rows are on."""
+        what, asset = self._in_words(rows), " ".join(asset.split())
+        spellings = {brand_key(name): name for name in np.unique(self.verdicts.assets).tolist()}
+        asset = spellings.get(brand_key(asset), asset)
+        marks = marks_of(self.corrections.matcher.table, rows, self.verdicts.labels(rows))
+        replaces = [action.id for action in self.corrections.actions_on(rows, "asset")]
+        summary = f"Gave {what} of {marks[0].brand} the asset {asset}"
+        return self._act(
+            tab, kind="asset", summary=summary, marks=marks, asset=asset, replaces=replaces
+        )
 
     def draw(self, tab: str, number: int, box: Box, brand: str, seen: Sequence[Stretch]) -> Action:
         """Add a logo to a picture or, in a video, to the stretches in which it is `seen`."""
@@ -162,6 +171,14 @@ class Session:
                 redone = redone or (action.undoes if action.undoes in steps else "")
         return "", redone
 
+    def _in_words(self, rows: Array) -> str:
+        if not len(rows):
+            raise UsageError("That has been changed in another tab. It is shown as it is now.")
+        table = self.corrections.matcher.table
+        return plural(
+            len(np.unique(table.tracks[rows])), "logo" if table.is_still[rows].any() else "track"
+        )
+
     def _spelt(self, brand: str) -> str:
         return (
             UNKNOWN
@@ -173,7 +190,7 @@ class Session:
         keys = {brand_key(mark.brand) for mark in marks}
         renames = self.corrections.standing("rename")
         known = [x for x in renames if any(brand_key(old) in keys for old, _ in x.renames)]
-        replaces = [action.id for action in (*self.corrections.actions_on(rows), *known)]
+        replaces = [action.id for action in (*self.corrections.actions_on(rows, "marks"), *known)]
         return self._act(tab, kind="marks", summary=summary, marks=marks, replaces=replaces, **more)
 
     def _set(self, tab: str, kind: str, summary: str, **fields: Any) -> Action:
