@@ -52,9 +52,17 @@ class Run:
 class _Gallery:
     title: str
     order: str
-    total: int
-    shown: list[Verdict]
+    cases: list[Verdict]
     of_detections: bool = False
+
+    @property
+    def shown(self) -> list[Verdict]:
+        """The cases with a picture. The `rest` are listed without."""
+        return self.cases[:_GALLERY_LENGTH]
+
+    @property
+    def rest(self) -> list[Verdict]:
+        return self.cases[_GALLERY_LENGTH:]
 
 
 def write_accuracy_page(
@@ -105,7 +113,7 @@ def _verdicts(run: Run, iou: float) -> Verdicts:
 def _galleries(verdicts: Verdicts, baseline: Verdicts, baseline_name: str) -> list[_Gallery]:
     def largest(title: str, logos: Iterable[Verdict]) -> _Gallery:
         ordered = sorted(logos, key=lambda logo: (logo.cause == _NOT_SOUGHT, -logo.side))
-        return _Gallery(title, "largest", len(ordered), _diverse_sample(ordered))
+        return _Gallery(title, "largest", _varied(ordered))
 
     false_positives = sorted(
         (detection for detection in verdicts.detections if not detection.correct),
@@ -116,8 +124,7 @@ def _galleries(verdicts: Verdicts, baseline: Verdicts, baseline_name: str) -> li
         _Gallery(
             "False alarms",
             "most confident",
-            len(false_positives),
-            _diverse_sample(false_positives),
+            _varied(false_positives),
             of_detections=True,
         ),
     ]
@@ -136,15 +143,15 @@ def _galleries(verdicts: Verdicts, baseline: Verdicts, baseline_name: str) -> li
     return galleries
 
 
-def _diverse_sample(ordered: Sequence[Verdict]) -> list[Verdict]:
-    """Return a gallery's worth, in order, but with any beyond two of one photo moved last."""
+def _varied(ordered: Sequence[Verdict]) -> list[Verdict]:
+    """Return them in order, but with any beyond two of one photo moved last."""
     per_photo: Counter[int] = Counter()
 
     def is_surplus(verdict: Verdict) -> bool:
         per_photo[verdict.photo] += 1
         return per_photo[verdict.photo] > 2
 
-    return sorted(ordered, key=is_surplus)[:_GALLERY_LENGTH]
+    return sorted(ordered, key=is_surplus)
 
 
 def _pictures(

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from logocli._base import Array, Regions, box_areas, box_intersections, box_overlaps
+from logocli._base import Array, Regions, at_one_place, box_areas, box_intersections, box_overlaps
 from logocli._metrics.comparison import Comparison, match
 
 # From this IoU up, a mistake is a localisation error. Below it, the boxes are unrelated.
@@ -142,7 +142,11 @@ def _miss_cause(box: Array, brand: str, photo: Comparison, others: Regions, iou:
     best_iou = _ious(box, photo.detections)[photo.detections.labels == brand].max(initial=0)
     if best_iou >= iou:
         return "Shares a box with another logo"
-    return f"Loose box, IoU {best_iou:.2f}" if best_iou >= _MIN_LOCALISATION_IOU else "Not found"
+    if best_iou >= _MIN_LOCALISATION_IOU:
+        return f"Loose box, IoU {best_iou:.2f}"
+    found = Regions.merge([photo.detections, others]).best_first()
+    names = found.labels[at_one_place(box[None], found.boxes)[0]]
+    return f"Called {names[0]}" if len(names) else "Not found"
 
 
 def _judge_detections(
