@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Option
 
 import logocli
-from logocli._base.wording import plural
+from logocli._base.wording import plural, seconds
 from logocli._cli import parameters
 from logocli._cli.console import (
     echo,
@@ -121,7 +121,9 @@ def _print_brands(summary: "logocli.Summary") -> None:
     echo(f"Model: {summary.model}, for {plural(len(summary.brands), 'brand')}.")
     echo(f"Brands: {join_names(summary.brands)}.")
     echo("")
-    title = f"{plural(summary.regions, 'logo')} in {describe_inputs(summary)}"
+    unknown = summary.found.get(logocli.UNKNOWN, logocli.Totals()).logos
+    logos = plural(summary.regions - unknown, "named logo" if unknown else "logo")
+    title = f"{logos}{f' and {unknown:,} unknown' if unknown else ''} in {describe_inputs(summary)}"
     totals = {brand: logocli.Totals() for brand in summary.listed} | summary.found
     if not totals:
         echo(f"{title}.")
@@ -132,15 +134,15 @@ def _print_brands(summary: "logocli.Summary") -> None:
     if summary.photos:
         columns["Photos"] = [f"{total.photos:,}" for total in ranked]
     if summary.videos:
-        columns["Seconds"] = [f"{total.seconds:,.1f}" for total in ranked]
+        columns["On screen"] = [seconds(total.seconds) for total in ranked]
         columns["Appearances"] = [f"{len(total.appearances):,}" for total in ranked]
     columns["Logos"] = [f"{total.logos:,}" for total in ranked]
     columns["Mean score"] = [f"{total.mean_score:.2f}" for total in ranked]
-    columns["Share of picture"] = [f"{total.mean_share:.1%}" for total in ranked]
+    columns["Size"] = [f"{total.mean_share:.1%}" for total in ranked]
     if summary.videos:
         shares = logocli.shares_of_seconds(totals)
-        columns["Centrality"] = [f"{total.mean_centrality:.2f}" for total in ranked]
-        columns["Weighted seconds"] = [f"{total.weighted_seconds:,.1f}" for total in ranked]
+        columns["Centrality"] = [f"{total.mean_centrality:.1%}" for total in ranked]
+        columns["Weighted seconds"] = [seconds(total.weighted_seconds) for total in ranked]
         columns["Share of seconds"] = [
             f"{shares[brand]:.1%}" if brand in shares else "" for brand in brands
         ]
@@ -155,7 +157,7 @@ def _print_unlisted(summary: "logocli.Summary") -> None:
     if summary.photos:
         columns["Photos"] = [f"{group.photos:,}" for group in shown]
     if summary.videos:
-        columns["Seconds"] = [f"{group.seconds:,.1f}" for group in shown]
+        columns["On screen"] = [seconds(group.seconds) for group in shown]
     columns["Logos"] = [f"{group.logos:,}" for group in shown]
     if any(suggestions := [summary.suggestion(group.text) or "" for group in shown]):
         columns["Near the listed name"] = suggestions

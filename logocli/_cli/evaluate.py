@@ -18,8 +18,8 @@ MEASURE_TITLES = {
     "precision": "Precision",
     "recall": "Recall",
     "f1": "F1",
-    "placement_precision": "Placement P",
-    "placement_recall": "Placement R",
+    "placement_precision": "Loose P",
+    "placement_recall": "Loose R",
     "photo_precision": "Photo P",
     "photo_recall": "Photo R",
     "abo": "ABO",
@@ -97,7 +97,7 @@ def _print_evaluation(evaluation: "logocli.Evaluation") -> None:
         _print_measures(evaluation, title, _main_measures(evaluation))
     else:
         _print_measures(evaluation, _scope(evaluation), _main_measures(evaluation))
-        _print_measures(evaluation, "Placements, whatever the extent of the box", _PLACEMENTS)
+        _print_measures(evaluation, "Loose matches, whatever the extent of the box", _PLACEMENTS)
         _print_measures(evaluation, "By photo: is the brand anywhere in it?", _BY_PHOTO)
         weighted = ["abo", "paper_precision", "paper_recall", "paper_f"]
         _print_measures(evaluation, "Weighted by overlap, as in Aoki et al.", weighted)

@@ -19,7 +19,6 @@ Marks = Annotated[
 NoMarks = Annotated[
     bool, Option("--no-marks", help="Leave out the marks that 'review' keeps beside the results.")
 ]
-ResultsToRead = Annotated[Path, Argument(metavar="[RESULTS]", help="A file from 'logocli detect'.")]
 MovedPhotos = Annotated[
     str | None, Option(metavar="DIR", help="Where the photos are now, if they have moved.")
 ]

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 import logocli
 from logocli._cli import parameters
@@ -13,7 +13,9 @@ from logocli._cli.console import echo
 
 
 def review(
-    results: parameters.ResultsToRead = Path("detections.json"),
+    results: Annotated[
+        Path, Argument(metavar="[RESULTS]", help="A file from 'logocli detect'.")
+    ] = Path("detections.json"),
     port: Annotated[
         int,
         Option(metavar="N", min=0, max=65535, help="The port.", show_default="any free one"),

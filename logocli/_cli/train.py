@@ -72,7 +72,7 @@ def _print_brands(assessment: "logocli.Assessment") -> None:
         )
         for brand, scores in assessment.brands.items()
     ]
-    title = f"{plural(len(rows), 'brand')}, with placement precision and recall on photos held back"
+    title = f"{plural(len(rows), 'brand')}, with loose precision and recall on photos held back"
     print_table(title, ["Brand", "Logos", "Proposed", "Held back", "Precision", "Recall"], rows)
     if assessment.is_one_shot:
         echo(ONE_SHOT)

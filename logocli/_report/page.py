@@ -10,6 +10,7 @@ import jinja2
 from logocli._base.wording import clock, plural, seconds
 from logocli._formats.outputs import publishing, stamp_of
 from logocli._formats.results.drawing import css_colour
+from logocli._report.pictures import data_url
 
 _FOLDER = Path(__file__).parent
 
@@ -53,5 +54,6 @@ _ENVIRONMENT.filters.update(
     clock=clock,
     plural=plural,
     colour=css_colour,
+    data_url=data_url,
 )
 _ENVIRONMENT.policies["json.dumps_kwargs"] = {"separators": (",", ":")}

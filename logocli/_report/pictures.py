@@ -8,10 +8,10 @@ import numpy as np
 from PIL import Image
 
 from logocli._base import Array, Photo, Regions
+from logocli._formats.results.drawing import HIGHLIGHT
 
 _CROP_MARGIN = 0.35  # Of a box's shorter side.
 _CROP_BACKGROUND = 238
-_OUTLINE_COLOUR = 255, 212, 0
 
 
 def preview(photo: Photo, max_side: int) -> bytes:
@@ -34,7 +34,7 @@ def logo_crops(photo: Photo, logos: Regions, size: tuple[int, int]) -> list[byte
         matrix[:, 2] += (np.multiply(factors, scale) - 1) / 2
         crop = cv2.warpAffine(pixels, matrix, size, borderValue=[_CROP_BACKGROUND] * 3)
         outline = np.rint(corners * scale + shift).astype(np.int32)
-        crops.append(_jpeg(cv2.polylines(crop, [outline], True, _OUTLINE_COLOUR, 1, cv2.LINE_AA)))
+        crops.append(_jpeg(cv2.polylines(crop, [outline], True, HIGHLIGHT, 1, cv2.LINE_AA)))
     return crops
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from playwright.sync_api import expect
 
 import logocli
-from support import COLOURS, detections_in
+from support import COLOURS, detections_in, toy_pixels
 
 
 def ask(app, path, body=None, tab="script"):
@@ -39,6 +39,15 @@ def converted(results, **options):
 def looking_like(number):
     """Return the keys of a logo that looks like those with the same number, and like no other."""
     return {"appearance_hash": np.random.default_rng(number).bytes(32).hex()}
+
+
+def write_blank_video(path, seconds):
+    with av.open(path, "w") as container:
+        stream = container.add_stream("libx264", 1, {"preset": "ultrafast", "threads": "1"})
+        stream.width, stream.height = 160, 120
+        for _ in range(seconds):
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(toy_pixels([]), "rgb24")))
+        container.mux(stream.encode())
 
 
 def write_match(path):

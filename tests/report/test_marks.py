@@ -49,7 +49,7 @@ def test_an_action_survives_a_kill_and_the_commands_use_it_unasked(write_found, 
         in cli("convert", results.name, "--to", "csv", "-o", "a.csv").stdout
     )
     assert "review in detections.marks.jsonl" in cli("report", "--brand", "fern").stdout
-    assert "Least score: 0.25" in (tmp_path / "report.html").read_text("utf-8")
+    assert "from a score of 0.25" in (tmp_path / "report.html").read_text("utf-8")
     assert brands_in(results)["b.png"] == ["Fern", "Ruby"]
     assert brands_in(results, min_score=0.85) == {"a.png": ["Ruby"], "b.png": ["Fern"]}
     assert (

@@ -55,7 +55,7 @@ def test_names_stay_text(write_found, visit, tmp_path):
     title, output = "</title><p id=made>", tmp_path / "a #1? 100%.html"
     page = visit(logocli.report(found, output, title=title).output)
     expect(page.locator("h1")).to_have_text(title)
-    assert sorted(page.locator("#ranking bdi").all_inner_texts()) == sorted(brands)
+    assert sorted(page.locator("#ranking tbody bdi").all_inner_texts()) == sorted(brands)
     expect(page.locator("#made")).to_have_count(0)
 
 

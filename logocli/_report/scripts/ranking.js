@@ -1,13 +1,11 @@
-// Ranks the table of brands by the column whose heading is chosen. The figures are all in the page.
+// Ranks a table by the column whose heading is chosen. The figures are all in the page.
 
-const headings = [...document.querySelectorAll("#ranking thead th[tabindex]")];
-for (const heading of headings) {
+for (const heading of document.querySelectorAll(".ranking thead th:not(.text)")) {
   const rank = () => {
-    const body = document.querySelector("#ranking tbody");
-    const valueOf = (row) => Number(row.cells[heading.cellIndex].dataset.value);
+    const [body] = heading.closest("table").tBodies;
+    const valueOf = (row) => Number(row.cells[heading.cellIndex].dataset.value ?? -1);
     body.append(...[...body.rows].sort((one, other) => valueOf(other) - valueOf(one)));
-    for (const other of headings) other.ariaSort = other === heading ? "descending" : null;
+    for (const other of heading.parentElement.cells) other.ariaSort = other === heading ? "descending" : null;
   };
-  heading.onclick = rank;
-  heading.onkeydown = (event) => event.key === "Enter" && rank();
+  Object.assign(heading, { tabIndex: 0, role: "columnheader", onclick: rank, onkeydown: (event) => event.key === "Enter" && rank() });
 }
