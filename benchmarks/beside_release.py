@@ -61,7 +61,7 @@ def _figures(evaluation: Evaluation) -> list[str]:
 
 
 def named(side: Side, sets: list[str]) -> Rows:
-    """Set | Placement precision | Placement recall | mAP@0.5 | CPU seconds a picture"""
+    """Set | Loose precision | Loose recall | mAP@0.5 | CPU seconds a picture"""
     for labels in sets:
         evaluation, cost = side.by_name(labels)
         each = "" if SETS[labels] else f"{cost.cpu_seconds / evaluation.photos:.2f}"
@@ -69,7 +69,7 @@ def named(side: Side, sets: list[str]) -> Rows:
 
 
 def trained(side: Side, sets: list[str]) -> Rows:
-    """Set | Placement precision | Placement recall | mAP@0.5 | CPU seconds to train"""
+    """Set | Loose precision | Loose recall | mAP@0.5 | CPU seconds to train"""
     data = side.bench.data
     for labels in filter(LEARNED_FROM.__contains__, sets):
         model, cost = side.run(f"{labels}.model", "train", data / LEARNED_FROM[labels])
