@@ -21,6 +21,7 @@ from logocli._report.request import Request
 from logocli._report.timelines import timelines
 
 _TEMPLATE = Path(__file__).parent / "templates/report.typ"
+_PROBE = b"#sys.inputs.text"
 _PROOF_PICTURES = 6
 _EVENT_TABLES = 6  # With more events, the overview would no longer be a few pages.
 
@@ -91,11 +92,11 @@ def _timelines(request: Request) -> list[dict[str, Any]]:
 
 def _printable(data: Any) -> Any:
     """Write in Latin letters whatever no installed font can show. It would be empty boxes."""
-    compiler = typst.Compiler(b"#sys.inputs.text")
+    fonts = typst.Fonts()
 
     def is_shown(text: str) -> bool:
         try:  # The archival standard refuses a missing glyph.
-            compiler.compile(format="pdf", sys_inputs={"text": text}, pdf_standards="a-2b")
+            typst.compile(_PROBE, font_paths=fonts, sys_inputs={"text": text}, pdf_standards="a-2b")
         except (typst.TypstError, UnicodeError):
             return False
         return True

@@ -95,6 +95,13 @@ def test_the_pdf_has_the_terminals_figures(season, cli, tmp_path):
     assert all(name in overview for name in [*BRANDS, "=1+1", "Event:League"])
 
 
+def test_a_letter_that_no_font_has_spoils_no_other(season, cli, tmp_path):
+    title = "Финал \U0010fffd é"
+    assert "font" in cli("report", "--title", title, "--price", "€300", "-o", "a.pdf").stderr
+    text = text_of(tmp_path / "a.pdf")
+    assert "Финалé" in text and "€240" in text
+
+
 def test_a_reel_shows_only_the_sponsors_boxes(season, cli, tmp_path):
     cli("report", "--brand", "Sponsorcc", "-o", "reel.mp4")
     with av.open(tmp_path / "reel.mp4") as reel:
