@@ -1,5 +1,6 @@
 """`logocli review`."""
 
+import gc
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -32,6 +33,7 @@ def review(
 ) -> None:
     """Check and correct the results in your browser. Each correction is saved at once."""
     with logocli.review(results, port=port, marks=marks or (), photos=photos, model=model) as app:
+        gc.freeze()  # Each decode collects garbage, and should not walk the results every time.
         echo(f"Open {app.url}")
         echo(f"Corrections are saved in {app.marks}. Press Ctrl-C to stop.")
         sys.stdout.flush()

@@ -1,9 +1,9 @@
-// Loading pictures. Each costs the app a decoded frame, so only those in view load, two at a time.
+// Loading pictures. Each costs the app a decoded frame, so only those in view load, a few at a time.
 
 import { element } from "./elements.js";
 import { say } from "./server.js";
 
-const AT_ONCE = 2; // Any more would make an action wait behind them.
+const AT_ONCE = Math.max(1, Math.min(3, navigator.hardwareConcurrency - 1)); // A core stays free for actions.
 const loaded = new Set();
 const inView = new Set();
 const loading = new Set();

@@ -4,7 +4,7 @@ import json
 import math
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
@@ -48,6 +48,11 @@ _LISTS = (
     *("licenses", "categories", "images", "annotations", "candidates"),
     *("tracks", "appearances", "totals", "skipped"),
 )
+# By NumPy's kind of value. Each gives what `json.dumps` does, and is ten times as quick.
+_ENCODERS: dict[str, Callable[[Any], str]] = {
+    **dict.fromkeys("iuf", repr),
+    "U": json.encoder.encode_basestring_ascii,
+}
 
 
 class CocoWriter:
@@ -147,8 +152,7 @@ def _extra_keys(regions: Regions) -> list[str]:
         key = json.dumps(f"column_{name}" if name in COCO_KEYS else name)
         # A span may start at 0; one that ends there was never set.
         flags = regions.column(END if name == START else name, bool).tolist()
-        # The `repr` of a finite number is its JSON, and is ten times as quick.
-        encode = repr if regions.data[name].dtype.kind in "iuf" else json.dumps
+        encode = _ENCODERS.get(regions.data[name].dtype.kind, json.dumps)
         for row, value in enumerate(regions.data[name].tolist()):
             is_finite = not isinstance(value, float) or math.isfinite(value)  # As JSON needs.
             if is_finite and (flags[row] or name not in CORE_COLUMNS):
