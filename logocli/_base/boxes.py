@@ -18,7 +18,10 @@ def box_corners(boxes: Array) -> Array:
 
 def box_bounds(boxes: Array) -> Array:
     """Return the (N, 4) upright boxes around (N, 4, 2) corners."""
-    return np.concatenate([boxes.min(axis=1), boxes.max(axis=1)], 1) if boxes.ndim == 3 else boxes
+    if boxes.ndim != 3:
+        return boxes
+    by_corner = boxes.swapaxes(0, 1).copy()  # NumPy is slow to reduce a short inner axis.
+    return np.concatenate([by_corner.min(axis=0), by_corner.max(axis=0)], 1)
 
 
 def box_areas(boxes: Array) -> Array:

@@ -154,12 +154,12 @@ class Regions:
     @cached_property
     def is_turned(self) -> Array:
         """(N,) whether each region has other corners than those of its upright box."""
-        return np.any(self._corner_offsets(), axis=(1, 2))
+        return np.any(self._corner_offsets, axis=(1, 2))
 
     @cached_property
     def corners(self) -> Floats:
         """(N, 4, 2) the x and y of each region's corners, clockwise."""
-        return box_corners(self.boxes) + self._corner_offsets() * box_sides(self.boxes)[:, None, :2]
+        return box_corners(self.boxes) + self._corner_offsets * box_sides(self.boxes)[:, None, :2]
 
     @property
     def outlines(self) -> Floats:
@@ -221,9 +221,10 @@ class Regions:
             self._at(rows),
         )
 
+    @cached_property
     def _corner_offsets(self) -> Floats:
         columns = [self.column(name, np.float32) for name in CORNERS]
-        return np.stack(columns, axis=1).reshape(-1, 4, 2)
+        return np.array(columns).T.reshape(-1, 4, 2)
 
     def _at(self, rows: Array) -> dict[str, Array]:
         return {name: column[rows] for name, column in self.data.items()}
