@@ -84,9 +84,9 @@ def test_amounts_are_read_as_people_write_them(text, expected):
 
 
 @pytest.mark.parametrize("text", ["12.000", "€12k", "12k", "-5", "1,2,3", "nan", "", "€5 USD"])
-def test_an_unclear_amount_is_refused(write_seconds, cli, text):
-    write_seconds(SECONDS)
-    assert "Write" in cli("report", f"--price={text}", status=2).stderr
+def test_an_unclear_amount_is_refused(figures, text):
+    with pytest.raises(logocli.UsageError, match="Write"):
+        figures(price=text)
 
 
 def test_values_by_brand_event_and_asset_add_up_alike(figures, tmp_path):

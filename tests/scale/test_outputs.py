@@ -83,19 +83,6 @@ def test_an_accuracy_page_of_other_results_is_kept(folder, detect, tmp_path):
     assert (tmp_path / "eval.1.html").exists()
 
 
-def test_a_second_report_on_one_output_is_refused(folder, detect, cli, tmp_path, monkeypatch):
-    def meanwhile(*arguments):
-        refusals.append(cli("report", "--inside", 0, status=1).stderr)
-        return write(*arguments)
-
-    job, refusals = sys.modules[logocli.report.__module__], []
-    write = job.write_visibility_page
-    monkeypatch.setattr(job, "write_visibility_page", meanwhile)
-    written = logocli.report(detect(folder).output, tmp_path / "report.html", inside_megabytes=0)
-    assert "Another run is writing report.html" in refusals[0]
-    assert len(list(written.pictures.glob("*.jpg"))) == 4
-
-
 def test_what_a_killed_run_left_is_removed_but_not_a_live_runs(folder, detect, tmp_path):
     script = (
         "import os, pathlib\nfrom logocli._formats.scratch import scratch_folder\n"

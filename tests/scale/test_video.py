@@ -81,11 +81,8 @@ def test_two_logos_at_once_count_once_in_the_table_and_the_summary(cli, tmp_path
     arguments += ("--stills",)
     shown = cli("detect", clips / "steady.mp4", *arguments).stdout
     assert "1 video (16.0 s, 80 frames sampled)" in shown
-    assert next(x for x in shown.splitlines() if x.startswith("Ruby")).split()[1:4] == [
-        "8.8",
-        "2",
-        "54",
-    ]
+    ruby = next(x for x in shown.splitlines() if x.startswith("Ruby"))
+    assert ruby.split()[1:5] == ["8.8", "s", "2", "54"]
     with (tmp_path / "totals.csv").open(encoding="utf-8-sig") as file:
         rows = {row["brand"]: row for row in csv.DictReader(file)}
     assert {brand: float(row["seconds"]) for brand, row in rows.items()} == {
