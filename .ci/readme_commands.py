@@ -1,4 +1,4 @@
-"""Run the README's demo, and each `logocli` line in it, on a copy of the examples."""
+"""Run each `logocli` line of the README, on a copy of the examples."""
 
 import re
 import shlex
@@ -17,9 +17,8 @@ DEFAULT_NETWORK = "google/siglip-base-patch16-224"
 
 def run(line, folder):
     print(f"$ {line}", flush=True)
-    program, *arguments = shlex.split(line, comments=True)
-    start = [sys.executable, "-m", "logocli"] if program == "logocli" else [sys.executable]
-    subprocess.run([*start, *arguments], cwd=folder, check=True)
+    command = [sys.executable, "-m", *shlex.split(line, comments=True)]
+    subprocess.run(command, cwd=folder, check=True)
 
 
 def hub_serves_default_network():
@@ -32,10 +31,8 @@ def hub_serves_default_network():
 def main():
     blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL)
     lines = "".join(blocks).splitlines()
-    (demo,) = (line for line in lines if line.startswith("python3 run.py demo"))
-    run(demo, ROOT)
     if not hub_serves_default_network():
-        print(f"Skipped the README's other commands: the hub does not serve {DEFAULT_NETWORK}.")
+        print(f"Skipped the README's commands: the hub does not serve {DEFAULT_NETWORK}.")
         return
     with tempfile.TemporaryDirectory() as folder:
         shutil.copytree(ROOT / "examples", Path(folder, "examples"))
