@@ -224,7 +224,7 @@ class Regions:
     @cached_property
     def _corner_offsets(self) -> Floats:
         columns = [self.column(name, np.float32) for name in CORNERS]
-        return np.array(columns).T.reshape(-1, 4, 2)
+        return np.stack(columns, axis=1).reshape(-1, 4, 2)
 
     def _at(self, rows: Array) -> dict[str, Array]:
         return {name: column[rows] for name, column in self.data.items()}
