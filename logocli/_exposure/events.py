@@ -24,7 +24,6 @@ class Event(NamedTuple):
     name: str
     date: str
     prices: list[Money]
-    seconds: float
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,7 @@ class Schedule:
 
 def schedule_of(table: BoxTable, rows: Sequence[EventRow], price: Money | None) -> Schedule:
     """`price` is for the files that have none of their own."""
-    names = list(dict.fromkeys(photo.name for photo in table.photos))
+    names = table.file_names
     lengths = np.bincount(table.photo_files, [x.duration or 0 for x in table.photos], len(names))
     matched = [_row_for(name, rows) for name in names]
     if unused := [row.file for row in rows if row not in matched]:
@@ -70,8 +69,7 @@ def schedule_of(table: BoxTable, rows: Sequence[EventRow], price: Money | None) 
         is_video = (file_events == number) & (lengths > 0)
         own_prices = [Money(x, currency) for x in np.unique(amounts[is_video]).tolist()]
         date = next((row.date for row in by_event[key] if row.date), "")
-        seconds = float(lengths[is_video].sum())
-        events.append(Event(by_event[key][0].event, date, own_prices if is_priced else [], seconds))
+        events.append(Event(by_event[key][0].event, date, own_prices if is_priced else []))
     return Schedule(events, file_events, amounts if is_priced else None, currency)
 
 

@@ -110,8 +110,8 @@ def tables_of_files(photos: Iterable[PhotoResult], candidates: bool = False) -> 
 
 def table_totals_by_file(table: BoxTable, rows: Array) -> dict[str, dict[str, Totals]]:
     """Return the totals of some rows, for every file of the table, by brand."""
-    by_file: dict[str, dict[str, Totals]] = {photo.name: {} for photo in table.photos}
-    names, (brands, labels) = list(by_file), table.vocabulary
+    names, (brands, labels) = table.file_names, table.vocabulary
+    by_file: dict[str, dict[str, Totals]] = {name: {} for name in names}
     keys = table.photo_files[table.photo_numbers] * len(brands) + labels
     for key, totals in totals_of(table, rows, keys[rows]).items():
         file, brand = divmod(key, len(brands))

@@ -47,11 +47,10 @@ def count_unlisted(table: BoxTable, rows: Array, totals: dict[str, Unlisted]) ->
     keys, numbers = table.text_keys[0], table.text_keys[1][rows]
     for first in np.sort(np.unique(numbers, return_index=True)[1]).tolist():
         totals.setdefault(keys[numbers[first]], Unlisted(str(texts[rows[first]])))
-    names = list(dict.fromkeys(photo.name for photo in table.photos))
     files = table.photo_files[table.photo_numbers[rows]]
     for pair, counted in totals_of(table, rows, files * len(keys) + numbers).items():
         file, number = divmod(pair, len(keys))
-        spans = [(names[file], span.start, span.end) for span in counted.appearances]
+        spans = [(table.file_names[file], span.start, span.end) for span in counted.appearances]
         totals[keys[number]].add(Unlisted("", counted.logos, counted.photos, spans))
 
 

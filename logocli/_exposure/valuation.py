@@ -166,9 +166,8 @@ class Valuation:
 
 
 def _counting(table: BoxTable, card: RateCard) -> BoxTable:
-    shares = table.areas / table.photo_sizes[table.photo_numbers].prod(axis=1).clip(min=1)
     rows = np.flatnonzero(
-        (table.logos.labels != UNKNOWN) & (table.is_still | (shares >= card.least.size))
+        (table.logos.labels != UNKNOWN) & (table.is_still | (table.shares >= card.least.size))
     )
     if card.least.seconds and len(rows):
         sightings = sightings_of(table, rows, table.vocabulary[1][rows])

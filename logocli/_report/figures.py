@@ -159,8 +159,10 @@ class Figures:
         return [table for table in tables if table.rows]
 
     def event_tables(self) -> list[Table]:
-        """Return, for each event, its brands with their shares within it."""
-        chosen = [x for x in self.main_measures if x not in (measures.APPEARANCES, measures.LOGOS)]
+        """Return each event's brands, with their shares within it; none if rivals are hidden."""
+        if self.sponsor and not self.rivals:
+            return []
+        chosen = self._event_measures
         pairs = zip(self.valuation.schedule.events, self._brands_by_event, strict=True)
         return [self._brand_table(event.name, brands, chosen) for event, brands in pairs if brands]
 
@@ -185,9 +187,7 @@ class Figures:
         events, rows = self.valuation.schedule.events, []
         columns = [Column("Event", "text"), Column("Date", "text"), Column("Price of 30 s", "text")]
         if self.sponsor:
-            chosen = [
-                x for x in self.main_measures if x not in (measures.APPEARANCES, measures.LOGOS)
-            ]
+            chosen = self._event_measures
             columns += [Column("Rank", "text"), *(Column(*measure[:2]) for measure in chosen)]
         else:
             chosen = [x for x in self.main_measures if x in (measures.WEIGHTED, measures.VALUE)]
@@ -282,6 +282,10 @@ class Figures:
         return (
             f"{seen.index(self.sponsor) + 1} of {len(seen)}" if self.sponsor in seen else "Not seen"
         )
+
+    @property
+    def _event_measures(self) -> list[Measure]:
+        return [x for x in self.main_measures if x not in (measures.APPEARANCES, measures.LOGOS)]
 
     @property
     def _currency(self) -> str:

@@ -34,7 +34,7 @@ def write_pdf(request: Request) -> list[Skipped]:
         jpegs.append(jpeg)
         return {"file": f"{len(jpegs) - 1}.jpg", "caption": caption}
 
-    event_tables = figures.event_tables() if figures.rivals or not figures.sponsor else []
+    event_tables = figures.event_tables()
     data: dict[str, Any] = {
         "kind": "Sponsor report" if figures.sponsor else "Brand visibility",
         "title": request.title,

@@ -36,7 +36,7 @@ def best_moments(request: Request, count: int, in_video: bool = False) -> list[i
     rows = np.flatnonzero(request.figures.is_own & ((valuation.seconds > 0) | (not in_video)))
     table, own = valuation.table, valuation.table[rows]
     clarity = own.logos.column(CLARITY, float)
-    qualities = np.sqrt(own.areas / own.photo_sizes[own.photo_numbers].prod(axis=1).clip(min=1))
+    qualities = np.sqrt(own.shares)
     qualities *= own.logos.scores**2 * np.where(clarity > 0, clarity, 1)
     qualities *= (1 - own.logos.column(CUT_OFF, float)) ** 4
     order, starts = runs(own.photo_numbers, within=-qualities)

@@ -53,7 +53,7 @@ class Request:
     def file_names(self) -> dict[str, str]:
         """How each file is shown. A sponsor sees no folders, and duplicates become `a.mp4 (2)`."""
         names, counts = {}, Counter[str]()
-        for path in dict.fromkeys(photo.name for photo in self.detections.photos):
+        for path in self.detections.file_names:
             name = path.rpartition("/")[2] if self.figures.sponsor else path
             counts[name] += 1
             names[path] = name if counts[name] == 1 else f"{name} ({counts[name]})"

@@ -71,10 +71,14 @@ class BoxTable:
         return self.photos[self.photo_numbers[row]]
 
     @cached_property
+    def file_names(self) -> list[str]:
+        """The different files, in order of appearance."""
+        return list(dict.fromkeys(photo.name for photo in self.photos))
+
+    @cached_property
     def photo_files(self) -> Array:
-        """(photos,) numbers the files, in order of appearance. A video's frames share a number."""
-        numbers: dict[str, int] = {}
-        return np.array([numbers.setdefault(x.name, len(numbers)) for x in self.photos], int)
+        """(photos,) the index of each one's file among the `file_names`."""
+        return numbered([photo.name for photo in self.photos])[1]
 
     @cached_property
     def photo_times(self) -> Array:
@@ -115,6 +119,11 @@ class BoxTable:
     def areas(self) -> Array:
         """(rows,) the area within each box's corners."""
         return box_areas(self.logos.outlines)
+
+    @cached_property
+    def shares(self) -> Array:
+        """(rows,) the part of its picture that each box covers."""
+        return self.areas / self.photo_sizes[self.photo_numbers].prod(axis=1).clip(min=1)
 
     @cached_property
     def vocabulary(self) -> tuple[list[str], Array]:
