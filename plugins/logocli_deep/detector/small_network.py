@@ -4,6 +4,7 @@ from collections.abc import Hashable, Mapping
 from functools import cached_property, partial
 from typing import Any
 
+import cv2
 import numpy as np
 
 from logocli import Array, Floats, Photo, Pixels
@@ -16,6 +17,7 @@ from logocli_deep.detector.tiles import Tiling
 DINO_INPUT = "dino_reduce.weight"
 """The array by which hybrid weights are known."""
 _TILE_SIZE, _TILE_OVERLAP = 1536, 192
+_STANDARDISED = (np.arange(256, dtype=np.float32) - mobilenet.PIXEL_MEAN) / mobilenet.PIXEL_STD
 
 
 class SmallNetwork:
@@ -43,12 +45,10 @@ class SmallNetwork:
 
     def run(self, pixels: Pixels, dino: Floats | None = None) -> Outputs:
         """Run on one window and, for hybrid weights, its (rows, columns, channels) tokens."""
-        grids: dict[str, Array | None] = {"pixels": pixels, "dino": dino}
-        inputs = {
-            name: grid.transpose(2, 0, 1)[None].astype(np.float32, order="C")
-            for name, grid in grids.items()
-            if grid is not None
-        }
+        planes = np.concatenate(cv2.split(pixels))
+        inputs = {"pixels": cv2.LUT(planes, _STANDARDISED).reshape(1, 3, *pixels.shape[:2])}
+        if dino is not None:
+            inputs["dino"] = dino.transpose(2, 0, 1)[None].astype(np.float32, order="C")
         outputs = self._session.run(Outputs._fields, inputs)
         maps, hidden, tokens, context, text = (output[0] for output in outputs)
         by_kind = maps.reshape(2, mobilenet.MAP_CHANNELS, *maps.shape[1:])
@@ -63,8 +63,7 @@ class SmallNetwork:
         if DINO_INPUT in self._arrays:
             channels = self._arrays[DINO_INPUT].shape[1]
             dino = graph.input("dino", np.float32, [1, channels, "rows", "columns"])
-        centred = graph.op("Sub", pixels, mobilenet.PIXEL_MEAN)
-        tensors = mobilenet.forward(layers, graph.op("Div", centred, mobilenet.PIXEL_STD), dino)
+        tensors = mobilenet.forward(layers, pixels, dino)
         return runtime.open_session(graph.serialise(tensors._asdict()))
 
 
