@@ -30,6 +30,7 @@ from ._base.regions import CORNERS as CORNERS
 from ._base.regions import FRAME as FRAME
 from ._base.regions import HINT as HINT
 from ._base.regions import MOTION as MOTION
+from ._base.regions import REPLACED as REPLACED
 from ._base.regions import SOURCE as SOURCE
 from ._base.regions import TEXT as TEXT
 from ._base.regions import Regions as Regions
@@ -98,6 +99,7 @@ from ._plugins.abilities import Focuses as Focuses
 from ._plugins.abilities import HoldsPictures as HoldsPictures
 from ._plugins.abilities import ProposesBatches as ProposesBatches
 from ._plugins.abilities import ProposesQuickly as ProposesQuickly
+from ._plugins.abilities import RecognisesAssets as RecognisesAssets
 from ._plugins.contract import Classifier as Classifier
 from ._plugins.contract import Feature as Feature
 from ._plugins.contract import Method as Method

@@ -51,6 +51,7 @@ from .regions import END as END
 from .regions import FRAME as FRAME
 from .regions import HINT as HINT
 from .regions import MOTION as MOTION
+from .regions import REPLACED as REPLACED
 from .regions import SOURCE as SOURCE
 from .regions import START as START
 from .regions import TEXT as TEXT

@@ -30,6 +30,9 @@ FRAME = "frame_number"
 MOTION = "motion"
 """In a video: whether a track is a `graphic` on the screen, `fixed` in the scene, or `moving`."""
 
+REPLACED = "replaced"
+"""In a video: whether a track gives way to another advert in its place, or takes over from one."""
+
 ASSET = "asset"
 """What a logo is on, such as a board or a shirt."""
 

@@ -14,9 +14,9 @@ from logocli._jobs.folder.finder import Finder, Tracking
 from logocli._jobs.folder.run import FolderJob, RunOptions, list_inputs, run_folder
 from logocli._jobs.folder.summary import Summary
 from logocli._jobs.paths import PathLike, Paths, optional_path
-from logocli._pipeline.appearance_hashes import with_appearance
 from logocli._pipeline.brand_names import brands_by_key
 from logocli._pipeline.extraction import extract
+from logocli._pipeline.logo_columns import with_logo_columns
 from logocli._pipeline.model import Findings, Model
 from logocli._plugins import Brand, Registry, Settings
 from logocli._store.database import open_store
@@ -128,7 +128,7 @@ def detect(
 def _find(model: Model, photo: Photo, store: Store) -> Findings:
     (extraction,) = extract(model.parts, [photo], cache=store)
     found = model.decide(model.rank(extraction))
-    return Findings(*(with_appearance(logos, model.parts, extraction) for logos in found))
+    return Findings(*(with_logo_columns(logos, model.parts, extraction) for logos in found))
 
 
 def _with_thresholds(

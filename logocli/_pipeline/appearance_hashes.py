@@ -9,8 +9,7 @@ from functools import cache
 
 import numpy as np
 
-from logocli._base import APPEARANCE, Array, Features, Floats, Labels, Regions, box_overlaps
-from logocli._pipeline.extraction import Extraction
+from logocli._base import Array, Features, Floats, Labels
 from logocli._plugins import Parts
 
 BITS = 256
@@ -24,15 +23,6 @@ def appearance_hashes(parts: Parts, features: Features) -> Labels:
     descriptors = parts.descriptors(features)
     bits = np.packbits(descriptors @ _projection(descriptors.shape[1]) > 0, axis=1)
     return np.array([row.tobytes().hex() for row in bits], np.str_)
-
-
-def with_appearance(logos: Regions, parts: Parts, extraction: Extraction) -> Regions:
-    """Give each logo the hash of the described region that it overlaps most."""
-    if not len(logos):
-        return logos
-    nearest = box_overlaps(logos.outlines, extraction.regions.outlines).argmax(axis=1)
-    hashes = appearance_hashes(parts, extraction.features.rows(nearest))
-    return logos.with_columns({APPEARANCE: hashes})
 
 
 def hash_words(hashes: Labels) -> tuple[Array, Array]:

@@ -20,15 +20,15 @@ class CachedDescriber:
 
     @property
     def features(self) -> Sequence[Feature]:
-        return self.parts.features
+        return self.parts.for_naming.features
 
     def describe(self, photo: Photo, regions: Regions) -> Any:
-        (extraction,) = extract(self.parts, [photo], [regions], cache=self.cache)
+        (extraction,) = extract(self.parts.for_naming, [photo], [regions], cache=self.cache)
         return self.parts.for_classifier(extraction.features)
 
     def describe_text(self, texts: Iterable[str]) -> Any:
         placed = self._text_blocks(list(texts))
-        blocks = [block for feature in self.features for block in feature.block_names]
+        blocks = self.parts.for_naming.block_names
         # A classifier that takes all the blocks as one row needs text in each of them.
         is_enough = len(placed) >= (1 if self.parts.classifier.reads else len(blocks))
         return self.parts.for_classifier(placed) if is_enough else None
@@ -36,7 +36,7 @@ class CachedDescriber:
     def _text_blocks(self, texts: list[str]) -> Features:
         if not (texts and self.cache.keeps_entries):
             return self.parts.text_blocks(texts)
-        keys = {text: hashed("text", self.parts.features_key, text) for text in texts}
+        keys = {text: hashed("text", self.parts.for_naming.features_key, text) for text in texts}
         stored = self.cache.get_many(list(keys.values()))
         if missing := [text for text, key in keys.items() if key not in stored]:
             placed = self.parts.text_blocks(missing)

@@ -4,6 +4,7 @@ from .abilities import Focuses as Focuses
 from .abilities import HoldsPictures as HoldsPictures
 from .abilities import ProposesBatches as ProposesBatches
 from .abilities import ProposesQuickly as ProposesQuickly
+from .abilities import RecognisesAssets as RecognisesAssets
 from .cache_keys import CORE_CACHE_VERSION as CORE_CACHE_VERSION
 from .cache_keys import cache_key as cache_key
 from .cache_keys import hashed as hashed

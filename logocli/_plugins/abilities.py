@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Protocol, runtime_checkable
 
-from logocli._base import Array, Photo, Regions
+from logocli._base import Array, Features, Photo, Regions
 
 
 @runtime_checkable
@@ -38,6 +38,17 @@ class DescribesQuickly(Protocol):
 
     def describe_quickly(self, photo: Photo, regions: Regions) -> Array | Mapping[str, Array]:
         """Return nearly what `describe` would, for the views of a video's tracks."""
+
+
+@runtime_checkable
+class RecognisesAssets(Protocol):
+    """A feature that tells what logos are on. Its own blocks play no part in naming them."""
+
+    def recognise_assets(self, features: Features, regions: Regions) -> Mapping[str, Array]:
+        """Return each asset's (N,) probabilities, given all the blocks of N described regions.
+
+        In a video, the regions have the columns `MOTION` and `REPLACED` of their tracks.
+        """
 
 
 @runtime_checkable

@@ -1,14 +1,14 @@
 """Plugins joined into one pipeline."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from logocli._base import Array, Features, Floats, Photo, Regions, UsageError, unit
-from logocli._plugins.abilities import DescribesBatches, DescribesQuickly
+from logocli._plugins.abilities import DescribesBatches, DescribesQuickly, RecognisesAssets
 from logocli._plugins.cache_keys import cache_key, hashed
 from logocli._plugins.contract import Classifier, Feature, Plugin, Proposer, Stage
 from logocli._plugins.rounds import Round, in_rounds
@@ -48,6 +48,20 @@ class Parts:
     @property
     def stages(self) -> tuple[Stage, ...]:
         return *self.proposers, *self.features
+
+    @cached_property
+    def asset_recogniser(self) -> RecognisesAssets | None:
+        return next((each for each in self.features if isinstance(each, RecognisesAssets)), None)
+
+    @cached_property
+    def for_naming(self) -> "Parts":
+        """These parts without the features that only recognise assets."""
+        kept = tuple(each for each in self.features if not isinstance(each, RecognisesAssets))
+        return self if kept == self.features else replace(self, features=kept)
+
+    @property
+    def block_names(self) -> list[str]:
+        return [block for feature in self.features for block in feature.block_names]
 
     @cached_property
     def rounds(self) -> list[Round]:
@@ -95,7 +109,9 @@ class Parts:
     def for_classifier(self, features: Features) -> Any:
         """Return the blocks that the classifier reads or, if it names none, the numbers joined."""
         reads = [*self.classifier.reads, *self.classifier.may_read]
-        return features.only(reads) if reads else features.joined()
+        return (
+            features.only(reads) if reads else features.only(self.for_naming.block_names).joined()
+        )
 
     def descriptors(self, features: Features) -> Floats:
         """Return a unit vector for each region, for comparing it with others by the cosine."""
@@ -121,12 +137,13 @@ def check_parts(parts: Parts) -> Parts:
 
 def _block_fault(parts: Parts) -> str | None:
     classifier, advice = parts.classifier, "Choose another --feature, --classifier or --method."
-    given = [block for feature in parts.features for block in feature.block_names]
+    given = parts.block_names
     if twice := [block for block in given if given.count(block) > 1]:
         return f"two features give it the block '{twice[0]}'. {advice}"
     if missing := [block for block in classifier.reads if block not in given]:
         return f"it reads the block '{missing[0]}', which no feature gives. {advice}"
     read = {*classifier.reads, *classifier.may_read}
-    if read and (unread := [f for f in parts.features if read.isdisjoint(f.block_names)]):
+    unread = [each for each in parts.for_naming.features if read.isdisjoint(each.block_names)]
+    if read and unread:
         return f"it does not read the feature '{unread[0].name}'. {advice}"
     return None

@@ -109,7 +109,7 @@ class Sampler:
     ) -> Iterator[Rows]:
         if len(regions := Regions(boxes).clipped(photo.width, photo.height)):
             overlaps = box_overlaps(regions.boxes, logos.boxes).diagonal()
-            (extraction,) = extract(parts, [photo], [regions], cache=self.store)
+            (extraction,) = extract(parts.for_naming, [photo], [regions], cache=self.store)
             yield Rows(view, extraction.features, regions, False, logos, overlaps)
 
     def _proposed_rows(
@@ -140,6 +140,7 @@ class Sampler:
             features = extract(parts, [photo], cache=self.store)[0].features.rows(chosen)
         else:
             features = extract(parts, [photo], [regions[chosen]], cache=self.store)[0].features
+        features = features.only(parts.for_naming.block_names)
         row_bytes = sum(block[:1].nbytes for block in features.values())
         room = max(1, _BACKGROUND_BYTES // (self.searched * row_bytes))
         chosen = chosen[: len(positives) + room]

@@ -27,10 +27,10 @@ from logocli._base.grouping import numbered, ranks_within
 from logocli._formats.media.video import TOLERANCE
 from logocli._pipeline.appearance_hashes import appearance_hashes
 from logocli._pipeline.model import Findings, Model
+from logocli._video.assets import track_assets
 from logocli._video.naming import NamedTrack, name_tracks
 from logocli._video.segment import Layout, Segment, TrackTable
 from logocli._video.suppression import corners_at, suppress_tracks
-from logocli._video.track import GRAPHIC
 
 _SHORTEST_SHOT = 0.2
 _CLEAR_STEP = 25  # Levels between neighbouring pixels. One view in five is this sharp.
@@ -91,13 +91,17 @@ def _described(tracks: list[NamedTrack], segment: Segment, model: Model) -> list
     views = [track.view for track in tracks]
     hashes = appearance_hashes(model.parts, segment.features.rows(views)).tolist()
     clarities = (segment.views.sharpness[views].astype(float) / _CLEAR_STEP).clip(0.01, 1).round(2)
-    described = []
-    for track, appearance, clarity in zip(tracks, hashes, clarities.tolist(), strict=True):
-        motion = str(segment.tracks.motions[track.number])
-        columns = {TRACK: track.track_id, MOTION: motion, APPEARANCE: appearance, CLARITY: clarity}
-        columns |= {ASSET: GRAPHIC} if motion == GRAPHIC else {}
-        described.append(replace(track, columns=track.columns | columns))
-    return described
+    columns = {
+        TRACK: [track.track_id for track in tracks],
+        MOTION: segment.tracks.motions[[track.number for track in tracks]].tolist(),
+        APPEARANCE: hashes,
+        CLARITY: clarities.tolist(),
+        ASSET: track_assets(tracks, segment, model.parts).tolist(),
+    }
+    return [
+        replace(track, columns=track.columns | {name: x[row] for name, x in columns.items()})
+        for row, track in enumerate(tracks)
+    ]
 
 
 def _cut_off(boxes: Array, sizes: Array) -> Array:
