@@ -14,6 +14,7 @@ from logocli import UNKNOWN, Model, Parts
 from logocli_deep import METHOD, bundle
 from logocli_deep.adaptation.proposer import AdaptedProposer
 from logocli_deep.adaptation.templates import TemplateProposer
+from logocli_deep.assets.feature import Surroundings
 from logocli_deep.backbones.embedding import Embedding, embedding_space
 from logocli_deep.detector.proposer import LogoProposer
 from logocli_deep.options import HeadOptions
@@ -50,7 +51,7 @@ def main() -> None:
     proposer = LogoProposer.rebuilt(HeadOptions(), load_file(args.weights))
     further = WordProposer(), AdaptedProposer(), TemplateProposer()
     embedding = Embedding()
-    parts = Parts.of([proposer, *further, embedding, Text(), EvidenceClassifier()])
+    parts = Parts.of([proposer, *further, embedding, Text(), Surroundings(), EvidenceClassifier()])
     for part in parts:
         part.prepare()
     with logocli.open_store() as store:

@@ -4,6 +4,7 @@ from logocli import Classifier, Feature, Method, Proposer, hookimpl
 from logocli_deep import bundle
 from logocli_deep.adaptation.proposer import AdaptedProposer
 from logocli_deep.adaptation.templates import TemplateProposer
+from logocli_deep.assets.feature import Surroundings
 from logocli_deep.backbones.embedding import Embedding
 from logocli_deep.detector.proposer import LogoProposer
 from logocli_deep.scoring.classifier import EvidenceClassifier
@@ -16,7 +17,7 @@ METHOD = Method(
     summary="Finds any brand by name, artwork or a few photos. Downloads 0.9 GB of networks once.",
     proposer=LogoProposer.name,
     further_proposers=[WordProposer.name, AdaptedProposer.name, TemplateProposer.name],
-    features=[Embedding.name, Text.name],
+    features=[Embedding.name, Text.name, Surroundings.name],
     classifier=EvidenceClassifier.name,
     settings={
         "training": {
@@ -49,7 +50,7 @@ def register_proposers() -> list[type[Proposer]]:
 
 @hookimpl
 def register_features() -> list[type[Feature]]:
-    return [Embedding, Text]
+    return [Embedding, Text, Surroundings]
 
 
 @hookimpl

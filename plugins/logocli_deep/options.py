@@ -89,5 +89,10 @@ class EmbeddingOptions(Options):
     int8: bool = option(True, _INT8, tunable=True)
 
 
+class SurroundingsOptions(Options):
+    backbone: str = option(SIGLIP, "As for the embedding. Only the default one recognises assets.")
+    int8: bool = option(True, _INT8, tunable=True)
+
+
 class EvidenceOptions(Options):
     names: bool = option(True, "In training, take the brands' names as evidence too.")

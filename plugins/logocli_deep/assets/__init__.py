@@ -1,0 +1,1 @@
+"""Recognising what a logo is on: a board, the floor, a shirt."""
