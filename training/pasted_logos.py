@@ -25,7 +25,7 @@ def paste_logos(
     ]
     for asset, corners, is_cut_out in places:
         if corners is not None:
-            logo = logos[rng.integers(len(logos))]
+            logo = logos[int(rng.integers(len(logos)))]
             layer = _lettering(logo, rng) if is_cut_out else _panel(logo)
             region = Regions(box_bounds(corners[None]), labels=[asset]).with_corners(corners[None])
             margin = 0 if is_cut_out else rng.uniform(0.05, 0.35)
@@ -83,6 +83,5 @@ def _pasted(frame: Photo, layer: Array, corners: Array, margin: float) -> Photo:
     matrix = cv2.getAffineTransform(source[:3], corners[:3].astype(np.float32))
     warped = cv2.warpAffine(layer, matrix, (frame.width, frame.height))
     opacity = warped[..., 3] / np.float32(255)
-    return Photo(
-        cv2.blendLinear(np.ascontiguousarray(warped[..., :3]), frame.pixels, opacity, 1 - opacity)
-    )
+    blended = cv2.blendLinear(warped[..., :3].copy(), frame.pixels, opacity, 1 - opacity)
+    return Photo(np.asarray(blended, np.uint8))

@@ -134,7 +134,7 @@ class Save(BaseModel):
 
     def run(self, workspace: Workspace, tab: str) -> Outcome:
         # Training's libraries would add a second to every start.
-        from logocli._jobs.review.learning import save_labels, save_model
+        from logocli._jobs.review.learning import save_labels
 
         with workspace.lock:
             workspace.session.refresh(tab)
@@ -143,9 +143,8 @@ class Save(BaseModel):
                 output = Path(f"{stem}-labels.json")
                 count = save_labels(cards, workspace.root, output)
                 return Outcome(f"Saved the labels of {plural(count, 'picture')} as {output}")
-        with workspace.model_lock:
-            output = Path(f"{stem}-reviewed.model")
-            model = save_model(cards, workspace.root, workspace.model, output, workspace.registry)
+        output = Path(f"{stem}-reviewed.model")
+        model = workspace.teacher.save_model(cards, output)
         crops = model.count_pictures()
         holds = f", with {plural(crops, 'crop')} of your pictures," if crops else ""
         return Outcome(f"Saved a model of {plural(len(model.brands), 'brand')}{holds} as {output}")

@@ -125,7 +125,7 @@ def picture(session: Session, number: int) -> _Json:
 @_pages.get("/offers/<action_id>")
 def offers(action_id: str) -> _Json:
     workspace = _workspace()
-    found = workspace.offers(action_id, thorough="thorough" in request.args)
+    found = workspace.teacher.offers(action_id, thorough="thorough" in request.args)
     with workspace.lock:
         return {"offers": views.offer_list(workspace.session.cards, found)}
 

@@ -5,7 +5,7 @@ import socket
 import threading
 import webbrowser
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from werkzeug.serving import WSGIRequestHandler, make_server
 
@@ -14,7 +14,9 @@ from logocli._app.routes import make_app
 from logocli._app.workspace import Workspace
 from logocli._base import LogocliError
 from logocli._jobs.paths import PathLike, Paths, as_paths, optional_path
-from logocli._plugins import Registry
+
+if TYPE_CHECKING:
+    from logocli._plugins import Registry
 
 _LOOPBACK = "127.0.0.1"
 
@@ -76,7 +78,7 @@ def review(
     marks: Paths = (),
     photos: PathLike | None = None,
     model: PathLike | None = None,
-    registry: Registry | None = None,
+    registry: "Registry | None" = None,
 ) -> Review:
     """Start the app in which results are checked and corrected. It runs in the background.
 

@@ -6,17 +6,20 @@ the bits in which two hashes differ estimates the angle between their descriptor
 
 import math
 from functools import cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from logocli._base import Array, Features, Floats, Labels
-from logocli._plugins import Parts
+
+if TYPE_CHECKING:  # A review compares hashes without the plugins.
+    from logocli._plugins import Parts
 
 BITS = 256
 _DIGITS, _WORDS = BITS // 4, BITS // 64
 
 
-def appearance_hashes(parts: Parts, features: Features) -> Labels:
+def appearance_hashes(parts: "Parts", features: Features) -> Labels:
     """Return each row's hash in hexadecimal; an empty text if no feature gives appearance."""
     if not any(feature.gives_appearance for feature in parts.features):
         return np.zeros(len(next(iter(features.values()))), np.str_)

@@ -3,8 +3,9 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import repeat
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -21,14 +22,17 @@ from logocli._base import (
     what_is_malformed,
 )
 from logocli._base.grouping import numbered
-from logocli._formats.labels.dataset import Dataset
 from logocli._formats.results.box_table import BoxTable
 from logocli._formats.results.entries import PhotoResult, Skipped, read_again
 from logocli._formats.results.writer import COCO_KEYS, CORE_COLUMNS, FORMAT_VERSION
 from logocli._formats.storage import Location, as_location, locate
 
+if TYPE_CHECKING:  # It brings in the readers of every format of labels.
+    from logocli._formats.labels.dataset import Dataset
+
 _MAX_TEXT_LENGTH = 200
 _ENTRIES_AT_ONCE = 20_000
+_NUMBERS = frozenset([int, float, bool])
 
 
 @dataclass(frozen=True)
@@ -81,13 +85,13 @@ class Results:
         return picture
 
 
-def read_results(path: Path | str, truth: Dataset | None = None) -> Results:
+def read_results(path: Path | str, truth: "Dataset | None" = None) -> Results:
     """Read a results file. A plain COCO results list needs the `truth` whose ids it uses."""
     results, table = read_table(Path(path), truth)
     return replace(results, photos=table.split())
 
 
-def read_table(path: Path, truth: Dataset | None = None) -> tuple[Results, BoxTable]:
+def read_table(path: Path, truth: "Dataset | None" = None) -> tuple[Results, BoxTable]:
     """Return results whose photos hold no boxes, and all the boxes as one table."""
     if not path.is_file():
         raise LogocliError(f"There is no results file {path}. Run 'logocli detect' first.")
@@ -155,7 +159,7 @@ class _BoxPacker:
         boxes = np.array([entry["bbox"] for entry in entries], float).reshape(len(entries), 4)
         columns = _corner_offsets(entries, boxes)
         for name in sorted(set[str]().union(*entries) - {*COCO_KEYS, *CORNERS}):
-            if (values := _column(name, [entry.get(name) for entry in entries])) is not None:
+            if (values := _column(name, list(map(dict.get, entries, repeat(name))))) is not None:
                 columns[name] = values
         for name in "image_id", "category_id":
             keys, numbers = numbered([str(entry[name]) for entry in entries])
@@ -191,13 +195,15 @@ def _column(name: str, values: Sequence[Any]) -> Array | None:
     if kind is None:
         return None
     if kind is str:
-        return np.array([x[:_MAX_TEXT_LENGTH] if type(x) is str else "" for x in values], np.str_)
+        if kinds != {str} or max(map(len, values)) > _MAX_TEXT_LENGTH:
+            values = [x[:_MAX_TEXT_LENGTH] if type(x) is str else "" for x in values]
+        return np.array(values, np.str_)
     low, high = (0, 1e15) if name in CORE_COLUMNS else (-(2**63), 2**63)
-    fitting = [x if type(x) in (int, float, bool) and low <= x < high else 0 for x in values]
+    fitting = [x if type(x) in _NUMBERS and low <= x < high else 0 for x in values]
     return np.array(fitting, kind)
 
 
-def _with_ids_of(truth: Dataset | None, entries: list[Any], path: Path) -> dict[str, Any]:
+def _with_ids_of(truth: "Dataset | None", entries: list[Any], path: Path) -> dict[str, Any]:
     if truth is None or not truth.photo_ids:
         raise LogocliError(
             f"{path} is a plain results list, which names no photos. Use it with the one COCO "

@@ -4,7 +4,7 @@ import cv2
 import PIL
 
 from logocli._formats.media.discovery import File
-from logocli._formats.storage import Location, locate, shown
+from logocli._formats.storage import Location, canonical_name, locate, shown
 from logocli._jobs.folder.tasks import PageTask, Task
 from logocli._plugins import CORE_CACHE_VERSION, hashed
 
@@ -26,3 +26,7 @@ class FileKeys:
     def of_task(self, task: Task) -> bytes:
         """Return the key of the picture that a task searches."""
         return self.of(task.file, task.page if isinstance(task, PageTask) else "")
+
+    def source_of(self, task: Task) -> str:
+        """Return the name by which the store lists, and forgets, the entries of a task's file."""
+        return canonical_name(task.file.location(self.root))

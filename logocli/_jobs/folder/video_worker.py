@@ -11,7 +11,6 @@ from logocli._formats.media.frames import Frame
 from logocli._formats.media.video import TOLERANCE
 from logocli._formats.results.drafts import Drafts
 from logocli._formats.results.entries import PhotoResult
-from logocli._formats.storage import canonical_name
 from logocli._jobs.folder.file_keys import FileKeys
 from logocli._jobs.folder.finder import Finder, Tracking
 from logocli._jobs.folder.tasks import DrawTask, SegmentTask
@@ -87,7 +86,7 @@ class VideoWorker:
         segment, used_classifier = scan(self._reader(task), tracking.model, tracking.exhaustive)
         if self.store.keeps_entries and not len(segment.layout.lost):  # A fault may pass.
             key, packed = self._keys(task)[used_classifier], pack(segment.as_arrays())
-            self.store.put(Entry(key, packed, source=self._source(task)))
+            self.store.put(Entry(key, packed, source=self.file_keys.source_of(task)))
         return segment
 
     def _search_frames(self, task: SegmentTask, reader: SegmentReader) -> Sampled:
@@ -95,7 +94,9 @@ class VideoWorker:
         for index, (frame, _, _) in enumerate(reader):
             if is_sampled(frame.time, frame.end, self.fps):
                 key = self.file_keys.of(task.file, frame.time)
-                photo = self.store.open_photo(partial(_photo, frame), self._source(task), key)
+                photo = self.store.open_photo(
+                    partial(_photo, frame), self.file_keys.source_of(task), key
+                )
                 found[index] = self.finder.find(photo, self.store)
         return Sampled(found)
 
@@ -116,9 +117,6 @@ class VideoWorker:
     def _reader(self, task: SegmentTask) -> SegmentReader:
         location = task.file.location(self.file_keys.root)
         return SegmentReader(location, task.timeline, task.start, task.stop, self.max_megapixels)
-
-    def _source(self, task: SegmentTask) -> str:
-        return canonical_name(task.file.location(self.file_keys.root))
 
 
 def _photo(frame: Frame) -> Photo:

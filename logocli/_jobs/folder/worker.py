@@ -13,7 +13,7 @@ from logocli._formats.media.photos import check_pixels, read_contents, read_phot
 from logocli._formats.media.timeline import read_timeline
 from logocli._formats.results.drafts import Drafts
 from logocli._formats.results.entries import PhotoResult, results_in
-from logocli._formats.storage import Location, canonical_name
+from logocli._formats.storage import Location
 from logocli._jobs.folder.file_keys import FileKeys
 from logocli._jobs.folder.finder import Finder
 from logocli._jobs.folder.journal import Pages, Record, decode_record, encode_record
@@ -91,7 +91,9 @@ class Worker:
         return [self._search_photo(photo, page_name(task.file.name, page))]
 
     def _open_photo(self, task: Task, load: Callable[[], Photo]) -> Photo:
-        return self.store.open_photo(load, self._source(task), self.file_keys.of_task(task))
+        return self.store.open_photo(
+            load, self.file_keys.source_of(task), self.file_keys.of_task(task)
+        )
 
     def _search_photo(self, photo: Photo, name: str) -> PhotoResult:
         check_pixels(photo.width, photo.height, self.max_megapixels)
@@ -110,10 +112,7 @@ class Worker:
     def _store_record(self, task: Task, part: str, record: Record) -> None:
         key = self.file_keys.of(task.file, (part, self.max_megapixels))
         value = " ".join(encode_record(record)).encode()
-        self.store.put(StoreEntry(key, value, source=self._source(task)))
-
-    def _source(self, task: Task) -> str:
-        return canonical_name(task.file.location(self.file_keys.root))
+        self.store.put(StoreEntry(key, value, source=self.file_keys.source_of(task)))
 
 
 @dataclass(frozen=True)

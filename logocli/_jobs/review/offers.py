@@ -7,13 +7,21 @@ import numpy as np
 
 from logocli._base import UNKNOWN, Array, paired_at_one_place
 from logocli._base.grouping import pairs_within
+from logocli._formats.marks.actions import Mark
 from logocli._jobs.review.session import Session
-from logocli._jobs.review.stored_places import Place
 from logocli._review.cards import Cards
 from logocli._review.picture_groups import is_distinctive, leaders_of
 from logocli._review.similarity import SIMILAR, distances
 
 _MAX_OFFERS = 48
+
+
+class Place(NamedTuple):
+    """A stored region or track, its (4,) hash, and its distance from what was asked for."""
+
+    mark: Mark
+    words: Array
+    bits: int
 
 
 class Offer(NamedTuple):

@@ -34,6 +34,7 @@ from logocli._jobs.folder.file_keys import FileKeys
 from logocli._jobs.folder.finder import Finder, Tracking
 from logocli._jobs.folder.tasks import PageTask, SegmentTask, Task
 from logocli._jobs.folder.worker import Worker
+from logocli._jobs.review.offers import Place
 from logocli._pipeline.appearance_hashes import appearance_hashes, hash_words, nearest_bits
 from logocli._pipeline.extraction import extract
 from logocli._pipeline.model import Findings, Model
@@ -44,14 +45,6 @@ from logocli._video.sampling import Sampled
 from logocli._video.segment import TrackTable, segment_spans
 
 _ANY_SIZE = 1e6  # Megapixels. Nothing is decoded here.
-
-
-class Place(NamedTuple):
-    """A stored region or track, its (4,) hash, and its distance from what was asked for."""
-
-    mark: Mark
-    words: Array
-    bits: int
 
 
 class _Chunk(NamedTuple):

@@ -61,7 +61,7 @@ def surface_map(lab: Array) -> Floats:
 def _maps(photo: Photo) -> Floats:
     """Return (H, W, 6) values: Lab, chroma, texture and `surface_map`."""
     lab = cv2.cvtColor(photo.pixels, cv2.COLOR_RGB2LAB)
-    colours = (lab.astype(np.float32) - 128) / np.float32([128, 64, 64])
+    colours = (lab.astype(np.float32) - 128) / np.array([128, 64, 64], np.float32)
     steps = cv2.morphologyEx(lab[..., 0], cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
     further = np.hypot(colours[..., 1], colours[..., 2]), np.sqrt(steps / np.float32(255))
     return np.dstack([colours, *further, surface_map(lab)])
