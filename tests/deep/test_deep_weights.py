@@ -123,7 +123,7 @@ def test_eight_bits_stay_close_to_fp32(tiny_siglip):
 
 @pytest.mark.parametrize("precision", ["uint8", None])
 def test_the_largest_products_do_not_overflow(precision):
-    graph = Graph(precision or runtime.precision(True))
+    graph = Graph(precision or graph_cache.precision(True))
     y = graph.linear(graph.input("x", np.float32, [4, 256]), np.full((8, 256), -2.0), np.ones(8))
     session = runtime.open_session(graph.serialise({"y": y}))
     np.testing.assert_allclose(session.run(None, {"x": np.ones((4, 256), "f")})[0], -511, rtol=1e-3)

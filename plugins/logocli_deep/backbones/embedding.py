@@ -48,7 +48,7 @@ class Embedding(Feature):
 
     def describe_batch(self, photos: Sequence[Photo], regions: Sequence[Regions]) -> list[Features]:
         # Eight-bit layers scale a batch as a whole, so one photo's rows would depend on the next.
-        if runtime.precision(self.options.int8) != "fp32":
+        if graph_cache.precision(self.options.int8) != "fp32":
             return list(map(self.describe, photos, regions))
         pairs = zip(photos, regions, strict=True)
         rows = self._embed([(photo, box) for photo, found in pairs for box in _outlines(found)])

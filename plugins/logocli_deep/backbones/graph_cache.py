@@ -5,6 +5,7 @@ import json
 import os
 import sys
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -14,12 +15,13 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from logocli import LogocliError, UsageError
-from logocli_deep.backbones import encoders, weights
-from logocli_deep.backbones.graph import Precision
+from logocli_deep.backbones import encoders, runtime, weights
+from logocli_deep.backbones.graph import Graph, Precision
 from logocli_deep.backbones.tuning import UNTUNED, Tuning
 
 CACHE_VARIABLE = "LOGOCLI_CACHE"
 _LAYOUT = 1  # Raise this whenever the graphs change.
+_TEST_WIDTH = 64
 
 _BUILDERS = {
     ("dinov2", "tokens"): encoders.dino_patches,
@@ -48,6 +50,27 @@ def graph_file(source: str, output: str, precision: Precision, tuning: Tuning = 
 
     name = f"{output}{tuning.digest}-{precision}.onnx"
     return _cached(source, name, lambda: _from_tensors(source, build))
+
+
+@cache
+def precision(quantised: bool) -> Precision:
+    """Return the number format to build graphs in."""
+    if not quantised:
+        return "fp32"
+    # Without VNNI, x86 adds pairs of signed 8-bit products in 16 bits, and these would overflow.
+    ones = np.ones((_TEST_WIDTH, _TEST_WIDTH), np.float32)
+
+    def build() -> bytes:
+        graph = Graph("int8")
+        x = graph.input("x", np.float32, ones.shape)
+        return graph.serialise({"y": graph.linear(x, ones, np.zeros(_TEST_WIDTH))})
+
+    # Building even this graph imports ONNX, which would add most of a second to every process.
+    session = runtime.open_session(_cached_at(Path(f"overflow-test-{_LAYOUT}.onnx"), build))
+    if session.get_providers()[0] != runtime.CPU:
+        return "fp32"  # GPU providers would hand the 8-bit layers back to the CPU.
+    sums = session.run(None, {"x": ones})[0]
+    return "int8" if np.allclose(sums, _TEST_WIDTH, rtol=0.01) else "uint8"
 
 
 def positions_file(source: str, tuning: Tuning = UNTUNED) -> Path:
@@ -103,16 +126,19 @@ def _from_tensors(source: str, build: Callable[[encoders.Tensors], bytes]) -> by
 
 
 def _cached(source: str, name: str, build: Callable[[], bytes]) -> Path:
-    root = Path(os.environ.get(CACHE_VARIABLE) or platformdirs.user_cache_dir("logocli"))
     digest = hashlib.sha256(f"{_LAYOUT} {weights.version(source)}".encode()).hexdigest()[:12]
-    file = root / f"{Path(source).name}-{digest}" / name
+    return _cached_at(Path(f"{Path(source).name}-{digest}", name), build)
+
+
+def _cached_at(path: Path, build: Callable[[], bytes]) -> Path:
+    file = Path(os.environ.get(CACHE_VARIABLE) or platformdirs.user_cache_dir("logocli")) / path
     if file.exists():
         return file
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{file}.lock"):
             if not file.exists():  # Another first run may have built it while we waited.
-                partial = file.with_name(f"{name}.partial")
+                partial = file.with_name(f"{file.name}.partial")
                 partial.write_bytes(build())
                 partial.replace(file)
     except OSError as error:

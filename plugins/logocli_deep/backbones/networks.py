@@ -68,7 +68,7 @@ def prepare_image_encoder(
     source: str, output: str, quantised: bool, tuning: Tuning = UNTUNED
 ) -> tuple[Path, Path]:
     """Download and convert the encoder. Return the files of its graph and its positions."""
-    graph_file = graph_cache.graph_file(source, output, runtime.precision(quantised), tuning)
+    graph_file = graph_cache.graph_file(source, output, graph_cache.precision(quantised), tuning)
     return graph_file, graph_cache.positions_file(source, tuning)
 
 
@@ -111,4 +111,4 @@ def width(source: str) -> int:
 
 def fingerprint(source: str, quantised: bool) -> str:
     """Return a cache key of an image encoder: its weights, precision and runtime version."""
-    return f"{graph_cache.digest(source)} {runtime.precision(quantised)} {runtime.version()}"
+    return f"{graph_cache.digest(source)} {graph_cache.precision(quantised)} {runtime.version()}"
