@@ -80,10 +80,7 @@ class Regions:
         names = np.asarray(np.full(count, BACKGROUND) if labels is None else labels, np.str_)
         if values.shape != (count,) or names.shape != (count,):
             raise ValueError(f"{count} boxes need {count} scores and {count} labels")
-        columns = {name: np.asarray(column) for name, column in (data or {}).items()}
-        for name, column in columns.items():
-            if column.shape != (count,) or column.dtype.kind not in "biufU":
-                raise ValueError(f"the column '{name}' must hold {count} numbers or texts")
+        columns = _checked_columns(data or {}, count)
         if not (np.isfinite(corners).all() and np.isfinite(values).all()):
             raise ValueError("boxes and scores must be finite")
         if (corners[:, 2:] <= corners[:, :2]).any():
@@ -132,15 +129,9 @@ class Regions:
             rows = np.arange(*index.indices(len(self)))
         else:
             rows = np.atleast_1d(index) if np.size(index) else np.zeros(0, int)
-        # Rows of valid regions are valid, and checking them again would take most of the time.
-        part = object.__new__(type(self))
-        vars(part).update(
-            boxes=self.boxes[rows],
-            scores=self.scores[rows],
-            labels=self.labels[rows],
-            data=self._at(rows),
+        return self._unchecked(
+            self.boxes[rows], self.scores[rows], self.labels[rows], self._at(rows)
         )
-        return part
 
     def __eq__(self, other: object) -> bool:
         return (
@@ -182,12 +173,13 @@ class Regions:
     def with_columns(self, columns: Mapping[str, ArrayLike]) -> Self:
         """Return the regions with these columns too. A single value stands for every row."""
         full = {name: np.broadcast_to(values, len(self)) for name, values in columns.items()}
-        return type(self)(self.boxes, self.scores, self.labels, {**self.data, **full})
+        data = {**self.data, **_checked_columns(full, len(self))}
+        return self._unchecked(self.boxes, self.scores, self.labels, data)
 
     def without_columns(self, *names: str) -> Self:
         """Return the regions without these columns."""
         kept = {name: values for name, values in self.data.items() if name not in names}
-        return type(self)(self.boxes, self.scores, self.labels, kept)
+        return self._unchecked(self.boxes, self.scores, self.labels, kept)
 
     def column_values(self, row: int) -> dict[str, Any]:
         """Return one region's value in each column."""
@@ -226,11 +218,28 @@ class Regions:
 
     @cached_property
     def _corner_offsets(self) -> Floats:
-        columns = [self.column(name, np.float32) for name in CORNERS]
-        return np.stack(columns, axis=1).reshape(-1, 4, 2)
+        offsets = np.array([self.column(name, np.float32) for name in CORNERS])
+        return offsets.T.copy().reshape(-1, 4, 2)
+
+    @classmethod
+    def _unchecked(
+        cls, boxes: Array, scores: Array, labels: Array, data: Mapping[str, Array]
+    ) -> Self:
+        """For the parts of valid regions. Checking them again would take most of the time."""
+        regions = object.__new__(cls)
+        vars(regions).update(boxes=boxes, scores=scores, labels=labels, data=data)
+        return regions
 
     def _at(self, rows: Array) -> dict[str, Array]:
         return {name: column[rows] for name, column in self.data.items()}
+
+
+def _checked_columns(data: Mapping[str, ArrayLike], count: int) -> dict[str, Array]:
+    columns = {name: np.asarray(column) for name, column in data.items()}
+    for name, column in columns.items():
+        if column.shape != (count,) or column.dtype.kind not in "biufU":
+            raise ValueError(f"the column '{name}' must hold {count} numbers or texts")
+    return columns
 
 
 def as_columns(rows: Sequence[Mapping[str, Any]]) -> dict[str, list[Any]]:

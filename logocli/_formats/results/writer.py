@@ -6,8 +6,11 @@ import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from itertools import groupby
 from pathlib import Path
 from typing import IO, Any
+
+import numpy as np
 
 from logocli._base import (
     APPEARANCE,
@@ -48,6 +51,7 @@ _LISTS = (
     *("licenses", "categories", "images", "annotations", "candidates"),
     *("tracks", "appearances", "totals", "skipped"),
 )
+_PICTURES_AT_ONCE = 50
 # By NumPy's kind of value. Each gives what `json.dumps` does, and is ten times as quick.
 _ENCODERS: dict[str, Callable[[Any], str]] = {
     **dict.fromkeys("iuf", repr),
@@ -61,6 +65,7 @@ class CocoWriter:
     def __init__(self, lists: Mapping[str, IO[str]], brands: Sequence[str]) -> None:
         self._lists = lists
         self._counts = dict.fromkeys(lists, 0)
+        self._waiting: dict[str, list[tuple[int, Regions]]] = {"annotations": [], "candidates": []}
         self.category_ids = {brand: number for number, brand in enumerate(brands, 1)}
         for brand, number in self.category_ids.items():
             self.append("categories", id=number, name=brand)
@@ -82,8 +87,20 @@ class CocoWriter:
             "trained_on": entry.trained_on or None,
         }
         self.append("images", **{key: value for key, value in image.items() if value is not None})
-        self._add_boxes("annotations", image_id, entry.detections)
-        self._add_boxes("candidates", image_id, entry.candidates)
+        self._waiting["annotations"].append((image_id, entry.detections))
+        self._waiting["candidates"].append((image_id, entry.candidates))
+        if image_id % _PICTURES_AT_ONCE == 0:
+            self.flush()
+
+    def flush(self) -> None:
+        """Write the boxes that are waiting. Many pictures' are far quicker together than apart."""
+        for key, waiting in self._waiting.items():
+            filled = (pair for pair in waiting if len(pair[1]))
+            for _, alike in groupby(filled, lambda pair: _column_kinds(pair[1])):
+                image_ids, parts = zip(*alike, strict=True)
+                owners = np.repeat(image_ids, list(map(len, parts))).tolist()
+                self._add_boxes(key, owners, Regions.merge(parts))
+            waiting.clear()
 
     def append(self, key: str, **entry: Any) -> None:
         """Add an entry to one of the file's lists."""
@@ -93,10 +110,12 @@ class CocoWriter:
         self._lists[key].write((",\n" if self._counts[key] else "\n") + text)
         self._counts[key] += 1
 
-    def _add_boxes(self, key: str, image_id: int, regions: Regions) -> None:
+    def _add_boxes(self, key: str, image_ids: Sequence[int], regions: Regions) -> None:
         # Formatted by hand, since there may be a thousand of these for each photo.
-        rows = zip(box_rows(regions), _polygons(regions), _extra_keys(regions), strict=True)
-        for (label, score, (x, y, width, height)), polygon, extra in rows:
+        rows = zip(
+            image_ids, box_rows(regions), _polygons(regions), _extra_keys(regions), strict=True
+        )
+        for image_id, (label, score, (x, y, width, height)), polygon, extra in rows:
             area = width * height
             if polygon:
                 coordinates, area = polygon
@@ -119,7 +138,8 @@ def writing_coco(
             name: stack.enter_context(tempfile.TemporaryFile("w+", dir=path.parent))
             for name in _LISTS
         }
-        yield CocoWriter(lists, brands)
+        yield (writer := CocoWriter(lists, brands))
+        writer.flush()
         with path.open("w", encoding="ascii", newline="\n") as file:
             file.write(f'{{"info": {json.dumps({"format_version": FORMAT_VERSION, **info})}')
             for name, entries in lists.items():
@@ -133,6 +153,11 @@ def writing_coco(
 def plugin_columns(regions: Regions) -> list[str]:
     """Return the names of the columns that only plugins give a meaning to."""
     return sorted(regions.data.keys() - {*CORE_COLUMNS, *CORNERS})
+
+
+def _column_kinds(regions: Regions) -> dict[str, str]:
+    """Merging regions that differ in these would fill in, or convert, some values."""
+    return {name: x.dtype.kind for name, x in regions.data.items() if name not in CORNERS}
 
 
 def _polygons(regions: Regions) -> list[tuple[list[float], float] | None]:
