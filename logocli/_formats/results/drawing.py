@@ -81,9 +81,10 @@ def text_band(lines: Sequence[str], width: int, height: int, size: int) -> Pixel
     """Return a dark picture with centred lines of white text, each shrunk until it fits."""
     band, step = np.zeros((height, width), np.uint8), size * 3 // 2
     top = max((height - step * len(lines)) // 2, 0)
+    is_ascii = all(map(str.isascii, lines))  # One "€" must not put its line in another font.
     for number, line in enumerate(lines):
-        fitting = int(size * min(1, 0.94 * width / _text_mask(line, size).shape[1]))
-        mask = _text_mask(line, max(fitting, 6))[:, :width]
+        fitting = int(size * min(1, 0.94 * width / _text_mask(line, size, is_ascii).shape[1]))
+        mask = _text_mask(line, max(fitting, 6), is_ascii)[:, :width]
         place = band[top + number * step :][: len(mask), (width - mask.shape[1]) // 2 :]
         place[:, : mask.shape[1]] = mask[: len(place)]
     return np.dstack([np.maximum(band, level) for level in (20, 24, 31)])
@@ -98,9 +99,9 @@ def draw_map(photo: Photo, scores: Array) -> Array:
 
 
 @lru_cache(maxsize=1024)
-def _text_mask(text: str, size: int) -> Array:
+def _text_mask(text: str, size: int, may_be_plain: bool = True) -> Array:
     """Return a line of text as a (height, width) alpha mask, transliterated if no font has it."""
-    installed = () if text.isascii() else _system_fonts(size)
+    installed = () if may_be_plain and text.isascii() else _system_fonts(size)
     font: Font | None = next((font for font in installed if _has_glyphs(font, text)), None)
     if font is None:
         font, text = ImageFont.load_default(size), anyascii(text)
