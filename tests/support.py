@@ -9,6 +9,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+import logocli
+
 TOY_PLUGIN = Path(__file__).parent / "toy"
 COLOURS = {"Ruby": (220, 30, 30), "Navy Blue": (30, 30, 200), "Moss": (30, 170, 40)}
 COMMAND = [sys.executable, "-m", "logocli"]
@@ -82,3 +84,18 @@ def detections_in(path):
         )
         for image in document["images"]
     }
+
+
+class Sided(logocli.Feature):
+    """The left of a photo is a wall and its right a door, but a logo that changes is a screen."""
+
+    name = "sided"
+    gives_appearance = False
+
+    def describe(self, photo, regions):
+        return (regions.boxes[:, :1] > photo.width / 2).astype(np.float32)
+
+    def recognise_assets(self, features, regions):
+        is_screen = regions.column(logocli.REPLACED, bool).astype(float)
+        is_door = features[self.name][:, 0] * (1 - is_screen)
+        return {"wall": 1 - is_door - is_screen, "door": is_door, "screen": is_screen}

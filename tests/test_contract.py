@@ -125,8 +125,8 @@ def test_stored_state_is_migrated_step_by_step_and_never_back(toy_model, tmp_pat
 @pytest.mark.parametrize(
     ("proposer", "classifier", "expected"),
     [
-        ("deep", None, "deep words adapted templates embedding text evidence"),
-        ("mser", None, "mser embedding text evidence"),
+        ("deep", None, "deep words adapted templates embedding text surroundings evidence"),
+        ("mser", None, "mser embedding text surroundings evidence"),
         (None, "linear-svm", "deep words adapted templates embedding linear-svm"),
     ],
 )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from logocli._base import MOTION, TEXT, TRACK
+from logocli._base import ASSET, MOTION, TEXT, TRACK
 from logocli._base.grouping import runs
 from logocli._exposure.totals import tables_of_files
 from logocli._formats.results.box_table import BoxTable
@@ -21,6 +21,7 @@ class Track:
         name: That of its file.
         score: The best of its boxes' scores.
         motion: `graphic`, `fixed` or `moving`; empty if that is not known.
+        asset: What it is on; likewise.
     """
 
     id: int
@@ -32,6 +33,7 @@ class Track:
     score: float
     text: str
     motion: str
+    asset: str
 
 
 def tracks_of(photos: Iterable[PhotoResult]) -> Iterator[Track]:
@@ -58,6 +60,7 @@ def tracks_in(table: BoxTable) -> Iterator[Track]:
         np.maximum.reduceat(logos.scores[order], starts).tolist(),
         texts[order[starts]].tolist(),
         logos.column(MOTION)[firsts].tolist(),
+        logos.column(ASSET)[firsts].tolist(),
     )
     tracks = list(map(Track, *columns))
     yield from (tracks[index] for index in np.argsort(firsts))

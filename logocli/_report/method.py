@@ -20,6 +20,7 @@ _MEANINGS = {
     "In view": "The part of it that lies within the frame.",
     "Clutter": "The mean number of other named brands on screen meanwhile.",
     "Time alone": "Its time with no other named brand on screen.",
+    "Asset": "What a logo is on. It is recognised automatically, unless a review has named it.",
 }
 
 
@@ -51,7 +52,10 @@ def basis(request: Request) -> list[tuple[str, str]]:
 def method(request: Request) -> list[tuple[str, str]]:
     """Return the `basis`, and then the meaning of each other figure."""
     shown = [*request.figures.main_measures, *request.figures.quality_measures]
-    return basis(request) + [(x.title, _MEANINGS[x.title]) for x in shown if x.title in _MEANINGS]
+    titles = [measure.title for measure in shown]
+    if request.figures.has_assets:
+        titles.append("Asset")
+    return basis(request) + [(title, _MEANINGS[title]) for title in titles if title in _MEANINGS]
 
 
 def _formula(card: RateCard) -> str:

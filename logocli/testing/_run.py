@@ -33,7 +33,7 @@ from logocli.testing._any_kind import check_declaration, check_fit
 from logocli.testing._classifiers import check_classifier
 from logocli.testing._rules import checking
 from logocli.testing._scenes import drawn_examples
-from logocli.testing._stages import check_feature, check_proposer
+from logocli.testing._stages import check_assets, check_feature, check_proposer
 from logocli.testing._stand_ins import Nothing, Thumbnail, Tiles
 
 _TRAINING = TrainingOptions(scenes=0, closeups=2, negatives=200)
@@ -88,6 +88,8 @@ def _fit_and_check(parts: Parts, tested: Sequence[Plugin]) -> None:
     for feature in filter(tested.__contains__, parts.features):
         check_fit(feature, lambda plugin: plugin.fit(data))
         check_feature(feature, examples[0])
+    for feature in filter(tested.__contains__, parts.features):
+        check_assets(feature, parts, examples[0])
     if parts.classifier in tested:
         samples = _sample(parts, views)
         check_fit(parts.classifier, lambda plugin: plugin.fit(samples))

@@ -8,16 +8,18 @@ from typing import Any
 import cv2
 import numpy as np
 
-from logocli._base import Example, Features, Photo, Regions
+from logocli._base import MOTION, REPLACED, Example, Features, Photo, Regions
 from logocli._plugins import (
     Brand,
     DescribesBatches,
     DescribesQuickly,
     Feature,
+    Parts,
     Plugin,
     Proposer,
     ProposesBatches,
     ProposesQuickly,
+    RecognisesAssets,
 )
 from logocli.testing._any_kind import check_copies
 from logocli.testing._rules import Rule, alike, checking
@@ -138,6 +140,21 @@ def check_feature(feature: Feature, example: Example) -> None:
             shapes = ({name: x.shape for name, x in blocks.items()} for blocks in (rows, quick))
             rule.require(eq(*shapes), "'describe_quickly' must return the blocks of 'describe'")
     check_copies(feature, lambda plugin: plugin.describe(example.load(), regions))
+
+
+def check_assets(feature: Feature, parts: Parts, example: Example) -> None:
+    if not isinstance(feature, RecognisesAssets):
+        return
+    regions = Regions(example.truth.boxes)
+    (features,) = parts.blocks([example.load()], [regions])
+    for given in regions, regions.with_columns({MOTION: "moving", REPLACED: True}):
+        with checking(feature, "assets") as rule:
+            shares = list(feature.recognise_assets(features, given).values())
+            rule.require(
+                all(np.shape(share) == (len(regions),) for share in shares)
+                and (not shares or np.allclose(np.sum(shares, axis=0), 1, atol=0.01)),
+                "'recognise_assets' must give each region probabilities that add up to 1",
+            )
 
 
 def _check_pixels_kept(plugin: Plugin, example: Example, run: Callable[[Photo], object]) -> None:

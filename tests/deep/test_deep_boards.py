@@ -5,6 +5,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import logocli
 from drawn_frames import ARTWORK, Frame
@@ -95,6 +96,25 @@ def test_names_in_prose_and_everyday_words_alone_are_no_logos(model):
     page.write(prose, 40, 40, 26, "black")
     page.write("Total", 40, 330, 30, "black")
     assert not find(model, page)
+
+
+def test_a_board_beside_the_pitch_is_told_from_paint_on_it_and_from_artwork(model, tmp_path):
+    frame = Frame((1280, 720), (70, 130, 50))
+    crowd = np.random.default_rng(0).integers(20, 200, (40, 256, 1)) * [1, 0.85, 0.8]
+    frame.image.paste(Image.fromarray(crowd.astype(np.uint8)).resize((1280, 190)))
+    frame.image.paste("#b01828", (0, 186, 1280, 238))
+    frame.board("Voltano", 540, 186)
+    frame.board("Quillfin", 480, 500, 44, colour=(70, 130, 50))
+    frame.save(tmp_path / "in/frame.jpg")
+    artwork = Frame((500, 300), (255, 255, 255))
+    artwork.write("Orbéna", 70, 90, 100, "#5a1e78")
+    artwork.save(tmp_path / "in/artwork.jpg")
+    logocli.detect(tmp_path / "in", tmp_path / "found.json", model=model, jobs=1)
+    found = logocli.Regions.merge(
+        x.detections for x in logocli.read_results(tmp_path / "found.json").photos
+    )
+    assets = dict(zip(found.labels.tolist(), found.column("asset").tolist(), strict=True))
+    assert assets == {"Voltano": "LED board", "Quillfin": "floor", "Orbéna": "graphic"}
 
 
 def test_other_names_artwork_and_unlisted_sponsors_through_the_command(tmp_path):

@@ -14,6 +14,7 @@ QUICK = {
     "small-cnn": {"steps": 20},
     "deep": {"size": 224},
     "embedding": {"backbone": "facebook/dinov2-small", "size": 56},
+    "surroundings": {"backbone": "facebook/dinov2-small"},
 }
 
 

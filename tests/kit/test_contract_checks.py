@@ -11,6 +11,7 @@ import pytest
 import logocli
 from logocli import Regions, testing
 from logocli_toy import Blobs, MeanColour, NearestMean
+from support import Sided
 
 
 class OpenMean(NearestMean, logocli.OpenClassifier):
@@ -116,6 +117,7 @@ BROKEN = [
     ("batches", MeanColour, {"describe_batch": lambda plugin, photos, regions: [np.ones((3, 3))]}),
     ("brands", Blobs, {"add_brands": lambda plugin, brands: brands[0].logo}),
     ("appearance", MeanColour, {"descriptors": lambda plugin, rows: rows[0]}),
+    ("assets", Sided, {"recognise_assets": lambda plugin, features, regions: {"wall": [0.5]}}),
     ("remarks", NearestMean, {"remarks": lambda plugin: "One text, and no list."}),
     ("unboxed", NearestMean, {"find_unboxed": lambda plugin, samples: samples.labels[1:]}),
     ("state", Blobs, {"count_pictures": lambda plugin: "many"}),
@@ -124,7 +126,7 @@ BROKEN = [
 ]
 
 
-@pytest.mark.parametrize("plugin", [Blobs, MeanColour, NearestMean, OpenMean])
+@pytest.mark.parametrize("plugin", [Blobs, MeanColour, NearestMean, OpenMean, Sided])
 def test_a_sound_plugin_passes_alone(plugin):
     testing.check_plugins(plugin)
 

@@ -2,6 +2,7 @@
 
 import json
 import math
+from dataclasses import replace
 from functools import partial
 
 import av
@@ -11,7 +12,7 @@ import pytest
 from PIL import Image
 
 import logocli
-from support import COLOURS, toy_pixels
+from support import COLOURS, Sided, toy_pixels
 
 SIZE = 320, 180
 
@@ -120,6 +121,34 @@ def test_appearances(detect, tmp_path, draw, expected, slack):
     assert found.keys() == expected.keys()
     for brand, runs in expected.items():
         assert np.array(found[brand]) == pytest.approx(np.array(runs), abs=slack), brand
+
+
+@pytest.mark.parametrize(
+    ("draw", "expected"),
+    [
+        (lambda t: view(CHANGED if t >= 2 else RUBY), {"Ruby": "screen", "Moss": "screen"}),
+        (
+            lambda t: view(wall(1, ("Moss", 130, 70)) if t >= 2 else RUBY),
+            {"Ruby": "wall", "Moss": "wall"},
+        ),
+        (
+            lambda t: view(wall(0, ("Moss", 220, 70)) if t >= 2 else RUBY),
+            {"Ruby": "wall", "Moss": "door"},
+        ),
+        (graphic_over_a_pan, {"Ruby": "graphic"}),
+    ],
+    ids=["changing board", "cut", "another place", "graphic"],
+)
+def test_a_tracks_asset_comes_from_its_views_its_motion_and_its_changes(
+    detect, toy_model, tmp_path, draw, expected
+):
+    model = logocli.load_model(toy_model)
+    parts = replace(model.parts, features=(*model.parts.features, Sided()))
+    summary = detect(write(tmp_path / "clip.mp4", draw, 4), model=replace(model, parts=parts))
+    document = json.loads(summary.output.read_text())
+    names = {entry["id"]: entry["name"] for entry in document["categories"]}
+    for entries in document["tracks"], document["annotations"]:
+        assert {(names[x["category_id"]], x["asset"]) for x in entries} == set(expected.items())
 
 
 def test_a_still_logo_has_one_track_a_weight_and_a_drawn_clip(detect, tmp_path):

@@ -89,6 +89,7 @@ def _add_tracks(coco: CocoWriter, tracks: Iterable[Track]) -> None:
             score=round(track.score, 6),
             text=track.text,
             motion=track.motion,
+            asset=track.asset,
         )
 
 
