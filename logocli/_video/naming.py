@@ -16,7 +16,7 @@ from logocli._video.segment import Segment
 from logocli._video.track import GRAPHIC
 
 _VIEW = "_view"
-_VIEWS_A_CALL = 40
+_MIN_VIEWS_A_CALL, _MAX_VIEWS_A_CALL = 30, 100
 _MIN_IOU = 0.55
 _MIN_SCORE = 0.02
 
@@ -149,9 +149,14 @@ def _showing(named: Regions, views: Regions) -> Array:
 
 
 def _batches(segment: Segment, may_join: bool) -> Iterator[list[Array]]:
+    """Yield the frames of each call. A shot stays whole if it can: its views support each other."""
     batch: list[Array] = []
-    for rows in _rows_by_frame(segment):
-        if batch and (not may_join or sum(map(len, batch)) + len(rows) > _VIEWS_A_CALL):
+    frames = _rows_by_frame(segment)
+    shots = segment.layout.shot_at(segment.views.times[[rows[0] for rows in frames]])
+    for rows, begins_shot in zip(frames, np.diff(shots, prepend=-1) > 0, strict=True):
+        views = sum(map(len, batch))
+        is_enough = begins_shot and views >= _MIN_VIEWS_A_CALL
+        if batch and (is_enough or views + len(rows) > _MAX_VIEWS_A_CALL or not may_join):
             yield batch
             batch = []
         batch.append(rows)
