@@ -19,7 +19,8 @@ from pasted_logos import paste_logos
 
 HERE = Path(__file__).parent
 MIN_PASTED_SIDE = 15
-DRAWS, EPOCHS, HIDDEN_UNITS, L2_STRENGTH = 60_000, 6, 128, 0.1
+NETWORKS, HIDDEN_UNITS = 6, 64
+DRAWS, EPOCHS, L2_STRENGTH = 20_000, 6, 0.2
 # In standard deviations. The frames are of few matches, whose colours must not be learned by heart.
 NOISE = 0.8
 MIN_SCALE = 0.03
@@ -66,19 +67,30 @@ def _mirrored_closeup(
 
 
 def fit_perceptron(inputs: Floats, assets: Labels, rng: np.random.Generator) -> Perceptron:
-    """Fit on noisy copies of the rows, with as many of each asset."""
+    """Fit several networks, and join them into one whose logits are the mean of theirs."""
+    means, scales = inputs.mean(axis=0), inputs.std(axis=0) + MIN_SCALE
+    networks = [_fit_network((inputs - means) / scales, assets, rng) for _ in range(NETWORKS)]
+    hidden = np.hstack([network.coefs_[0] for network in networks]) / scales[:, None]
+    return Perceptron(
+        assets=networks[0].classes_,
+        hidden_weights=hidden,
+        hidden_biases=np.hstack([network.intercepts_[0] for network in networks]) - means @ hidden,
+        output_weights=np.vstack([network.coefs_[1] for network in networks]) / NETWORKS,
+        output_biases=np.mean([network.intercepts_[1] for network in networks], axis=0),
+    )
+
+
+def _fit_network(inputs: Floats, assets: Labels, rng: np.random.Generator) -> MLPClassifier:
+    """Fit on noisy copies of standardised rows, with as many of each asset."""
     weights = compute_sample_weight("balanced", assets)
     rows = rng.choice(len(inputs), DRAWS, p=weights / weights.sum())
-    means, scales = inputs.mean(axis=0), inputs.std(axis=0) + MIN_SCALE
-    noisy = rng.normal((inputs[rows] - means) / scales, NOISE).astype(np.float32)
-    network = MLPClassifier((HIDDEN_UNITS,), alpha=L2_STRENGTH, random_state=0)
+    noisy = rng.normal(inputs[rows], NOISE).astype(np.float32)
+    network = MLPClassifier(
+        (HIDDEN_UNITS,), alpha=L2_STRENGTH, random_state=int(rng.integers(1000))
+    )
     for _ in range(EPOCHS):
         network.partial_fit(noisy, assets[rows], classes=np.unique(assets))
-    (hidden, output), (hidden_biases, output_biases) = network.coefs_, network.intercepts_
-    hidden = hidden / scales[:, None]
-    return Perceptron(
-        network.classes_, hidden, hidden_biases - means @ hidden, output, output_biases
-    )
+    return network
 
 
 def main() -> None:
