@@ -33,6 +33,7 @@ from ._base.regions import MOTION as MOTION
 from ._base.regions import REPLACED as REPLACED
 from ._base.regions import SOURCE as SOURCE
 from ._base.regions import TEXT as TEXT
+from ._base.regions import TRAVEL as TRAVEL
 from ._base.regions import Regions as Regions
 from ._base.template_matching import best_match as best_match
 from ._base.template_matching import correlation as correlation

@@ -87,7 +87,7 @@ def detections_in(path):
 
 
 class Sided(logocli.Feature):
-    """The left of a photo is a wall and its right a door, but a logo that changes is a screen."""
+    """A logo is on a wall; at the right, or if it travels, a door; and if it changes, a screen."""
 
     name = "sided"
     gives_appearance = False
@@ -97,5 +97,6 @@ class Sided(logocli.Feature):
 
     def recognise_assets(self, features, regions):
         is_screen = regions.column(logocli.REPLACED, bool).astype(float)
-        is_door = features[self.name][:, 0] * (1 - is_screen)
+        has_travelled = regions.column(logocli.TRAVEL, float) > 0.2
+        is_door = np.maximum(features[self.name][:, 0], has_travelled) * (1 - is_screen)
         return {"wall": 1 - is_door - is_screen, "door": is_door, "screen": is_screen}

@@ -56,6 +56,7 @@ from .regions import SOURCE as SOURCE
 from .regions import START as START
 from .regions import TEXT as TEXT
 from .regions import TRACK as TRACK
+from .regions import TRAVEL as TRAVEL
 from .regions import Regions as Regions
 from .regions import as_columns as as_columns
 from .template_matching import best_match as best_match

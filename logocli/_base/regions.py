@@ -30,6 +30,9 @@ FRAME = "frame_number"
 MOTION = "motion"
 """In a video: whether a track is a `graphic` on the screen, `fixed` in the scene, or `moving`."""
 
+TRAVEL = "travel"
+"""In a video: how far a track moves on the screen, as a share of the frame's width."""
+
 REPLACED = "replaced"
 """In a video: whether a track gives way to another advert in its place, or takes over from one."""
 

@@ -47,7 +47,7 @@ class RecognisesAssets(Protocol):
     def recognise_assets(self, features: Features, regions: Regions) -> Mapping[str, Array]:
         """Return each asset's (N,) probabilities, given all the blocks of N described regions.
 
-        In a video, the regions have the columns `MOTION` and `REPLACED` of their tracks.
+        In a video, the regions have the columns `MOTION`, `TRAVEL` and `REPLACED` of their tracks.
         """
 
 

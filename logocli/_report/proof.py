@@ -61,13 +61,16 @@ def best_moments(request: Request, count: int, in_video: bool = False) -> list[i
 
 
 def caption_of(request: Request, row: int) -> str:
-    """Return a box's event or file, its time, and its asset."""
+    """Return a box's event or file, its time, and the sponsor's assets in its picture."""
     valuation, (assets, numbers) = request.figures.valuation, request.figures.valuation.assets
     photo, events = valuation.table.photo_of(row), valuation.schedule.events
     place = request.file_names[photo.name]
     place += "" if photo.timestamp is None else f" at {clock(photo.timestamp)}"
-    parts = [events[valuation.events[row]].name if events else "", place, assets[numbers[row]]]
-    return " · ".join(part for part in parts if part and part != NO_ASSET)
+    pictured = valuation.table.photo_numbers
+    shown = np.unique(numbers[(pictured == pictured[row]) & request.figures.is_own])
+    listed = ", ".join(assets[number] for number in shown if assets[number] != NO_ASSET)
+    event = events[valuation.events[row]].name if events else ""
+    return " · ".join(filter(None, [event, place, listed]))
 
 
 def proof_pictures(request: Request, count: int) -> tuple[list[Proof], list[Skipped]]:

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from logocli._base import MOTION, REPLACED, UNKNOWN, Array, Labels, paired_at_one_place
+from logocli._base import MOTION, REPLACED, TRAVEL, UNKNOWN, Array, Labels, paired_at_one_place
 from logocli._pipeline.logo_columns import likeliest_assets
 from logocli._plugins import Parts
 from logocli._video.naming import NamedTrack
+from logocli._video.poses import centre_of
 from logocli._video.segment import Segment
 from logocli._video.suppression import corners_at
 from logocli._video.track import GRAPHIC
@@ -22,10 +23,22 @@ def track_assets(tracks: Sequence[NamedTrack], segment: Segment, parts: Parts) -
     logos = np.unique([track.track_id for track in tracks], return_inverse=True)[1]
     indices, links = np.nonzero(numbers[:, None] == table.link_tracks)
     motions, views = table.motions[numbers], table.link_views[links]
-    columns = {MOTION: motions[indices], REPLACED: _is_replaced(tracks, segment)[indices]}
+    columns = {
+        MOTION: motions[indices],
+        TRAVEL: _travel(segment)[numbers[indices]],
+        REPLACED: _is_replaced(tracks, segment)[indices],
+    }
     regions = segment.regions[views].with_columns(columns)
     assets = likeliest_assets(parts, segment.features.rows(views), regions, logos[indices])
     return np.where(motions == GRAPHIC, GRAPHIC, assets[logos])
+
+
+def _travel(segment: Segment) -> Array:
+    """Return the `TRAVEL` of each of the segment's tracks."""
+    table, layout = segment.tracks, segment.layout
+    centres, firsts = centre_of(table.poses), table.first_steps[:-1]
+    extents = np.maximum.reduceat(centres, firsts) - np.minimum.reduceat(centres, firsts)
+    return extents.max(axis=1) / layout.shots[layout.shot_at(table.spans[:, 0]), 2]
 
 
 def _is_replaced(tracks: Sequence[NamedTrack], segment: Segment) -> Array:

@@ -8,7 +8,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from logocli._base import MOTION, REPLACED, Example, Features, Photo, Regions
+from logocli._base import MOTION, REPLACED, TRAVEL, Example, Features, Photo, Regions
 from logocli._plugins import (
     Brand,
     DescribesBatches,
@@ -147,7 +147,7 @@ def check_assets(feature: Feature, parts: Parts, example: Example) -> None:
         return
     regions = Regions(example.truth.boxes)
     (features,) = parts.blocks([example.load()], [regions])
-    for given in regions, regions.with_columns({MOTION: "moving", REPLACED: True}):
+    for given in regions, regions.with_columns({MOTION: "moving", TRAVEL: 0.2, REPLACED: True}):
         with checking(feature, "assets") as rule:
             shares = list(feature.recognise_assets(features, given).values())
             rule.require(

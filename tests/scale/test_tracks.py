@@ -135,9 +135,10 @@ def test_appearances(detect, tmp_path, draw, expected, slack):
             lambda t: view(wall(0, ("Moss", 220, 70)) if t >= 2 else RUBY),
             {"Ruby": "wall", "Moss": "door"},
         ),
+        (lambda t: view(RUBY, 25 * t), {"Ruby": "door"}),
         (graphic_over_a_pan, {"Ruby": "graphic"}),
     ],
-    ids=["changing board", "cut", "another place", "graphic"],
+    ids=["changing board", "cut", "another place", "pan", "graphic"],
 )
 def test_a_tracks_asset_comes_from_its_views_its_motion_and_its_changes(
     detect, toy_model, tmp_path, draw, expected

@@ -97,13 +97,13 @@
   })
 }
 
+#if data.proofs.len() > 0 {
+  heading("Best pictures")
+  for picture in data.proofs { pictured(picture, 99mm) }
+}
+
 #block(breakable: false, above: 20pt, {
   heading("Method")
   set text(8pt)
   grid(columns: (auto, 1fr), column-gutter: 12pt, row-gutter: 7pt, ..data.method.map(((term, meaning)) => (strong(term), meaning)).flatten())
 })
-
-#if data.proofs.len() > 0 {
-  heading("Best pictures")
-  for picture in data.proofs { pictured(picture, 99mm) }
-}

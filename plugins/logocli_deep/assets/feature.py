@@ -4,7 +4,18 @@ from functools import cached_property
 
 import numpy as np
 
-from logocli import MOTION, REPLACED, Array, Feature, Features, Floats, Parts, Photo, Regions
+from logocli import (
+    MOTION,
+    REPLACED,
+    TRAVEL,
+    Array,
+    Feature,
+    Features,
+    Floats,
+    Parts,
+    Photo,
+    Regions,
+)
 from logocli_deep.assets.cells import describe_cells
 from logocli_deep.assets.perceptron import bundled_perceptron, bundled_prompts
 from logocli_deep.backbones.embedding import EMBEDDING, Embedding, embedding_space
@@ -17,7 +28,8 @@ _PROMPT_SCALE = 20
 
 # No footage that a bundled part may learn from moves, so these likelihood ratios are priors.
 _IF_REPLACED = {"LED board": 8}
-_IF_MOVING = {"LED board": 2, "clothing": 3, "vehicle": 3, "product": 3, "graphic": 0.2}
+_IF_MOVING = {"LED board": 2, "clothing": 3, "vehicle": 3, "product": 3}
+_IF_TRAVELLED, _MIN_TRAVEL = {"graphic": 0.001}, 0.015
 
 
 class Surroundings(Feature):
@@ -58,6 +70,7 @@ class Surroundings(Feature):
         evidence = (
             (regions.column(REPLACED, bool), _IF_REPLACED),
             (regions.column(MOTION) == "moving", _IF_MOVING),
+            (regions.column(TRAVEL, float) > _MIN_TRAVEL, _IF_TRAVELLED),
         )
         for holds, ratios in evidence:
             for asset, ratio in ratios.items():
