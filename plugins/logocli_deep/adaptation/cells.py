@@ -7,9 +7,8 @@ from typing import Self
 
 import numpy as np
 
-from logocli import Array, Example, Floats, Photo, Regions, State, box_areas
-from logocli_deep.detector.windows import Scanner, Window, longer_sides, make_scanners
-from logocli_deep.options import ViewOptions
+from logocli import Array, Example, Floats, Photo, Regions, box_areas
+from logocli_deep.detector.windows import Scanner, Window, longer_sides
 
 UNLABELLED, IGNORED = -1, -2
 _MIN_BOX_SIZE = 11  # In working pixels: the square root of a box's area.
@@ -45,8 +44,7 @@ class Cells:
 
 
 def sample_cells(
-    options: ViewOptions,
-    weights: State,
+    scanners: Sequence[Scanner],
     brands: Sequence[str],
     seed: int,
     picture: tuple[int, tuple[Example, bool]],
@@ -56,7 +54,7 @@ def sample_cells(
     rng = np.random.default_rng([seed, index])
     photo = example.load()
     sampled = []
-    for scanner in make_scanners(weights, options):
+    for scanner in scanners:
         levels = scanner.levels(photo)
         if is_mosaic:
             levels = [scanner.tiling.untiled(_MOSAIC_SIZE, _MOSAIC_SIZE)]

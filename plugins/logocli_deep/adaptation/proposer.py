@@ -74,7 +74,7 @@ class AdaptedProposer(Proposer):
         for scanner in self._scanners:
             scanner.network.prepare()
         pictures = list(enumerate(_pictures(data, np.random.default_rng(data.seed))))
-        sample = partial(sample_cells, self.options, self._head, data.brands, data.seed)
+        sample = partial(sample_cells, self._scanners, data.brands, data.seed)
         by_network = zip(*data.map(sample, pictures, "Looking at the labels"), strict=True)
         added = defaultdict[int | None, list[Adapter]](list)
         for scanner, cells in zip(self._scanners, map(Cells.merge, by_network), strict=True):

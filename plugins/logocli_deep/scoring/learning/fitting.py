@@ -90,7 +90,8 @@ def refit(
     tables = list(map(build, trials))
     rows = [(table.pairs, dict(table.columns)) for table in tables]
     refitted = {name: fit(name, rows) for name in (MATCHER, LOCALISER)}
-    selections = (scorer.select(table, [replace(examples, refitted=refitted)]) for table in tables)
+    selecting = replace(examples, refitted=refitted)
+    selections = (scorer.select(table, [selecting]) for table in tables)
     refitted[SCORER] = fit(SCORER, [(kept.logos, kept.columns) for kept in selections])
     return replace(examples, refitted=refitted)
 
