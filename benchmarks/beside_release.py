@@ -53,6 +53,10 @@ class Side:
         file, cost = self.run(f"named-{labels}.json", "detect", self.pictures(labels), *brands)
         return self.bench.evaluate(labels, file), cost
 
+    def train(self, labels: str) -> tuple[Path, Cost]:
+        """Return the model that is tested on `labels`."""
+        return self.run(f"{labels}.model", "train", self.bench.data / LEARNED_FROM[labels])
+
 
 def _figures(evaluation: Evaluation) -> list[str]:
     scores = evaluation.overall
@@ -68,15 +72,20 @@ def named(side: Side, sets: list[str]) -> Rows:
         yield [labels, *_figures(evaluation), each]
 
 
-def trained(side: Side, sets: list[str]) -> Rows:
-    """Set | Loose precision | Loose recall | mAP@0.5 | CPU seconds to train"""
-    data = side.bench.data
+def training_time(side: Side, sets: list[str]) -> Rows:
+    """Set | CPU seconds to train"""
     for labels in filter(LEARNED_FROM.__contains__, sets):
-        model, cost = side.run(f"{labels}.model", "train", data / LEARNED_FROM[labels])
+        yield [LEARNED_FROM[labels], f"{side.train(labels)[1].cpu_seconds:.0f}"]
+
+
+def trained(side: Side, sets: list[str]) -> Rows:
+    """Set | Loose precision | Loose recall | mAP@0.5"""
+    for labels in filter(LEARNED_FROM.__contains__, sets):
+        model, _ = side.train(labels)
         file, _ = side.run(
             f"trained-{labels}.json", "detect", side.pictures(labels), "--model", model
         )
-        yield [labels, *_figures(side.bench.evaluate(labels, file)), f"{cost.cpu_seconds:.0f}"]
+        yield [labels, *_figures(side.bench.evaluate(labels, file))]
 
 
 def false_alarms(side: Side, sets: list[str]) -> Rows:
@@ -143,8 +152,10 @@ def statements(side: Side, sets: list[str]) -> Rows:
 
 
 def main() -> None:
-    steps: list[Callable[[Side, list[str]], Rows]]
-    steps = [named, reliability, trained, false_alarms, score_bar, long_names, statements]
+    steps: list[Callable[[Side, list[str]], Rows]] = [
+        *(named, reliability, training_time, trained),
+        *(false_alarms, score_bar, long_names, statements),
+    ]
     names = [step.__name__ for step in steps]
     parser = make_parser(__doc__)
     parser.add_argument("--releases", nargs="*", default=["402d9b1"], help="commits, or none")
