@@ -71,7 +71,10 @@ def test_everyday_words_say_little():
     ("text", "name", "distinctive", "starts"),
     [
         ("Takeaway.com", "Just Eat Takeaway", 15, 0),
+        ("Takeawaycom", "Just Eat Takeaway", 15, 0),
+        ("FLYEMIRATES", "Emirates Airline", 15, 1),
         ("CEVA", "CEVA Logistics", 13.2, 1),
+        ("PERCEVAL", "CEVA Logistics", 0, 0),
         ("SPORTS", "Juss Sports", 10, 0),
         ("Lavazza", "La Nueva Seguros", 0, 0),
     ],

@@ -18,6 +18,7 @@ _TOKEN = re.compile(rf"{HAN.pattern}|[a-z0-9]+")
 _MAX_TOKENS, _MAX_NGRAM = 24, 8
 _MIN_WORD_SIMILARITY = 0.74
 _TRIM_PENALTY = 0.93
+_MIN_INNER_LETTERS = 7  # A shorter word is found inside others by chance.
 # Surprisals, in nats: of a letter, of a Chinese character, and of a word that text seldom has.
 _LETTER, _CHARACTER, _RARE = 3.3, 5.0, 15.0
 _DISTINCTIVE, _EVERYDAY = 13.5, 11.0  # "Victor" has 13.2, and "shell" 11.
@@ -101,7 +102,10 @@ class Matcher:
         whole, nearest = table.max(axis=0), table.argmax(axis=0)
         # Word by word, for a name that is stacked in another order, shortened or partly hidden.
         per_word = cdist(ngrams, self._words, scorer=Levenshtein.normalized_similarity).max(axis=0)
-        per_word = np.where(per_word >= _MIN_WORD_SIMILARITY, per_word, 0)
+        # The OCR drops narrow gaps and dots, which leaves a word inside a longer one.
+        is_inside = np.char.find("".join(words), self._words) >= 0
+        is_inside &= self._word_lengths >= _MIN_INNER_LETTERS
+        per_word = np.maximum(per_word * (per_word >= _MIN_WORD_SIMILARITY), is_inside)
         by_word = np.add.reduceat(per_word * self._word_surprisals, self._starts) / self._surprisals
         similarity = np.maximum(whole, by_word)
 
