@@ -51,13 +51,23 @@ _EVICT = """
     )
 """
 _IN_SOURCE = "source >= ? AND source < ?"
+# A video has entries for its segments, and none for any one picture.
+_COUNT_VIDEOS = """
+    SELECT count(DISTINCT source) FROM entries AS segment
+    WHERE photo = x'' AND source != CAST('/' AS BLOB) AND NOT EXISTS (
+        SELECT 1 FROM entries WHERE source = segment.source AND length(photo)
+    )
+"""
 
 _log = logging.getLogger("logocli")
 
 
 @dataclass(frozen=True)
 class StoreInfo:
-    """The store's `folder`, the `pictures` that it knows, and its `size` and `limit` in bytes."""
+    """The store's `folder`, the `pictures` that it knows, and its `size` and `limit` in bytes.
+
+    A video counts as one picture.
+    """
 
     folder: Path
     pictures: int
@@ -149,10 +159,12 @@ class DiskStore(Store):
         """Erase the entries of these files or folders and of these pictures. Count the pictures."""
         with self._raising_faults():
             with self._open() as database:
+                (videos_before,) = database.execute(_COUNT_VIDEOS).fetchone()
                 erase = "DELETE FROM entries WHERE photo = ?"
                 count = sum(database.execute(erase, [digest]).rowcount > 0 for digest in digests)
                 erase = f"DELETE FROM entries WHERE {_IN_SOURCE}"
                 database.executemany(erase, map(_source_range, sources))
+                count += max(videos_before - database.execute(_COUNT_VIDEOS).fetchone()[0], 0)
             database.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # The log holds copies too.
             self._close()
         return count
@@ -164,6 +176,7 @@ class DiskStore(Store):
                 with self._tolerating_faults():
                     query = "SELECT count(DISTINCT photo) FROM entries WHERE length(photo)"
                     (pictures,) = self._open().execute(query).fetchone()
+                    pictures += self._open().execute(_COUNT_VIDEOS).fetchone()[0]
                 self._close()
             size = sum(file.stat().st_size for file in self.folder.glob(_FILES_OF_ANY_LAYOUT))
         return StoreInfo(self.folder, pictures, size, self.limit)

@@ -163,6 +163,15 @@ def test_forgetting_a_folder_erases_its_photos_frames_and_augmentations(
     assert logocli.store_info().pictures == 0
 
 
+def test_a_video_counts_as_one_picture_in_the_store(cli, detect, tmp_path):
+    (folder := tmp_path / "clips").mkdir()
+    write_clip(folder / "clip.mp4", steady(2), lambda time: RUBY)
+    detect(folder)
+    assert "It holds 1 picture " in cli("store", "info").stdout
+    assert "Erased 1 picture " in cli("store", "forget", "clips").stdout
+    assert logocli.store_info().pictures == 0
+
+
 def test_results_name_no_password(tmp_path):
     document = {
         "images": [],
