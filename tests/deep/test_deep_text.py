@@ -74,6 +74,7 @@ def test_everyday_words_say_little():
         ("Takeawaycom", "Just Eat Takeaway", 15, 0),
         ("FLYEMIRATES", "Emirates Airline", 15, 1),
         ("CEVA", "CEVA Logistics", 13.2, 1),
+        ("INTERCONTINENTAL", "Continental", 0, 0),
         ("PERCEVAL", "CEVA Logistics", 0, 0),
         ("SPORTS", "Juss Sports", 10, 0),
         ("Lavazza", "La Nueva Seguros", 0, 0),

@@ -71,6 +71,9 @@ class Matcher:
         self._words = [word for name_words in words for word in name_words]
         self._starts = np.cumsum([0, *map(len, words)])[:-1]
         self._word_lengths = np.array([len(word) for word in self._words])
+        # A whole name inside a longer word is often another brand's, as in "InterContinental".
+        is_part = np.array([len(name_words) > 1 for name_words in words for _ in name_words])
+        self._may_be_inside = is_part & (self._word_lengths >= _MIN_INNER_LETTERS)
         self._word_surprisals = np.array([self._surprisal(word) for word in self._words])
         self._surprisals = np.add.reduceat(self._word_surprisals, self._starts)
         self._everyday_words = np.array([self._everyday(word) for word in self._words])
@@ -103,8 +106,7 @@ class Matcher:
         # Word by word, for a name that is stacked in another order, shortened or partly hidden.
         per_word = cdist(ngrams, self._words, scorer=Levenshtein.normalized_similarity).max(axis=0)
         # The OCR drops narrow gaps and dots, which leaves a word inside a longer one.
-        is_inside = np.char.find("".join(words), self._words) >= 0
-        is_inside &= self._word_lengths >= _MIN_INNER_LETTERS
+        is_inside = self._may_be_inside & (np.char.find("".join(words), self._words) >= 0)
         per_word = np.maximum(per_word * (per_word >= _MIN_WORD_SIMILARITY), is_inside)
         by_word = np.add.reduceat(per_word * self._word_surprisals, self._starts) / self._surprisals
         similarity = np.maximum(whole, by_word)
